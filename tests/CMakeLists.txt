@@ -1,0 +1,120 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(standin)
+add_subdirectory(unit)
+
+# The MPI suites are compiled once, and linked to the real library and to the stand-in.
+add_library(gridloom_suites OBJECT
+  conformance/halo_test.cpp
+  conformance/layout_test.cpp
+  conformance/sharing_test.cpp
+  conformance/stream_test.cpp
+  conformance/transpose_test.cpp
+  faults/argument_test.cpp
+  faults/call_test.cpp
+  faults/lifetime_test.cpp
+  support/field.cpp
+  support/main.cpp
+  support/mpi_calls.cpp
+  support/oracle.cpp
+  support/team.cpp
+  support/trial.cpp)
+target_include_directories(gridloom_suites PRIVATE .)
+target_link_libraries(gridloom_suites PRIVATE gridloom_internal gridloom_warnings GTest::gtest)
+
+add_executable(gridloom_tests $<TARGET_OBJECTS:gridloom_suites>)
+target_include_directories(gridloom_tests PRIVATE .)
+target_link_libraries(gridloom_tests PRIVATE gridloom_internal GTest::gtest)
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  target_sources(gridloom_tests PRIVATE support/gpu_cuda.cu)
+  target_compile_features(gridloom_tests PRIVATE cuda_std_20)
+else()
+  target_sources(gridloom_tests PRIVATE support/gpu_none.cpp)
+endif()
+
+add_executable(gridloom_standin_tests $<TARGET_OBJECTS:gridloom_suites>)
+target_link_libraries(gridloom_standin_tests PRIVATE gridloom_standin GTest::gtest)
+
+# Lets Open MPI 4 and 5 run as root, oversubscribed and unbound. MPICH does so anyway.
+set(GRIDLOOM_MPI_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  PRTE_MCA_hwloc_default_binding_policy=none)
+
+set(program_host $<TARGET_FILE:gridloom_tests> --memory=host)
+set(program_standin $<TARGET_FILE:gridloom_standin_tests> --memory=device)
+
+# `calls` leaves out what no route or sync mode can change, and `small` the large arrays too.
+set(suite_all "-Slow.*")
+set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*")
+set(suite_small "${suite_calls}:Large.*")
+set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
+set(suite_copies "Large.*:*.Random*:Overlap.*")
+set(suite_huge "Slow.MoreThan*:Slow.Block*")
+set(suite_block "Slow.Block*")
+set(suite_leaks "Slow.NoLeaks*")
+
+# Registers one run of the MPI suites as PROGRAM.NAME. `percent` scales the repetition counts, and
+# further arguments are settings such as GRIDLOOM_SYNC=barrier.
+function(gridloom_add_run program name ranks suite percent)
+  add_test(NAME ${program}.${name}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+            ${program_${program}} --repeat-percent=${percent} --gtest_filter=${suite_${suite}})
+  set(environment ${GRIDLOOM_MPI_ENVIRONMENT} ${ARGN})
+  set_tests_properties(${program}.${name} PROPERTIES
+    ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 300)
+  if(suite_${suite} MATCHES "^Slow")
+    set_tests_properties(${program}.${name} PROPERTIES LABELS slow RUN_SERIAL ON TIMEOUT 1800)
+  endif()
+endfunction()
+
+set(network GRIDLOOM_RANKS_PER_NODE=1)
+set(two_per_node GRIDLOOM_RANKS_PER_NODE=2)
+set(four_per_node GRIDLOOM_RANKS_PER_NODE=4)
+set(time_sliced GRIDLOOM_STANDIN_TIME_SLICED=1)
+
+gridloom_add_run(host direct.signal 6 all 100 GRIDLOOM_SYNC=signal)
+gridloom_add_run(host direct.barrier 4 calls 100 GRIDLOOM_SYNC=barrier)
+gridloom_add_run(standin direct.signal 4 all 20 GRIDLOOM_SYNC=signal)
+gridloom_add_run(standin direct.barrier 4 calls 10 GRIDLOOM_SYNC=barrier)
+
+foreach(mode signal barrier)
+  set(sync GRIDLOOM_SYNC=${mode})
+  gridloom_add_run(host two_per_node.${mode} 4 calls 20 ${sync} ${two_per_node})
+  gridloom_add_run(host four_per_node.${mode} 6 core 20 ${sync} ${four_per_node})
+  gridloom_add_run(host network.${mode} 4 calls 20 ${sync} ${network})
+  gridloom_add_run(host tiny_chunks.${mode} 4 core 10 ${sync} ${network} GRIDLOOM_CHUNK_BYTES=64)
+  gridloom_add_run(host threads.${mode} 2 copies 20 ${sync} GRIDLOOM_THREADS=2)
+  gridloom_add_run(standin time_sliced.${mode} 4 small 10 ${sync} ${time_sliced})
+  gridloom_add_run(standin two_per_node.${mode} 4 small 10 ${sync} ${two_per_node})
+endforeach()
+gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network})
+gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network})
+
+gridloom_add_run(host ranks_1 1 calls 50)
+gridloom_add_run(host ranks_2 2 calls 50)
+gridloom_add_run(host ranks_7 7 core 20 GRIDLOOM_RANKS_PER_NODE=3)
+gridloom_add_run(host ranks_12.direct 12 core 10)
+gridloom_add_run(host ranks_12.four_per_node 12 core 10 GRIDLOOM_SYNC=barrier ${four_per_node})
+gridloom_add_run(standin ranks_1 1 core 20)
+
+gridloom_add_run(host huge.direct 2 huge 100)
+gridloom_add_run(host huge.network 2 block 100 ${network})
+gridloom_add_run(host leaks 3 leaks 100 ${two_per_node})
+gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node})
+
+add_test(NAME host.killed_job
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh
+          ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_host})
+set_tests_properties(host.killed_job PROPERTIES
+  ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
+
+foreach(folder model cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

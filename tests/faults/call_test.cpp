@@ -1,0 +1,234 @@
+// Calls that one rank refuses, abandons or never makes. Every rank exchanges with every other here,
+// so all of them must hear of it.
+#include <exception>
+#include <vector>
+
+#include "device/runtime.hpp"
+#include "support/gpu.hpp"
+#include "support/team.hpp"
+#include "support/trial.hpp"
+
+namespace gridloom::testing {
+namespace {
+
+using enum ErrorKind;
+using Doubles = std::span<double>;
+
+constexpr int culprit = 2;
+constexpr const char* culprit_name = "rank 2";
+
+/// Collective. Keeps fields alive until nothing on any rank can touch them.
+void settle(const Team& team) {
+  team.barrier();
+  if (on_device()) device::synchronize_device();
+  team.barrier();
+}
+
+/// Short, but long enough for the constructors on a busy machine.
+double short_timeout() { return on_device() && !gpu::is_stand_in() ? 1.5 : 0.75; }
+
+Trial all_to_all(const Context& context, const Storage& storage = {}) {
+  const Slabs slabs(context, {9, 12, 5});
+  return Trial::transpose(context, slabs.across(0), slabs.across(1), storage);
+}
+
+/// Two arrays and a transpose between them, whose output is larger than its input.
+struct Refusal {
+  Refusal(const Team& ranks, const Context& shared, const TransposeOptions& options = {})
+      : team(ranks),
+        context(shared),
+        from(Slabs(context, {9, 12, 5}).across(0)),
+        to(Slabs(context, {9, 12, 5}).across(1, {.halo = {1, 1, 1}})),
+        in(context, from.size() * 8, Kind::array),
+        out(context, to.size() * 8, Kind::array),
+        plan(context, from, to, options) {
+    in.poison();
+    out.poison();
+    paint_owned(in.model(), from, {});
+    in.upload();
+    out.upload();
+  }
+
+  void run_properly() {
+    plan.run(in.doubles(), out.doubles());
+    context.synchronize();
+  }
+
+  /// The culprit makes `bad_call` while the others make a proper one. All get an error, the
+  /// culprit's memory stays as it was, and the plan never runs again.
+  void expect(const char* word, const std::function<void()>& bad_call) {
+    if (team.rank() == culprit) {
+      EXPECT_TRUE(raises(invalid_argument, {word, culprit_name}, bad_call));
+    } else {
+      EXPECT_TRUE(raises(peer_failed, {culprit_name}, [&] { run_properly(); }));
+    }
+    EXPECT_TRUE(error_of([&] { plan.run(in.doubles(), out.doubles()); }));
+    EXPECT_TRUE(error_of([&] { plan.start(in.doubles(), out.doubles()); }));
+    settle(team);
+    EXPECT_TRUE(in.matches_model());
+    if (team.rank() == culprit) {
+      EXPECT_TRUE(out.matches_model());
+    }
+  }
+
+  const Team& team;
+  Context context;
+  Layout from;
+  Layout to;
+  Field in;
+  Field out;
+  Transpose<double> plan;
+};
+
+Doubles one_short(const Field& field) { return field.doubles().first(field.doubles().size() - 1); }
+
+TEST_ON(3, Refusals, ShortInput) {
+  Refusal call(team, team.context());
+  call.expect("in", [&] { call.plan.run(one_short(call.in), call.out.doubles()); });
+}
+
+TEST_ON(3, Refusals, ShortOutputLeavesOtherPlansWorking) {
+  const Context context = team.context();
+  Trial bystander = all_to_all(context, {.in_place = true});
+  Refusal call(team, context);
+  call.expect("out", [&] { call.plan.run(call.in.doubles(), one_short(call.out)); });
+  bystander.exercise();
+}
+
+TEST_ON(3, Refusals, InPlaceNeedsTheLargerSize) {
+  Refusal call(team, team.context());
+  call.expect("out", [&] { call.plan.run(call.in.doubles(), call.in.doubles()); });
+}
+
+TEST_ON(3, Refusals, PartlyOverlappingSpans) {
+  Refusal call(team, team.context());
+  call.expect("overlap", [&] { call.plan.run(call.out.doubles().subspan(1), call.out.doubles()); });
+}
+
+TEST_ON(3, Refusals, MoreInputsThanOutputs) {
+  Refusal call(team, team.context());
+  call.expect("", [&] {
+    call.plan.run({call.in.doubles(), call.in.doubles()}, {call.out.doubles()});
+  });
+}
+
+TEST_ON(3, Refusals, WrongKindOfMemory) {
+  if (!on_device()) GTEST_SKIP() << "needs --memory=device";
+  Refusal on_gpu(team, team.context());
+  std::vector<double> host(on_gpu.to.size());
+  on_gpu.expect("host", [&] { on_gpu.plan.run(on_gpu.in.doubles(), host); });
+  EXPECT_EQ(host, std::vector<double>(host.size()));
+
+  Refusal on_host(team, Context(team.comm(), {.transport = Transport::mpi}));
+  on_host.expect("device", [&] { on_host.plan.run(on_gpu.in.doubles(), on_host.out.doubles()); });
+}
+
+TEST_ON(3, Refusals, SymmetricOnlyInPlace) {
+  Refusal call(team, team.context(), {.symmetric_only = true});
+  call.expect("symmetric_only", [&] { call.plan.run(call.out.doubles(), call.out.doubles()); });
+}
+
+TEST_ON(3, Refusals, SymmetricOnlyIntoTheCallersMemory) {
+  Refusal call(team, team.context(), {.symmetric_only = true});
+  const Field own(call.context, call.to.size() * 8, Kind::own);
+  call.expect("symmetric_only", [&] { call.plan.run(call.in.doubles(), own.doubles()); });
+}
+
+TEST_ON(3, Refusals, ShortHaloField) {
+  const Context context = team.context();
+  const Layout layout = Slabs(context, {9, 5}).across(0, {.halo = {1, 1}});
+  Halo<double> plan(context, layout, {.periodic = {true, true}});
+  Field field(context, layout.size() * 8, Kind::array);
+  field.poison();
+  paint_owned(field.model(), layout, {});
+  field.upload();
+  if (team.rank() == culprit) {
+    EXPECT_TRUE(raises(invalid_argument, {culprit_name}, [&] { plan.run(one_short(field)); }));
+  } else {
+    EXPECT_TRUE(raises(peer_failed, {culprit_name}, [&] {
+      plan.run(field.doubles());
+      context.synchronize();
+    }));
+  }
+  settle(team);
+  if (team.rank() == culprit) {
+    EXPECT_TRUE(field.matches_model());
+  }
+}
+
+TEST_ON(3, Misuse, FinishWithoutStart) {
+  const Trial trial = all_to_all(team.context());
+  EXPECT_TRUE(raises(invalid_state, {"finish"}, [&] { trial.plan().finish(); }));
+}
+
+TEST_ON(3, Misuse, ASecondStartFailsThePlan) {
+  Trial trial = all_to_all(team.context());
+  // Only the culprit calls, so its first call is certain to be in flight.
+  if (team.rank() == culprit) {
+    trial.prepare();
+    trial.start();
+    EXPECT_TRUE(raises(invalid_state, {culprit_name}, [&] { trial.start(); }));
+    EXPECT_TRUE(error_of([&] { trial.run(); }));
+  }
+  team.barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(peer_failed, {culprit_name}, [&] { trial.exercise(); }));
+  }
+  settle(team);
+}
+
+TEST_ON(3, Misuse, DifferentFieldCountsNeverGiveWrongData) {
+  Trial two = all_to_all(team.context({.timeout = short_timeout()}), {.fields = 2});
+  Trial one = two.with({});
+  // A step that raises nothing is checked against the oracle.
+  EXPECT_TRUE(raises({mismatch, peer_failed, timeout}, {},
+                     [&] { (team.rank() == culprit ? one : two).exercise(3); }));
+  settle(team);
+}
+
+TEST_ON(3, Absence, ATimeoutNamesTheMissingRank) {
+  Trial trial = all_to_all(team.context({.timeout = short_timeout()}));
+  trial.exercise(1);
+  trial.prepare();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises({timeout, peer_failed}, {culprit_name}, [&] {
+      trial.run();
+      trial.wait();
+    }));
+    EXPECT_TRUE(error_of([&] { trial.run(); }));
+  }
+  settle(team);
+  if (team.rank() != culprit) return;
+  for (const Field& field : trial.fields()) EXPECT_TRUE(field.matches_model());
+}
+
+TEST_ON(3, Absence, APlanDestroyedInFlight) {
+  Trial trial = all_to_all(team.context());
+  if (team.rank() == culprit) {
+    trial.prepare();
+    trial.start();
+    trial.drop_plan();
+  }
+  team.barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(peer_failed, {culprit_name}, [&] { trial.exercise(); }));
+  }
+  settle(team);
+}
+
+TEST_ON(3, Absence, OneRankUnwindsWhileTheOthersGoOn) {
+  struct Unrelated : std::exception {};
+  try {
+    Trial trial = all_to_all(team.context());
+    trial.exercise(1);
+    team.barrier();
+    if (team.rank() == culprit) throw Unrelated();
+    EXPECT_TRUE(raises(peer_failed, {culprit_name}, [&] { trial.exercise(1); }));
+    settle(team);
+  } catch (const Unrelated&) {
+    settle(team);
+  }
+}
+
+}  // namespace
+}  // namespace gridloom::testing

@@ -1,0 +1,106 @@
+// The entry point of the MPI suites. Rank 0 prints the report, and every rank prints its failures.
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string_view>
+
+#include "device/runtime.hpp"
+#include "support/gpu.hpp"
+#include "support/team.hpp"
+
+namespace gridloom::testing {
+namespace {
+
+class FailurePrinter : public ::testing::EmptyTestEventListener {
+ public:
+  explicit FailurePrinter(int rank) : rank_(rank) {}
+
+  void OnTestStart(const ::testing::TestInfo& test) override {
+    test_ = std::string(test.test_suite_name()) + "." + test.name();
+  }
+
+  void OnTestPartResult(const ::testing::TestPartResult& result) override {
+    if (!result.failed()) return;
+    std::fprintf(stderr, "[ rank %3d ] %s failed at %s:%d\n%s\n", rank_, test_.c_str(),
+                 result.file_name() != nullptr ? result.file_name() : "?", result.line_number(),
+                 result.message());
+  }
+
+ private:
+  int rank_;
+  std::string test_;
+};
+
+bool read_count(std::string_view argument, std::string_view flag, int& count) {
+  if (!argument.starts_with(flag)) return false;
+  const auto [end, error] = std::from_chars(argument.begin() + flag.size(), argument.end(), count);
+  return error == std::errc() && end == argument.end() && count > 0;
+}
+
+void read_argument(std::string_view argument) {
+  if (argument == "--memory=host") {
+    configuration().memory = Memory::host;
+  } else if (argument == "--memory=device") {
+    configuration().memory = Memory::device;
+  } else if (!read_count(argument, "--repeat-percent=", configuration().repeat_percent)) {
+    throw std::runtime_error(std::string(argument) +
+                             " is not --memory=host, --memory=device, --repeat-percent=N or one "
+                             "of GoogleTest's flags");
+  }
+}
+
+void select_gpu() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  const int local_rank = Team(node).rank();
+  MPI_Comm_free(&node);
+
+  if (const std::string reason = device::why_unavailable(); !reason.empty()) {
+    throw std::runtime_error("--memory=device needs a GPU: " + reason);
+  }
+  device::select(local_rank % device::count());
+  // Loads the kernel now: loading it later could wait for an exchange that is in flight.
+  gpu::delay({}, 0);
+  device::synchronize({});
+}
+
+bool configure(const Team& world, std::span<char*> arguments) {
+  try {
+    for (const char* argument : arguments) read_argument(argument);
+    if (on_device()) select_gpu();
+    return true;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "[ rank %3d ] %s\n", world.rank(), error.what());
+    return false;
+  }
+}
+
+bool run_tests(const Team& world) {
+  ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();
+  if (world.rank() != 0) {
+    delete listeners.Release(listeners.default_result_printer());
+    delete listeners.Release(listeners.default_xml_generator());
+    listeners.Append(new FailurePrinter(world.rank()));
+  }
+  const bool passed = RUN_ALL_TESTS() == 0;
+  // A filter that matches nothing must not pass.
+  return passed && ::testing::UnitTest::GetInstance()->test_to_run_count() > 0;
+}
+
+}  // namespace
+}  // namespace gridloom::testing
+
+int main(int argc, char** argv) {
+  namespace tests = gridloom::testing;
+  setenv("GRIDLOOM_TIMEOUT", "60", /*overwrite=*/0);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  ::testing::InitGoogleTest(&argc, argv);
+
+  const tests::Team world(MPI_COMM_WORLD);
+  const bool passed = world.all(tests::configure(world, {argv + 1, argv + argc})) &&
+                      world.all(tests::run_tests(world));
+  MPI_Finalize();
+  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
