@@ -1,0 +1,33 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+# Everything but main, compiled once: the tests link the same objects to an emulated GPU.
+add_library(gridloom_cli_objects OBJECT
+  arguments.cpp
+  info.cpp
+  json.cpp
+  world.cpp
+  bench/backend.cpp
+  bench/baseline/alltoall.cpp
+  bench/baseline/host_loops.cpp
+  bench/baseline/neighbours.cpp
+  bench/baseline/packing.cpp
+  bench/bench.cpp
+  bench/case.cpp
+  bench/copy_limit.cpp
+  bench/halo.cpp
+  bench/machine.cpp
+  bench/oracle.cpp
+  bench/table.cpp
+  bench/timing.cpp
+  bench/transpose.cpp)
+target_include_directories(gridloom_cli_objects PRIVATE .)
+target_link_libraries(gridloom_cli_objects
+  PRIVATE gridloom_internal gridloom_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(gridloom_cli main.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
+target_include_directories(gridloom_cli PRIVATE .)
+target_link_libraries(gridloom_cli PRIVATE gridloom_internal gridloom_warnings)
+set_target_properties(gridloom_cli PROPERTIES OUTPUT_NAME gridloom)
+
+install(TARGETS gridloom_cli)

@@ -1,0 +1,116 @@
+#include "arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <sstream>
+
+#include <gridloom/context.hpp>
+
+namespace gridloom::cli {
+namespace {
+
+/// An option that takes a comma list. The benchmark runs every combination of all the lists.
+template <class T>
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<T>& values,
+                      const char* meaning) {
+  CLI::Option* option = command.add_option(name, values, meaning);
+  option->delimiter(',')->allow_extra_args(false)->group("Cases (each takes a comma list)");
+  return values.empty() ? option : option->capture_default_str();
+}
+
+void add_context_options(CLI::App& command, Sweep& sweep) {
+  add_list(command, "--sync", sweep.syncs, "signal or barrier");
+  add_list(command, "--transport", sweep.transports, "What carries the network route");
+  add_list(command, "--ranks-per-node", sweep.ranks_per_node, "1 forces the network route");
+  add_list(command, "--chunk-bytes", sweep.chunk_bytes, "The largest network message");
+  add_list(command, "--threads", sweep.threads, "Copying threads on each rank");
+}
+
+CLI::App* add_benchmark(CLI::App& bench, const char* name, const char* meaning,
+                        BenchOptions& options) {
+  CLI::App* command = bench.add_subcommand(name, meaning);
+  Sweep& sweep = options.sweep;
+  add_list(*command, "--size", sweep.sizes, "Cells: N or NXxNYxNZ");
+  add_list(*command, "--grid", sweep.grids, "The process grid: PxQ or auto");
+  add_list(*command, "--element-bytes", sweep.element_bytes, "The size of a cell")
+      ->check(CLI::IsMember({1, 2, 4, 8, 16}));
+  add_context_options(*command, sweep);
+
+  const auto set_memory = [&options](const std::string& memory) {
+    options.memory = memory == "device" ? Memory::device : Memory::host;
+  };
+  command->add_option_function<std::string>("--memory", set_memory, "Where the arrays live")
+      ->check(CLI::IsMember({"host", "device"}))
+      ->default_str("host");
+  command->add_option("--samples", options.sampling.samples, "Samples of each contender")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  command
+      ->add_option("--budget", options.sampling.budget_seconds,
+                   "Seconds for each contender of a case; a slow one gets as few as 3 samples")
+      ->check(CLI::Range(0.0, 86'400.0))
+      ->capture_default_str();
+  command->add_flag_callback(
+      "--no-baseline", [&options] { options.baseline = false; }, "Leave out the MPI baseline");
+  command->add_flag("--json", options.json, "Print JSON instead of a table");
+  return command;
+}
+
+void add_transpose(CLI::App& bench, BenchOptions& options) {
+  CLI::App* command = add_benchmark(bench, "transpose", "The cycle X-Y-Z-Y-X of pencils", options);
+  add_list(*command, "--order", options.sweep.orders,
+           "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
+      ->check(CLI::IsMember({"natural", "contiguous"}));
+  add_list(*command, "--buffers", options.sweep.buffers,
+           "The library's arrays, the caller's own memory, or one array in place")
+      ->check(CLI::IsMember({"array", "own", "in-place"}));
+  command->callback([&options] { options.operation = Operation::transpose; });
+}
+
+void add_halo(CLI::App& bench, BenchOptions& options) {
+  CLI::App* command =
+      add_benchmark(bench, "halo", "A periodic exchange on X pencils, with corners", options);
+  add_list(*command, "--buffers", options.sweep.buffers,
+           "The library's arrays, or the caller's own memory")
+      ->check(CLI::IsMember({"array", "own"}));
+  add_list(*command, "--width", options.sweep.widths, "Ghost cells on each side")
+      ->check(CLI::Range(1, 1024));
+  add_list(*command, "--fields", options.sweep.fields, "Fields in one call")
+      ->check(CLI::Range(1, 16));
+  command->callback([&options] { options.operation = Operation::halo; });
+}
+
+}  // namespace
+
+Command parse_arguments(int argc, const char* const* argv) {
+  CLI::App app("Distributed transposes and halo exchanges, on CPUs and GPUs.", "gridloom");
+  app.set_version_flag("--version", std::string("gridloom ") + version());
+  app.require_subcommand(0, 1);
+
+  InfoOptions info_options;
+  CLI::App* info = app.add_subcommand("info", "What was built, what loads here, and the settings");
+  info->add_flag("--json", info_options.json, "Print JSON instead of a table");
+
+  BenchOptions bench_options;
+  CLI::App* bench = app.add_subcommand(
+      "bench", "Check every cell, then time the library, the copy limit and an MPI baseline");
+  bench->require_subcommand(0, 1);
+  add_transpose(*bench, bench_options);
+  add_halo(*bench, bench_options);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    return Reply{text.str()};
+  } catch (const CLI::ParseError& error) {
+    return UsageError{std::string(error.what()) + " (see --help)"};
+  }
+
+  if (info->parsed()) return info_options;
+  if (!bench->parsed()) return UsageError{"name a command: info or bench (see --help)"};
+  if (bench->get_subcommands().empty()) return UsageError{"name a benchmark: transpose or halo"};
+  return bench_options;
+}
+
+}  // namespace gridloom::cli

@@ -1,0 +1,111 @@
+#include "bench/case.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <string_view>
+
+#include "support/fail.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::cli {
+namespace {
+
+/// The positive numbers in "4x5x6", or none if it spells anything else.
+std::vector<int> factors_of(std::string_view text) {
+  std::vector<int> factors;
+  while (true) {
+    const std::string_view word = text.substr(0, text.find('x'));
+    const char* const word_end = word.data() + word.size();
+    int factor = 0;
+    const auto [end, error] = std::from_chars(word.data(), word_end, factor);
+    if (error != std::errc() || end != word_end || factor < 1) return {};
+    factors.push_back(factor);
+    if (word.size() == text.size()) return factors;
+    text.remove_prefix(word.size() + 1);
+  }
+}
+
+Extents parse_size(const std::string& text) {
+  constexpr double most_cells = 1e15;  // Keeps every count of bytes within 64 bits.
+  std::vector<int> n = factors_of(text);
+  if (n.size() == 1) n = {n[0], n[0], n[0]};
+  if (n.size() != 3) refuse("--size {} is not valid: give N or NXxNYxNZ, all positive", text);
+  if (1.0 * n[0] * n[1] * n[2] > most_cells) refuse("--size {} is too large", text);
+  return n;
+}
+
+AxisList<int> parse_grid(const std::string& text, int ranks) {
+  if (text == "auto") return {};
+  const std::vector<int> grid = factors_of(text);
+  if (grid.size() != 2) refuse("--grid {} is not valid: give PxQ or auto", text);
+  if (const std::int64_t needed = std::int64_t{grid[0]} * grid[1]; needed != ranks) {
+    refuse("--grid {} needs {} ranks, but the job has {}", text, needed, ranks);
+  }
+  return grid;
+}
+
+PencilOrder parse_order(const std::string& text) {
+  return text == "natural" ? PencilOrder::natural : PencilOrder::contiguous;
+}
+
+Buffers parse_buffers(const std::string& text) {
+  if (text == "array") return Buffers::array;
+  return text == "own" ? Buffers::own : Buffers::in_place;
+}
+
+/// Replaces each case by one for each of `values`, if there are any.
+template <class T, class Assign>
+void vary(std::vector<Case>& cases, const std::vector<T>& values, Assign assign) {
+  if (values.empty()) return;
+  std::vector<Case> varied;
+  for (const Case& which : cases) {
+    for (const T& value : values) assign(varied.emplace_back(which), value);
+  }
+  cases = std::move(varied);
+}
+
+}  // namespace
+
+std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
+  const Sweep& sweep = options.sweep;
+  std::vector<Case> cases(1);
+  cases[0].context.memory = options.memory;
+  vary(cases, sweep.sizes, [](Case& c, auto& text) { c.size = parse_size(text); });
+  vary(cases, sweep.grids, [&](Case& c, auto& text) { c.grid = parse_grid(text, ranks); });
+  vary(cases, sweep.orders, [](Case& c, auto& text) { c.order = parse_order(text); });
+  vary(cases, sweep.element_bytes, [](Case& c, int bytes) { c.element_bytes = bytes; });
+  vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });
+  vary(cases, sweep.widths, [](Case& c, int width) { c.width = width; });
+  vary(cases, sweep.fields, [](Case& c, int fields) { c.fields = fields; });
+  vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });
+  vary(cases, sweep.transports,
+       [](Case& c, auto& text) { c.context.transport = parse_transport(text); });
+  vary(cases, sweep.ranks_per_node, [](Case& c, int count) { c.context.ranks_per_node = count; });
+  vary(cases, sweep.chunk_bytes, [](Case& c, auto bytes) { c.context.chunk_bytes = bytes; });
+  vary(cases, sweep.threads, [](Case& c, int count) { c.context.threads = count; });
+  for (Case& which : cases) which.context = resolve(which.context);
+  return cases;
+}
+
+std::string to_string(PencilOrder order) {
+  return order == PencilOrder::natural ? "natural" : "contiguous";
+}
+
+std::string to_string(Buffers buffers) {
+  if (buffers == Buffers::array) return "array";
+  return buffers == Buffers::own ? "own" : "in-place";
+}
+
+std::string describe(const Case& which, Operation operation) {
+  const std::string grid =
+      which.grid.empty() ? "auto" : fmt::format("{}", fmt::join(which.grid, "x"));
+  const std::string shape = operation == Operation::transpose
+                                ? to_string(which.order) + " order"
+                                : fmt::format("width {}, {} field{}", which.width, which.fields,
+                                              which.fields == 1 ? "" : "s");
+  return fmt::format("{}, grid {}, {}-byte elements, {}, {} buffers", fmt::join(which.size, "x"),
+                     grid, which.element_bytes, shape, to_string(which.buffers));
+}
+
+}  // namespace gridloom::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gridloom/options.hpp>
+
+#include "bench/options.hpp"
+
+namespace gridloom::cli {
+
+enum class PencilOrder { natural, contiguous };
+enum class Buffers { array, own, in_place };
+
+/// One combination of a sweep's values.
+struct Case {
+  Extents size;
+  /// Empty until the library has chosen.
+  AxisList<int> grid;
+  PencilOrder order = PencilOrder::natural;
+  int element_bytes = 0;
+  Buffers buffers = Buffers::array;
+  int width = 0;
+  int fields = 0;
+  /// With every field filled in.
+  ContextOptions context;
+};
+
+/// Every combination, all checked, so that a slip in the last one costs no time.
+std::vector<Case> cases_of(const BenchOptions& options, int ranks);
+
+std::string to_string(PencilOrder order);
+std::string to_string(Buffers buffers);
+
+/// As "256x256x256, grid 1x2, 8-byte elements, natural order, array buffers".
+std::string describe(const Case& which, Operation operation);
+
+}  // namespace gridloom::cli

@@ -1,0 +1,76 @@
+#include "bench/machine.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+#include "copy/host/host_copy.hpp"
+#include "device/runtime.hpp"
+#include "support/fail.hpp"
+#include "world.hpp"
+
+namespace gridloom::cli {
+namespace {
+
+std::string cpu_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "unknown CPU";
+}
+
+std::string mpi_name() {
+  char text[MPI_MAX_LIBRARY_VERSION_STRING] = {};
+  int length = 0;
+  MPI_Get_library_version(text, &length);
+  const std::string all = text;
+  return all.substr(0, all.find_first_of(",\n"));
+}
+
+Machine::Gpu survey_gpu(const world::Communicator& node) {
+  const device::Properties mine = device::properties(device::current());
+  std::vector<std::uint64_t> all(static_cast<std::size_t>(world::size(node)));
+  MPI_Allgather(&mine.identity, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, *node);
+  const std::int64_t sharing = std::count(all.begin(), all.end(), mine.identity);
+  return {mine.name, world::max(sharing), mine.concurrent_processes};
+}
+
+std::string sharing_caveat(const Machine::Gpu& gpu) {
+  return fmt::format("{} ranks share one GPU, {}: this says nothing about NVLink or a network",
+                     gpu.ranks_per_gpu, gpu.mps ? "under MPS" : "in time slices without MPS");
+}
+
+}  // namespace
+
+void select_gpu() {
+  const int local_rank = world::rank(world::node());
+  if (const std::string why = device::why_unavailable(); !why.empty()) {
+    fail(ErrorKind::unsupported, "--memory device needs a GPU: {}", why);
+  }
+  device::select(local_rank % device::count());
+}
+
+Machine survey_machine(Memory memory) {
+  const world::Communicator node = world::node();
+  Machine machine;
+  machine.cpu = cpu_name();
+  machine.simd = copy::simd_target();
+  machine.mpi = mpi_name();
+  machine.ranks = world::size();
+  machine.nodes = world::sum(world::rank(node) == 0 ? 1 : 0);
+
+  if (memory == Memory::device) {
+    machine.gpu = survey_gpu(node);
+    if (machine.gpu->ranks_per_gpu > 1) machine.caveats.push_back(sharing_caveat(*machine.gpu));
+  }
+  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+  if (cores > 0 && world::size(node) > cores) {
+    machine.caveats.push_back(fmt::format("{} ranks share {} cores: times include waiting for one",
+                                          world::size(node), cores));
+  }
+  return machine;
+}
+
+}  // namespace gridloom::cli

@@ -1,0 +1,118 @@
+#include "json.hpp"
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include <gridloom/context.hpp>
+
+#include "support/settings.hpp"
+
+namespace gridloom::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Text from the environment need not be UTF-8.
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class T>
+Json json_of(const AxisList<T>& list) {
+  return std::vector<T>(list.begin(), list.end());
+}
+
+Json json_of(const Machine& machine) {
+  Json json{{"cpu", machine.cpu},     {"simd", machine.simd},   {"mpi", machine.mpi},
+            {"ranks", machine.ranks}, {"nodes", machine.nodes}, {"gpu", nullptr}};
+  if (const auto& gpu = machine.gpu) {
+    json["gpu"] = {{"name", gpu->name}, {"ranks_per_gpu", gpu->ranks_per_gpu}, {"mps", gpu->mps}};
+  }
+  json["caveats"] = machine.caveats;
+  return json;
+}
+
+const char* name_of(Role role) {
+  if (role == Role::library) return "library";
+  return role == Role::copy_limit ? "copy_limit" : "baseline";
+}
+
+Json json_of(const Timing& timing, const Result& result) {
+  return {{"name", timing.name},
+          {"role", name_of(timing.role)},
+          {"median", timing.median()},
+          {"min", timing.quantile(0)},
+          {"lower_quartile", timing.quantile(0.25)},
+          {"upper_quartile", timing.quantile(0.75)},
+          {"max", timing.quantile(1)},
+          {"gb_per_s", result.gigabytes_per_second(timing)},
+          {"samples", timing.seconds.size()},
+          {"batch", timing.batch}};
+}
+
+Json json_of(const Case& which, Operation operation) {
+  Json json{{"size", json_of(which.size)},
+            {"grid", json_of(which.grid)},
+            {"element_bytes", which.element_bytes},
+            {"buffers", to_string(which.buffers)}};
+  if (operation == Operation::transpose) {
+    json["order"] = to_string(which.order);
+  } else {
+    json["width"] = which.width;
+    json["fields"] = which.fields;
+  }
+  json["memory"] = to_string(which.context.memory);
+  for (const Setting& setting : settings()) {
+    const std::string text = setting.write(which.context);
+    json[setting.option] = Json::accept(text) ? Json::parse(text) : Json(text);
+  }
+  return json;
+}
+
+Json json_of(const Result& result, Operation operation) {
+  Json json = json_of(result.which, operation);
+  json["bytes"] = result.bytes;
+  json["direct_peers"] = result.routes.direct_peers;
+  json["network_peers"] = result.routes.network_peers;
+  json["workspace_bytes"] = result.workspace_bytes;
+  json["notes"] = result.notes;
+
+  const double library = result.fastest(Role::library)->median();
+  const Timing* baseline = result.fastest(Role::baseline);
+  json["library_over_limit"] = library / result.fastest(Role::copy_limit)->median();
+  json["baseline_over_library"] = baseline ? Json(baseline->median() / library) : Json();
+  for (const Timing& timing : result.timings) json["contenders"].push_back(json_of(timing, result));
+  return json;
+}
+
+}  // namespace
+
+std::string info_as_json(const std::vector<detail::Component>& components) {
+  Json json{{"version", version()}};
+  for (const detail::Component& component : components) {
+    json["components"].push_back({{"name", component.name},
+                                  {"built", component.built},
+                                  {"usable", component.usable},
+                                  {"detail", component.detail}});
+  }
+  for (const Setting& setting : settings()) {
+    const char* value = std::getenv(setting.variable);
+    json["settings"].push_back({{"variable", setting.variable},
+                                {"value", value ? Json(value) : Json()},
+                                {"default", setting.fallback},
+                                {"values", setting.values},
+                                {"meaning", setting.meaning}});
+  }
+  return dump(json);
+}
+
+std::string benchmark_as_json(Operation operation, const Machine& machine,
+                              const std::vector<Result>& results) {
+  Json json{{"version", version()},
+            {"benchmark", operation == Operation::transpose ? "transpose" : "halo"},
+            {"machine", json_of(machine)}};
+  for (const Result& result : results) json["cases"].push_back(json_of(result, operation));
+  return dump(json);
+}
+
+}  // namespace gridloom::cli

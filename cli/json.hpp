@@ -1,0 +1,18 @@
+// What `--json` prints. Times are in seconds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/inventory.hpp"
+#include "bench/machine.hpp"
+#include "bench/result.hpp"
+
+namespace gridloom::cli {
+
+std::string info_as_json(const std::vector<detail::Component>& components);
+
+std::string benchmark_as_json(Operation operation, const Machine& machine,
+                              const std::vector<Result>& results);
+
+}  // namespace gridloom::cli

@@ -1,0 +1,18 @@
+function(gridloom_example name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gridloom::gridloom gridloom_warnings)
+endfunction()
+
+gridloom_example(01_first_transpose 01_first_transpose.cpp)
+gridloom_example(02_halo_overlap 02_halo_overlap.cpp)
+gridloom_example(03_bricks 03_bricks.cpp)
+gridloom_example(05_heat 05_heat/main.cpp 05_heat/options.cpp 05_heat/solver.cpp 05_heat/cpu.cpp)
+
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  gridloom_example(04_gpu_graph 04_gpu_graph.cu)
+  target_compile_features(04_gpu_graph PRIVATE cuda_std_20)
+  target_compile_features(05_heat PRIVATE cuda_std_20)
+  target_sources(05_heat PRIVATE 05_heat/gpu.cu)
+else()
+  target_sources(05_heat PRIVATE 05_heat/no_gpu.cpp)
+endif()

@@ -1,0 +1,53 @@
+program_test(cli.version RANKS 0 RUN gridloom_cli --version CHECK prints EXPECT "^gridloom [0-9]+")
+program_test(cli.help RANKS 0 RUN gridloom_cli bench halo --help CHECK prints EXPECT "--width")
+program_test(cli.info RANKS 0 RUN gridloom_cli info CHECK prints EXPECT "MPI.*GRIDLOOM_SYNC")
+program_test(cli.info_json RANKS 2 RUN gridloom_cli info --json CHECK info_json)
+
+set(quick --samples 1 --budget 0)
+
+program_test(cli.table RANKS 2 RUN gridloom_cli bench transpose --size 16 ${quick}
+  CHECK prints EXPECT "every cell correct.*gridloom.*copy limit.*MPI_Alltoallv")
+program_test(cli.no_baseline RANKS 0 RUN gridloom_cli bench halo --size 8 --no-baseline ${quick}
+  CHECK prints EXPECT "copy limit[^\n]*\n$")
+program_test(cli.wide_halo RANKS 4 RUN gridloom_cli bench halo --size 3 --grid 1x4 --width 2 ${quick}
+  CHECK prints EXPECT "no baseline: the halo is wider than a neighbour")
+program_test(cli.shared_gpu RANKS 2
+  RUN gridloom_cli_standin bench transpose --memory device --size 8 ${quick}
+  CHECK prints EXPECT "pinned host memory.*2 ranks share one GPU")
+
+# Each sweep checks its own cells. EXPECT is its number of cases.
+function(sweep_tests prefix program memory)
+  set(options --memory ${memory} --json ${quick})
+  program_test(${prefix}.transpose_layouts RANKS 4 CHECK bench_json EXPECT 12 ${ARGN}
+    RUN ${program} bench transpose ${options}
+        --size 13x70x9,2x1x3 --grid 1x4,2x2,4x1 --order natural,contiguous)
+  program_test(${prefix}.transpose_elements RANKS 2 CHECK bench_json EXPECT 15 ${ARGN}
+    RUN ${program} bench transpose ${options}
+        --size 67x9x11 --order contiguous --element-bytes 1,2,4,8,16 --buffers array,own,in-place)
+  program_test(${prefix}.transpose_routes RANKS 4 CHECK bench_json EXPECT 6 ${ARGN}
+    RUN ${program} bench transpose ${options}
+        --size 12 --grid 2x2 --sync signal,barrier --ranks-per-node 0,1,2 --chunk-bytes 4096)
+  program_test(${prefix}.halo RANKS 6 CHECK bench_json EXPECT 16 ${ARGN}
+    RUN ${program} bench halo ${options} --size 7x13x14 --element-bytes 4
+        --grid 2x3,6x1 --width 1,2 --fields 1,3 --buffers array,own)
+endfunction()
+
+sweep_tests(cli.host gridloom_cli host)
+sweep_tests(cli.standin gridloom_cli_standin device)
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  sweep_tests(cli.gpu gridloom_cli device GPU)
+else()
+  refusal_test(cli.refuses_device "needs a GPU" gridloom_cli bench halo --memory device)
+endif()
+
+set(transpose gridloom_cli bench transpose)
+refusal_test(cli.refuses_no_benchmark "transpose or halo" gridloom_cli bench)
+refusal_test(cli.refuses_unknown_option "not expected: --fast" ${transpose} --fast)
+refusal_test(cli.refuses_size "--size 8x8 is not valid" ${transpose} --size 16,8x8)
+refusal_test(cli.refuses_grid "needs 6 ranks, but the job has 2" ${transpose} --grid 2x3)
+refusal_test(cli.refuses_element "--element-bytes: 3" ${transpose} --element-bytes 3)
+refusal_test(cli.refuses_sync "signal, barrier" ${transpose} --sync fence)
+refusal_test(cli.refuses_halo_in_place "--buffers: in-place"
+  gridloom_cli bench halo --buffers in-place)
+refusal_test(cli.finds_wrong_cell "wrong value in cell .8, 6, 5. of field 0 on rank 1"
+  cli_wrong_cell)

@@ -1,0 +1,17 @@
+foreach(ranks 1 6)
+  foreach(example 01_first_transpose 02_halo_overlap 03_bricks)
+    program_test(example.${example}.${ranks} RANKS ${ranks} RUN ${example})
+  endforeach()
+  program_test(example.05_heat.${ranks} RANKS ${ranks} RUN 05_heat --size 25 --steps 10)
+endforeach()
+
+program_test(example.05_heat.empty_ranks RANKS 7 RUN 05_heat --size 5 --steps 3)
+program_test(example.05_heat.second_order RANKS 4 RUN 05_heat CHECK second_order)
+refusal_test(example.05_heat.refuses_size "--size needs a whole number" 05_heat --size many)
+
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  program_test(example.04_gpu_graph RANKS 4 RUN 04_gpu_graph GPU)
+  program_test(example.05_heat.gpu RANKS 4 RUN 05_heat --device CHECK second_order GPU)
+else()
+  refusal_test(example.05_heat.refuses_device "built without CUDA" 05_heat --device)
+endif()
