@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <sstream>
 
 #include <gridloom/context.hpp>
@@ -107,6 +108,9 @@ Command parse_arguments(int argc, const char* const* argv) {
     return UsageError{std::string(error.what()) + " (see --help)"};
   }
 
+  if (std::isnan(bench_options.sampling.budget_seconds)) {
+    return UsageError{"--budget needs a number of seconds"};
+  }
   if (info->parsed()) return info_options;
   if (!bench->parsed()) return UsageError{"name a command: info or bench (see --help)"};
   if (bench->get_subcommands().empty()) return UsageError{"name a benchmark: transpose or halo"};

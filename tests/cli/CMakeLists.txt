@@ -14,7 +14,7 @@ target_link_libraries(cli_wrong_cell PRIVATE gridloom_internal gridloom_warnings
 # program_test(NAME RANKS n RUN target args... [CHECK script] [EXPECT text] [GPU])
 #
 # Runs a program on n ranks, or with no launcher for 0. It must succeed, unless a script in
-# checks/ runs and judges it; the script gets PROGRAM and EXPECT. GPU tests skip where there is none.
+# checks/ runs and judges it; the script gets PROGRAM and EXPECT. A GPU test skips without one.
 function(program_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GPU" "RANKS;CHECK;EXPECT" "RUN")
   list(POP_FRONT arg_RUN target)

@@ -9,7 +9,8 @@ program_test(cli.table RANKS 2 RUN gridloom_cli bench transpose --size 16 ${quic
   CHECK prints EXPECT "every cell correct.*gridloom.*copy limit.*MPI_Alltoallv")
 program_test(cli.no_baseline RANKS 0 RUN gridloom_cli bench halo --size 8 --no-baseline ${quick}
   CHECK prints EXPECT "copy limit[^\n]*\n$")
-program_test(cli.wide_halo RANKS 4 RUN gridloom_cli bench halo --size 3 --grid 1x4 --width 2 ${quick}
+program_test(cli.wide_halo RANKS 4
+  RUN gridloom_cli bench halo --size 3 --grid 1x4 --width 2 ${quick}
   CHECK prints EXPECT "no baseline: the halo is wider than a neighbour")
 program_test(cli.shared_gpu RANKS 2
   RUN gridloom_cli_standin bench transpose --memory device --size 8 ${quick}
