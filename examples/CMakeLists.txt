@@ -10,8 +10,6 @@ gridloom_example(05_heat 05_heat/main.cpp 05_heat/options.cpp 05_heat/solver.cpp
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   gridloom_example(04_gpu_graph 04_gpu_graph.cu)
-  target_compile_features(04_gpu_graph PRIVATE cuda_std_20)
-  target_compile_features(05_heat PRIVATE cuda_std_20)
   target_sources(05_heat PRIVATE 05_heat/gpu.cu)
 else()
   target_sources(05_heat PRIVATE 05_heat/no_gpu.cpp)

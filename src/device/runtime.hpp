@@ -70,8 +70,9 @@ using Buffer = std::shared_ptr<std::byte>;
 Buffer allocate(std::int64_t bytes);
 /// Host memory that kernels can use at the same address.
 Buffer allocate_pinned(std::int64_t bytes);
-/// Lets kernels use existing host memory, at the address returned, for as long as that is held.
-Buffer pin(std::byte* host, std::int64_t bytes);
+/// Lets kernels use existing host memory, at the same address.
+void pin(std::byte* host, std::int64_t bytes);
+void unpin(std::byte* host) noexcept;
 
 void copy(void* to, const void* from, std::int64_t bytes, Stream stream);
 void fill_zero(void* to, std::int64_t bytes, Stream stream);

@@ -11,6 +11,34 @@ namespace gridloom::geometry {
 struct View {
   std::int64_t offset = 0;
   Extents strides;
+
+  /// The view of the part of the block that starts at its cell `corner`.
+  [[nodiscard]] View at(const Extents& corner) const {
+    View part = *this;
+    for (int a = 0; a < strides.size(); ++a) part.offset += corner[a] * strides[a];
+    return part;
+  }
 };
+
+/// A block of `extents` with no gaps, in memory order `order`.
+inline View dense_view(const Extents& extents, const Order& order, std::int64_t offset = 0) {
+  View view{offset, extents};
+  std::int64_t stride = 1;
+  for (const int axis : order) {
+    view.strides[axis] = stride;
+    stride *= extents[axis];
+  }
+  return view;
+}
+
+/// How many cells from the start of a block lie side by side in `view`, taken in `order`.
+inline std::int64_t dense_cells(const Extents& extents, const Order& order, const View& view) {
+  std::int64_t cells = 1;
+  for (const int axis : order) {
+    if (extents[axis] > 1 && view.strides[axis] != cells) break;
+    cells *= extents[axis];
+  }
+  return cells;
+}
 
 }  // namespace gridloom::geometry

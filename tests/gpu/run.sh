@@ -33,7 +33,7 @@ die() {
 }
 
 [[ $# -eq 1 ]] || die "usage: run.sh BUILD_DIR"
-program=$1/tests/gridloom_tests
+program=$1/bin/gridloom_tests
 [[ -x $program ]] || die "$program has not been built"
 nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null || die "there is no GPU here"
 

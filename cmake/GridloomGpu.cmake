@@ -1,0 +1,47 @@
+# Chooses the GPU toolkit, and sets GRIDLOOM_GPU to the folder of src/device that goes with it.
+
+gridloom_optional(GRIDLOOM_CUDA "Build for NVIDIA GPUs")
+set(GRIDLOOM_GPU none)
+
+if(GRIDLOOM_CUDA STREQUAL "OFF")
+  gridloom_found(CUDA "not built: GRIDLOOM_CUDA=OFF")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(GRIDLOOM_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+               PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(NOT GRIDLOOM_NVCC)
+    gridloom_missing(GRIDLOOM_CUDA CUDA "nvcc is not on the PATH, in CUDA_HOME or in /usr/local/cuda")
+    return()
+  endif()
+  set(ENV{CUDACXX} ${GRIDLOOM_NVCC})
+endif()
+
+# A toolkit that rejects this machine's C++ compiler must not stop a build that asked for AUTO.
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  gridloom_missing(GRIDLOOM_CUDA CUDA "$ENV{CUDACXX} cannot compile a program here")
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  return()
+endif()
+
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12)
+  gridloom_missing(GRIDLOOM_CUDA CUDA "C++20 needs CUDA 12, and this is ${CMAKE_MATCH_1}")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for Ampere and Hopper. Any other GPU from Turing on compiles the portable code.
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90-real" CACHE STRING "GPU architectures")
+endif()
+enable_language(CUDA)
+if(CMAKE_VERSION VERSION_LESS 3.25.2)  # These do not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+find_package(CUDAToolkit REQUIRED)
+set(GRIDLOOM_GPU cuda)
+gridloom_found(CUDA "${CUDAToolkit_VERSION} at ${CMAKE_CUDA_COMPILER}, for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,44 @@
+# Optional parts are chosen here, by which files are compiled.
+
+add_library(gridloom_headers INTERFACE)
+target_include_directories(gridloom_headers INTERFACE ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(gridloom_headers INTERFACE
+  MPI::MPI_CXX fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS} gridloom_warnings)
+
+# All that is the same with any GPU, or none.
+file(GLOB common CONFIGURE_DEPENDS
+  support/*.cpp geometry/*.cpp copy/*.cpp copy/host/*.cpp group/*.cpp symmetric/*.cpp
+  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp)
+add_library(gridloom_common OBJECT ${common} copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp)
+target_link_libraries(gridloom_common PUBLIC gridloom_headers)
+set_source_files_properties(api/context.cpp PROPERTIES
+  COMPILE_DEFINITIONS GRIDLOOM_VERSION="${PROJECT_VERSION}")
+
+file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
+add_library(gridloom_device OBJECT ${device})
+target_link_libraries(gridloom_device PUBLIC gridloom_headers)
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  target_sources(gridloom_device PRIVATE copy/gpu/kernel.cu)
+  target_include_directories(gridloom_device PRIVATE device/cuda)
+  target_compile_options(gridloom_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  target_link_libraries(gridloom_device PUBLIC CUDA::cudart_static)
+else()
+  target_sources(gridloom_device PRIVATE copy/gpu/no_kernel.cpp)
+endif()
+
+# For the command line and the tests, which use internal headers.
+add_library(gridloom_internal STATIC)
+target_link_libraries(gridloom_internal PUBLIC gridloom_common gridloom_device)
+
+add_library(gridloom SHARED)
+add_library(gridloom::gridloom ALIAS gridloom)
+target_link_libraries(gridloom PUBLIC MPI::MPI_CXX
+  PRIVATE $<BUILD_INTERFACE:gridloom_common> $<BUILD_INTERFACE:gridloom_device>)
+target_include_directories(gridloom PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(gridloom PUBLIC cxx_std_20)
+# It is never unloaded, because the watchdog's thread may still be running.
+target_link_options(gridloom PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

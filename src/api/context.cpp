@@ -1,0 +1,38 @@
+#include <gridloom/context.hpp>
+#include <gridloom/workspace.hpp>
+
+#include "api/access.hpp"
+#include "api/runtime.hpp"
+
+namespace gridloom {
+
+using detail::Access;
+
+const char* version() noexcept { return GRIDLOOM_VERSION; }
+
+Context::Context(MPI_Comm comm, const ContextOptions& options)
+    : runtime_(detail::Runtime::make(comm, options)) {}
+
+int Context::rank() const { return Access::runtime(*this)->world().rank(); }
+int Context::size() const { return Access::runtime(*this)->world().size(); }
+Memory Context::memory() const { return options().memory; }
+const ContextOptions& Context::options() const { return Access::runtime(*this)->options(); }
+std::int64_t Context::workspace_bytes() const { return Access::runtime(*this)->workspace_bytes(); }
+
+void Context::progress() const {  // NOLINT(readability-convert-member-functions-to-static)
+  while (group::advance_all()) {
+  }
+}
+
+void Context::synchronize(Stream stream) const { Access::runtime(*this)->synchronize(stream); }
+void Context::close() { Access::runtime(*this)->close(); }
+
+Workspace::Workspace(const Context& context) : runtime_(Access::runtime(context)) {
+  const auto selected = runtime_->select();
+  runtime_->construct("Workspace", [](group::Shared&) {});
+  workspace_ = runtime_->make_workspace();
+}
+
+std::int64_t Workspace::bytes() const { return workspace_ ? workspace_->bytes() : 0; }
+
+}  // namespace gridloom

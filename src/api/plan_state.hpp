@@ -1,0 +1,24 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <utility>
+
+#include "api/runtime.hpp"
+
+namespace gridloom::detail {
+
+/// What stands behind a Plan. The ledger holds the executor too, so this only retires it.
+struct PlanState {
+  PlanState(std::shared_ptr<Runtime> owner, const exchange::Request& request)
+      : runtime(std::move(owner)), executor(runtime->make_plan(request)) {}
+  PlanState(const PlanState&) = delete;
+  PlanState& operator=(const PlanState&) = delete;
+  ~PlanState() { executor->retire(std::uncaught_exceptions() > exceptions_at_birth); }
+
+  std::shared_ptr<Runtime> runtime;
+  std::shared_ptr<exchange::Executor> executor;
+  int exceptions_at_birth = std::uncaught_exceptions();
+};
+
+}  // namespace gridloom::detail

@@ -1,0 +1,128 @@
+// Turns the arguments of Transpose and Halo into a request for the one executor.
+#include <gridloom/halo.hpp>
+#include <gridloom/transpose.hpp>
+
+#include "api/access.hpp"
+#include "api/plan_state.hpp"
+#include "geometry/boxes.hpp"
+
+namespace gridloom::detail {
+namespace {
+
+using geometry::Placement;
+
+void check_layout(const Runtime& runtime, const char* name, const Placement& placement,
+                  std::int64_t element_bytes, group::Shared& shared) {
+  const group::Group& world = runtime.world();
+  if (placement.decomposition().ranks() != world.size() || placement.rank() != world.rank()) {
+    refuse("{} was made for rank {} of {}, but this context has {} ranks", name, placement.rank(),
+           placement.decomposition().ranks(), world.size());
+  }
+  if (placement.size() > (std::int64_t{1} << 50) / element_bytes) {
+    refuse("{} with extents {}, halo {} and padding {} needs more than 2^50 bytes", name,
+           to_string(placement.decomposition().extents()), to_string(placement.options().halo),
+           to_string(placement.options().padding));
+  }
+  shared.add(name, placement.describe_shared());
+}
+
+/// Checks the options that all plans have, and puts them in `request`.
+template <class Options>
+void check_common(const Runtime& runtime, const Options& options, exchange::Request& request,
+                  group::Shared& shared) {
+  if (options.fields < 1 || options.fields > copy::max_fields) {
+    refuse("fields = {} must be from 1 to {}", options.fields, copy::max_fields);
+  }
+  if (options.workspace && Access::runtime(*options.workspace).get() != &runtime) {
+    refuse("workspace belongs to another context");
+  }
+  if (options.workspace && options.symmetric_only) {
+    refuse("symmetric_only = true leaves no use for the workspace that was given");
+  }
+  request.fields = options.fields;
+  if (!options.symmetric_only) {
+    request.workspace = options.workspace ? Access::workspace(*options.workspace) : runtime.workspace();
+  }
+  shared.add("element size", request.element_bytes);
+  shared.add("symmetric_only", options.symmetric_only);
+  shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
+  shared.add("fields", options.fields);
+}
+
+geometry::GhostRegion ghost_region(const Placement& placement, const HaloOptions& options,
+                                   group::Shared& shared) {
+  const Extents& halo = placement.options().halo;
+  const int count = halo.size();
+  const auto periodic = geometry::per_axis("periodic", options.periodic, count, false);
+  const auto sides = geometry::per_axis("sides", options.sides, count, Side::both);
+  AxisList<int> axes = options.axes.empty() ? geometry::natural_order(count) : options.axes;
+  geometry::check_distinct_axes("axes", axes, count);
+  std::sort(axes.begin(), axes.end());
+
+  const Extents none = geometry::zeros(count);
+  geometry::GhostRegion ghosts{none, none, options.span_ghosts ? halo : none, periodic,
+                               options.faces_only};
+  double images = 1;
+  for (const int a : axes) {
+    ghosts.low[a] = sides[a] != Side::high ? halo[a] : 0;
+    ghosts.high[a] = sides[a] != Side::low ? halo[a] : 0;
+    ghosts.span[a] = 0;
+    const std::int64_t laps = halo[a] / placement.decomposition().extents()[a];
+    if (periodic[a]) images *= static_cast<double>(2 * laps + 3);
+  }
+  if (images > 1e6) {
+    refuse("halo = {} wraps around the array more than a million times", to_string(halo));
+  }
+  shared.add("periodic", to_string(periodic));
+  shared.add("axes", to_string(axes));
+  shared.add("sides", to_string(sides));
+  shared.add("faces_only", options.faces_only);
+  shared.add("span_ghosts", options.span_ghosts);
+  return ghosts;
+}
+
+/// The kind of plan, and which of its context's plans it is, counted from 1.
+std::string numbered(Runtime& runtime, const char* kind) {
+  return fmt::format("{} #{}", kind, runtime.count_plan());
+}
+
+}  // namespace
+
+PlanState* plan_transpose(const Context& context, const Layout& from, const Layout& to,
+                          std::int64_t element_bytes, const TransposeOptions& options) {
+  const auto& runtime = Access::runtime(context);
+  const auto selected = runtime->select();
+  exchange::Request request{
+      {}, {}, Access::placement(from), Access::placement(to), element_bytes, false, {}};
+  runtime->construct("Transpose", [&](group::Shared& shared) {
+    if (from.extents() != to.extents()) {
+      refuse("from has extents {}, but to has extents {}", to_string(from.extents()),
+             to_string(to.extents()));
+    }
+    check_layout(*runtime, "from", request.from, element_bytes, shared);
+    check_layout(*runtime, "to", request.to, element_bytes, shared);
+    check_common(*runtime, options, request, shared);
+    request.schedule = geometry::transpose_schedule(request.from.decomposition(),
+                                                    request.to.decomposition(), context.rank());
+  });
+  request.name = numbered(*runtime, "Transpose");
+  return new PlanState(runtime, request);
+}
+
+PlanState* plan_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
+                     const HaloOptions& options) {
+  const auto& runtime = Access::runtime(context);
+  const auto selected = runtime->select();
+  const Placement& placement = Access::placement(layout);
+  exchange::Request request{{}, {}, placement, placement, element_bytes, true, {}};
+  runtime->construct("Halo", [&](group::Shared& shared) {
+    check_layout(*runtime, "layout", placement, element_bytes, shared);
+    check_common(*runtime, options, request, shared);
+    request.schedule = geometry::halo_schedule(
+        placement.decomposition(), ghost_region(placement, options, shared), context.rank());
+  });
+  request.name = numbered(*runtime, "Halo");
+  return new PlanState(runtime, request);
+}
+
+}  // namespace gridloom::detail

@@ -1,0 +1,225 @@
+#include "api/runtime.hpp"
+
+#include <map>
+#include <mutex>
+#include <random>
+#include <utility>
+
+#include "support/fail.hpp"
+#include "support/settings.hpp"
+#include "symmetric/node_heap.hpp"
+#include "transport/table.hpp"
+
+namespace gridloom::detail {
+namespace {
+
+/// Reporting a bad setting takes a communicator, and making that takes a timeout.
+double startup_timeout(const ContextOptions& options) {
+  try {
+    return *resolve(options).timeout;
+  } catch (const Error&) {
+    return 600;
+  }
+}
+
+ContextOptions agree_on_options(group::Group& world, const ContextOptions& given) {
+  ContextOptions options;
+  group::agree(world, "Context", [&](group::Shared& shared) {
+    options = resolve(given);
+    shared.add("memory", to_string(options.memory));
+    for (const Setting& setting : settings()) {
+      if (!setting.collective) continue;
+      shared.add(setting.option, fmt::format("{} ({})", setting.write(options), setting.variable));
+    }
+    const std::string why = options.memory == Memory::device ? device::why_unavailable() : "";
+    if (!why.empty()) fail(ErrorKind::unsupported, "memory = device needs a GPU, but {}", why);
+  });
+  return options;
+}
+
+struct GpuSurvey {
+  std::int64_t memory_bytes = 0;
+  bool time_sliced = false;
+};
+
+GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
+  struct Card {
+    std::uint64_t identity;
+    std::int64_t memory_bytes;
+    bool concurrent;
+  } mine{};
+  group::all_or_none(world, "Context", [&] {
+    const device::Properties properties = device::properties(gpu);
+    mine = {properties.identity, properties.memory_bytes, properties.concurrent_processes};
+  });
+
+  GpuSurvey survey;
+  std::map<std::uint64_t, int> users;
+  for (const Card& card : host.gather(mine)) {
+    const bool is_shared = ++users[card.identity] > 1;
+    if (!is_shared) survey.memory_bytes += card.memory_bytes;
+    survey.time_sliced |= is_shared && !card.concurrent;
+  }
+  survey.time_sliced = !world.all(!survey.time_sliced);
+  return survey;
+}
+
+struct Graveyard {
+  std::mutex mutex;
+  std::vector<Runtime*> runtimes;
+};
+
+Graveyard& graveyard() {
+  static auto* const only = new Graveyard;
+  return *only;
+}
+
+}  // namespace
+
+std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& options) {
+  auto world = group::Group::duplicate(comm, startup_timeout(options));
+  const ContextOptions agreed = agree_on_options(*world, options);
+  group::all_or_none(*world, "Context", clear_graveyard);
+  return {new Runtime(std::move(world), agreed), bury};
+}
+
+Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& options)
+    : world_(std::move(world)), options_(options) {
+  int gpu = -1;
+  group::all_or_none(*world_, "Context", [&] {
+    if (options_.memory == Memory::device) device::select(gpu = device::current());
+    pool_ = std::make_unique<copy::ThreadPool>(gpu < 0 ? *options_.threads : 1);
+  });
+
+  auto members = world_->same_host();
+  const GpuSurvey survey = gpu < 0 ? GpuSurvey{} : survey_gpus(*world_, *members, gpu);
+
+  transport::Choice choice = transport::choose({*world_, options_});
+  options_.transport = choice.name;
+  carrier_ = std::move(choice.carrier);
+
+  if (*options_.ranks_per_node > 0) members = members->split(world_->rank() / *options_.ranks_per_node);
+  node_ = std::make_unique<group::Node>(*world_, members);
+  try {
+    share_memory(gpu, survey.memory_bytes);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::timeout) throw;
+    if (world_->rank() == 0) {
+      fmt::print(stderr, "gridloom: ranks cannot map each other's memory, so all exchanges take "
+                         "the network route. {}\n", error.what());
+    }
+    device_heap_.reset();
+    host_heap_.reset();
+    node_ = std::make_unique<group::Node>(*world_, world_->split(world_->rank()));
+    options_.ranks_per_node = 1;
+    share_memory(gpu, survey.memory_bytes);
+  }
+
+  site_ = std::make_unique<exchange::Site>(
+      exchange::Site{options_, *world_, notices_, ledger_, gpu < 0 ? *host_heap_ : *device_heap_,
+                     *host_heap_, *carrier_, *pool_, gpu, survey.time_sliced});
+  // MPI may reuse a communicator that still holds messages of a failed plan.
+  site_->next_plan = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
+  workspace_ = make_workspace();
+}
+
+void Runtime::share_memory(int gpu, std::int64_t gpu_bytes) {
+  host_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, symmetric::host_pages(gpu >= 0));
+  if (gpu < 0) return;
+  std::unique_ptr<symmetric::Pages> pages;
+  group::all_or_none(*world_, "Context", [&] { pages = symmetric::device_pages(gpu_bytes); });
+  device_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, std::move(pages));
+}
+
+// Host memory can go at once: this rank makes no more calls, and peers keep their own mappings. On
+// a GPU, enqueued calls may be waiting for peers, and a destructor must not wait for them.
+void Runtime::bury(Runtime* runtime) noexcept {
+  if (!runtime->site_->on_device()) {
+    delete runtime;
+    return;
+  }
+  const std::lock_guard lock(graveyard().mutex);
+  graveyard().runtimes.push_back(runtime);
+}
+
+void Runtime::clear_graveyard() {
+  const std::lock_guard lock(graveyard().mutex);
+  if (!graveyard().runtimes.empty()) group::complete_all();
+  while (!graveyard().runtimes.empty()) {
+    const device::Selected selected(graveyard().runtimes.back()->site_->gpu);
+    device::synchronize_device();
+    delete graveyard().runtimes.back();
+    graveyard().runtimes.pop_back();
+  }
+}
+
+std::optional<device::Selected> Runtime::select() const {
+  if (!site_->on_device()) return std::nullopt;
+  return std::optional<device::Selected>(std::in_place, site_->gpu);
+}
+
+void Runtime::require_open() const {
+  if (closed_) {
+    fail(ErrorKind::invalid_state, "on rank {}, the context has been closed", world_->rank());
+  }
+}
+
+void Runtime::construct(const std::string& subject,
+                        const std::function<void(group::Shared&)>& check) {
+  require_open();
+  group::agree(*world_, subject, [&](group::Shared& shared) {
+    clear_graveyard();
+    check(shared);
+  });
+  collect();
+}
+
+void Runtime::collect() {
+  ledger_.collect(*world_, [&] {
+    if (!site_->on_device()) return;
+    group::complete_all();
+    device::synchronize_device();
+  });
+}
+
+std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
+  std::shared_ptr<exchange::Workspace> workspace;
+  const int serial = workspaces_made_++;
+  group::all_or_none(*world_, "Workspace",
+                     [&] { workspace = std::make_shared<exchange::Workspace>(*site_, serial); });
+  return workspace;
+}
+
+std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& request) {
+  auto plan = std::make_shared<exchange::Executor>(*site_, request);
+  plans_.push_back(plan.get());
+  ledger_.enter(plan, [this, released = plan.get()] {
+    if (auto news = released->take_news(); !unheard_) unheard_ = std::move(news);
+    released->release();
+    std::erase(plans_, released);
+  });
+  collect();  // The workspace that this plan outgrew.
+  return plan;
+}
+
+void Runtime::synchronize(Stream stream) {
+  if (!site_->on_device()) return;
+  const device::Selected selected(site_->gpu);
+  // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
+  group::wait_until([&] { return device::is_idle(stream); });
+  if (unheard_) throw Error(*std::exchange(unheard_, std::nullopt));
+  for (exchange::Executor* plan : plans_) {
+    if (const auto news = plan->take_news()) throw Error(*news);
+  }
+}
+
+void Runtime::close() {
+  if (closed_) return;
+  const auto selected = select();
+  construct("Context::close", [&](group::Shared&) { group::complete_all(); });
+  closed_ = true;
+  workspace_.reset();
+  collect();
+}
+
+}  // namespace gridloom::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gridloom/options.hpp>
+
+#include "exchange/executor.hpp"
+#include "exchange/site.hpp"
+#include "exchange/workspace.hpp"
+#include "group/agreement.hpp"
+#include "group/node.hpp"
+
+namespace gridloom::detail {
+
+/// What stands behind a Context. Every public object keeps it alive, and it owns all that they use.
+class Runtime {
+ public:
+  /// Collective.
+  static std::shared_ptr<Runtime> make(MPI_Comm comm, const ContextOptions& options);
+
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+
+  [[nodiscard]] const ContextOptions& options() const { return options_; }
+  [[nodiscard]] group::Group& world() const { return *world_; }
+  [[nodiscard]] exchange::Site& site() { return *site_; }
+  [[nodiscard]] std::int64_t workspace_bytes() const { return workspace_ ? workspace_->bytes() : 0; }
+  [[nodiscard]] const std::shared_ptr<exchange::Workspace>& workspace() const { return workspace_; }
+
+  /// Makes the context's GPU current while the result lives.
+  [[nodiscard]] std::optional<device::Selected> select() const;
+
+  /// Collective, and the start of every constructor: agrees on the arguments as group::agree does,
+  /// and releases what all ranks have retired.
+  void construct(const std::string& subject, const std::function<void(group::Shared&)>& check);
+
+  /// Collective, after `construct`.
+  std::shared_ptr<exchange::Workspace> make_workspace();
+  std::shared_ptr<exchange::Executor> make_plan(const exchange::Request& request);
+
+  int count_plan() { return ++plans_made_; }
+
+  void require_open() const;
+  void synchronize(Stream stream);
+  void close();
+
+ private:
+  Runtime(std::shared_ptr<group::Group> world, const ContextOptions& options);
+
+  static void bury(Runtime* runtime) noexcept;
+  static void clear_graveyard();
+
+  void share_memory(int gpu, std::int64_t gpu_bytes);
+  void collect();
+
+  // In the order in which they depend on each other.
+  std::shared_ptr<group::Group> world_;
+  ContextOptions options_;
+  group::Notices notices_{*world_};
+  std::unique_ptr<copy::ThreadPool> pool_;
+  std::unique_ptr<group::Node> node_;
+  std::unique_ptr<transport::Carrier> carrier_;
+  std::unique_ptr<symmetric::Heap> host_heap_;
+  std::unique_ptr<symmetric::Heap> device_heap_;
+  std::unique_ptr<exchange::Site> site_;
+  group::Ledger ledger_;
+  std::shared_ptr<exchange::Workspace> workspace_;
+
+  int workspaces_made_ = 0;
+  int plans_made_ = 0;
+  std::vector<exchange::Executor*> plans_;
+  /// The error of a plan that was released before anyone asked.
+  std::optional<Error> unheard_;
+  bool closed_ = false;
+};
+
+}  // namespace gridloom::detail

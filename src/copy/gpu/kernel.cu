@@ -1,0 +1,207 @@
+// The one GPU kernel: it copies tasks, and performs any run of the protocol's steps around them.
+//
+// A small exchange is a single launch, whose blocks each wait for the peer that they write to. They
+// cannot starve the work they wait for, because they give up after a moment: the last block to
+// leave then waits alone, and finishes what the others left.
+#include <kernel_dialect.hpp>
+
+#include "copy/gpu/launch.hpp"
+#include "copy/gpu/signalling.hpp"
+#include "copy/gpu/tiles.hpp"
+
+namespace gridloom::copy::gpu {
+namespace {
+
+/// What the block is working on, in shared memory.
+struct Current {
+  Task task;
+  Buffers buffers;
+  std::uint32_t index;
+  bool parked;
+  bool ready;
+};
+
+GRIDLOOM_DEVICE void load_task(const Launch& work, std::uint32_t tile, Current& current) {
+  if (work.task_count > 1) {
+    device::each_thread<block_threads>([&](int thread) {
+      for (std::uint32_t t = thread; t < work.task_count; t += block_threads) {
+        if (work.tasks[t].first_tile <= tile && tile < work.tasks[t].end_tile) current.index = t;
+      }
+    });
+    device::sync_block();
+  }
+  const Task* task = work.tasks + (work.task_count > 1 ? current.index : 0);
+  device::each_thread<block_threads>([&](int thread) {
+    static_assert(sizeof(Task) <= block_threads * sizeof(Word));
+    if (thread * sizeof(Word) >= sizeof(Task)) return;
+    reinterpret_cast<Word*>(&current.task)[thread] = reinterpret_cast<const Word*>(task)[thread];
+  });
+  device::sync_block();
+}
+
+/// Finds where the current task puts `field`, which for a peer means waiting for its *ready*.
+GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& current) {
+  const std::uint64_t patience_ns = (work.steps & await_ready) != 0 ? 1'000'000 : 0;
+  const auto is_ready = [&](const Port& port) {
+    return Landing::from(poll(&port.mine->landings[0], patience_ns)).signature == work.signature;
+  };
+
+  if (device::is_first_thread()) {
+    current.buffers = work.buffers[field];
+    current.parked = (work.parked_fields >> field & 1U) != 0;
+    current.ready = true;
+    if (current.task.port >= 0) {
+      const Port& port = work.ports[current.task.port];
+      Word word = poll(&port.mine->landings[0], patience_ns);
+      current.ready = Landing::from(word).signature == work.signature;
+      if (field > 0) word = device::load_acquire(&port.mine->landings[field]);
+      current.buffers.to = port.window + Landing::from(word).offset;
+      current.parked = Landing::from(word).parked;
+    }
+  }
+  device::sync_block();
+  if (work.barrier && patience_ns != 0) {
+    each_port(work, [&](const Port& port) {
+      if (!is_ready(port)) current.ready = false;
+    });
+    device::sync_block();
+  }
+}
+
+/// Copies every grid's-worth of tiles from `next` on, through all fields. Returns 0, or one more
+/// than the tile whose destination was not ready.
+template <int E>
+GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next) {
+  GRIDLOOM_SHARED Current current;
+  std::uint32_t task_start = 0;
+  std::uint32_t task_end = 0;
+  for (; next < work.tiles * work.fields; next += device::block_count()) {
+    if (next >= task_end) {
+      const std::uint32_t field = next / work.tiles;
+      device::sync_block();
+      load_task(work, next - field * work.tiles, current);
+      find_destination(work, static_cast<int>(field), current);
+      if (!current.ready) return next + 1;
+      task_start = field * work.tiles + current.task.first_tile;
+      task_end = field * work.tiles + current.task.end_tile;
+    }
+    copy_tile<E>(current.parked ? current.task.parked : current.task.into_array, current.buffers,
+                 next - task_start, work.tile_bytes);
+  }
+  return 0;
+}
+
+enum class Exit { early, last, last_with_work_left };
+
+/// Counts this block as finished. The fences hand its writes to whichever block comes last.
+GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
+  constexpr std::uint32_t stopped = 1U << 16U;
+  GRIDLOOM_SHARED Exit exit;
+  device::sync_block();
+  if (device::is_first_thread()) {
+    if (stopped_at != 0 && device::block_index() < max_waiting_blocks) {
+      work.tally->stopped_at[device::block_index()] = stopped_at;
+    }
+    const std::uint32_t mine = stopped_at != 0 ? stopped + 1 : 1;
+    const std::uint32_t all = device::add_acquire_release(&work.tally->finished, mine) + mine;
+    exit = Exit::early;
+    if (all % stopped == device::block_count()) {
+      work.tally->finished = 0;
+      exit = all >= stopped ? Exit::last_with_work_left : Exit::last;
+    }
+  }
+  device::sync_block();
+  return exit;
+}
+
+/// The next tile that a block from `block` on left undone, plus one; 0 if there is none.
+GRIDLOOM_DEVICE std::uint32_t take_leftover(const Launch& work, int& block) {
+  for (; block < max_waiting_blocks; ++block) {
+    const std::uint32_t stopped_at = work.tally->stopped_at[block];
+    if (stopped_at == 0) continue;
+    device::sync_block();
+    if (device::is_first_thread()) work.tally->stopped_at[block] = 0;
+    ++block;
+    return stopped_at;
+  }
+  return 0;
+}
+
+/// Returns true in the one block that has seen all the writes done.
+template <int E>
+GRIDLOOM_DEVICE bool write_all(const Launch& work) {
+  int leftover_block = -1;  // Not negative once this block is the last, and finishes the others'.
+  for (std::uint32_t start = device::block_index() + 1; start != 0;) {
+    std::uint32_t stopped_at = write_tiles<E>(work, start - 1);
+    if (leftover_block < 0) {
+      if (work.port_count == 0) return false;
+      const Exit exit = check_out(work, stopped_at);
+      if (exit != Exit::last_with_work_left) return exit == Exit::last;
+      if (!await_all(work, ready_signals)) return false;
+      leftover_block = 0;
+      stopped_at = 0;
+    }
+    // Only a failure takes back a *ready*, and waiting again finds that failure.
+    if (stopped_at != 0 && !await_all(work, ready_signals)) return false;
+    start = stopped_at != 0 ? stopped_at : take_leftover(work, leftover_block);
+  }
+  device::sync_block();
+  return true;
+}
+
+template <int E>
+GRIDLOOM_KERNEL(block_threads, 4)
+void exchange(GRIDLOOM_CONSTANT Launch work) {
+  if (work.tally != nullptr && device::any_in_block(device::load_relaxed(&work.tally->failed) != 0)) {
+    return;
+  }
+  if ((work.steps & announce) != 0 && device::block_index() == 0) {
+    post_ready(work);
+    report(work, ready_signals);
+  }
+  // With tiles to write, blocks wait as they go. A barrier's empty ranks have none.
+  const bool waits_while_writing = (work.steps & write) != 0 && work.tiles != 0;
+  if ((work.steps & await_ready) != 0 && !waits_while_writing && !await_all(work, ready_signals)) {
+    return;
+  }
+  if ((work.steps & write) != 0) {
+    if (!write_all<E>(work)) return;
+    post_arrived(work);
+    report(work, arrived_signals);
+  }
+  if ((work.steps & await_arrived) != 0) await_all(work, arrived_signals);
+}
+
+template <class Use>
+void with_kernel(std::uint32_t element, const Use& use) {
+  switch (element) {
+    case 1:
+      return use(exchange<1>);
+    case 2:
+      return use(exchange<2>);
+    case 4:
+      return use(exchange<4>);
+    case 8:
+      return use(exchange<8>);
+    case 16:
+      return use(exchange<16>);
+    default:
+      return use(exchange<0>);
+  }
+}
+
+}  // namespace
+
+void load_kernels() {
+  for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
+    with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });
+  }
+}
+
+void launch(const Launch& work, int blocks, Stream stream) {
+  with_kernel(work.element, [&](auto kernel) {
+    device::launch_kernel(kernel, blocks, block_threads, stream, work);
+  });
+}
+
+}  // namespace gridloom::copy::gpu

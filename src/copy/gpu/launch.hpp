@@ -1,0 +1,121 @@
+// What the host hands to the one GPU kernel. Only `launch` and `load_kernels` need a GPU compiler.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <gridloom/axes.hpp>
+#include <gridloom/stream.hpp>
+
+#include "copy/signals.hpp"
+
+namespace gridloom::copy::gpu {
+
+inline constexpr int block_threads = 256;
+
+/// The most blocks that may wait for a peer in one launch.
+inline constexpr int max_waiting_blocks = 128;
+
+/// Divides numbers below 2^31 by a multiplication and a shift.
+struct Divisor {
+  std::uint32_t value = 1;
+  std::uint32_t multiplier = 1;
+  std::uint32_t shift = 0;
+
+  static constexpr Divisor of(std::int64_t value) {
+    std::uint32_t shift = 0;
+    while ((std::int64_t{1} << shift) < value) ++shift;
+    const std::int64_t multiplier = (((std::int64_t{1} << shift) - value) << 32) / value + 1;
+    return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(multiplier), shift};
+  }
+
+  /// Leaves the quotient in `n`, and returns the remainder.
+  constexpr std::uint32_t split(std::uint32_t& n) const {
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier >> 32U);
+    const std::uint32_t quotient = (high + n) >> shift;
+    const std::uint32_t remainder = n - quotient * value;
+    n = quotient;
+    return remainder;
+  }
+};
+
+/// The cells of a permuting tile along the axis that is read fastest, and the one written fastest.
+constexpr int tile_width(int element) { return element <= 4 ? 128 : 512 / element; }
+constexpr int tile_height(int element) { return element <= 2 ? 128 : 64; }
+
+/// One copy of less than 2 GiB, in tiles that blocks take in any order. It counts in bytes.
+struct Job {
+  std::int64_t from_offset;
+  std::int64_t to_offset;
+  std::int64_t from_stride[max_axes];
+  std::int64_t to_stride[max_axes];
+  /// In a permuting job, loop 0 is read fastest, loop 1 is written fastest, and both count tiles.
+  Divisor count[max_axes];
+  Divisor run;
+  std::uint32_t depth;
+  std::uint32_t tiles;
+  std::uint32_t bytes;
+  std::uint32_t alignment;  ///< Has a bit set for every address bit that the loops may change.
+  std::uint32_t width;      ///< In a permuting job, the cells in loop 0; otherwise 0.
+  std::uint32_t height;     ///< And in loop 1.
+};
+
+/// A job, in the two forms that its receiver may ask for.
+struct Task {
+  Job into_array;
+  Job parked;
+  std::uint32_t first_tile;
+  std::uint32_t end_tile;
+  std::int32_t port;  ///< Or -1 for this rank's own memory.
+};
+
+/// In device memory, zeroed at first. Blocks coordinate through it.
+struct Tally {
+  Word failed;  ///< Suppresses every later write.
+  std::uint32_t finished;
+  /// For each block that stopped waiting, one more than the tile at which it did.
+  std::uint32_t stopped_at[max_waiting_blocks];
+};
+
+/// In host memory that the node shares.
+struct Status {
+  Word verdict;
+  /// For a watchdog: 4 times a count that rises, plus the Awaited that the stream is at.
+  Word progress;
+};
+
+enum Awaited : Word { nothing, ready_signals, arrived_signals };
+
+/// The steps of the protocol, in order. A launch performs any run of them.
+enum Steps : std::uint32_t { announce = 1, await_ready = 2, write = 4, await_arrived = 8 };
+
+struct Launch {
+  std::uint32_t steps = write;
+
+  const Task* tasks = nullptr;
+  std::uint32_t task_count = 0;
+  std::uint32_t tiles = 0;       ///< Per field.
+  std::uint32_t tile_bytes = 0;  ///< Of the jobs that do not permute.
+  std::uint32_t element = 0;     ///< Of the jobs that do, or 0.
+
+  int fields = 0;
+  Buffers buffers[max_fields];
+  std::uint32_t parked_fields = 0;  ///< Bit f: the own blocks of field f are parked.
+  Word landings[max_fields] = {};   ///< What to announce.
+  int signature = 0;                ///< What the peers' landings must carry.
+
+  const Port* ports = nullptr;
+  int port_count = 0;
+  Tally* tally = nullptr;  ///< May be null if there are no ports.
+  Status* status = nullptr;
+  std::uint64_t timeout_ns = 0;
+  bool barrier = false;  ///< Nothing is written until every port is ready.
+  bool watched = false;  ///< The stream does the waiting, and a watchdog the timing.
+};
+
+/// Loading a kernel lazily can deadlock behind one that is waiting, so planning loads them all.
+void load_kernels();
+
+void launch(const Launch& work, int blocks, Stream stream);
+
+}  // namespace gridloom::copy::gpu

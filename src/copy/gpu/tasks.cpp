@@ -1,0 +1,133 @@
+#include "copy/gpu/tasks.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "geometry/cut.hpp"
+#include "support/fail.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::copy::gpu {
+namespace {
+
+std::int64_t knob(const char* name, std::int64_t fallback) {  // TUNING
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atol(text) : fallback;
+}
+
+/// Moves the loops that are read and written fastest to the front, if tiles of `element`-byte cells
+/// would help. An `element` of 0 is still open, and is then decided.
+bool arrange_for_tiles(Loops& loops, std::uint32_t& element) {
+  constexpr std::int64_t thinnest = 8;
+  const std::int64_t run = loops.run_bytes;
+  auto* const first = loops.loops.begin();
+  auto* const read = std::find_if(first, first + loops.depth,
+                                  [&](const Loops::Loop& loop) { return loop.from_stride == run; });
+  const bool permutes = read != first + loops.depth && read != first && first->to_stride == run &&
+                        read->count >= thinnest && first->count >= thinnest;
+  const bool has_kernel = element != 0 ? run == element
+                                       : run <= 16 && std::has_single_bit(std::uint64_t(run));
+  if (!permutes || !has_kernel) return false;
+  std::rotate(first, read, read + 1);
+  element = static_cast<std::uint32_t>(run);
+  return true;
+}
+
+Job make_job(const Shape& shape, std::int64_t tile_bytes, std::uint32_t& element) {
+  Loops loops = reduce(shape);
+  const bool permutes = arrange_for_tiles(loops, element);
+  Job job{};
+  job.from_offset = loops.from_offset;
+  job.to_offset = loops.to_offset;
+  job.run = Divisor::of(loops.run_bytes);
+  job.depth = loops.depth;
+  job.bytes = static_cast<std::uint32_t>(shape.bytes());
+
+  std::int64_t alignment = permutes ? 0 : loops.run_bytes;
+  std::int64_t tiles = 1;
+  for (int i = 0; i < loops.depth; ++i) {
+    auto [count, from_stride, to_stride] = loops.loops[i];
+    job.from_stride[i] = from_stride;
+    job.to_stride[i] = to_stride;
+    if (permutes && i < 2) {  // On one side this loop makes the runs, and on the other it steps.
+      const int cell = static_cast<int>(element);
+      alignment |= count * cell | (i == 0 ? to_stride : from_stride);
+      (i == 0 ? job.width : job.height) = static_cast<std::uint32_t>(count);
+      count = divide_up(count, i == 0 ? tile_width(cell) : tile_height(cell));
+    } else {
+      alignment |= from_stride | to_stride;
+    }
+    job.count[i] = Divisor::of(count);
+    tiles *= count;
+  }
+  job.alignment = static_cast<std::uint32_t>(alignment);
+  job.tiles = static_cast<std::uint32_t>(permutes ? tiles : divide_up(job.bytes, tile_bytes));
+  return job;
+}
+
+/// A small copy is bound by latency, so it spreads over more blocks.
+std::int64_t tile_bytes_for(const std::vector<Request>& requests) {
+  std::int64_t bytes = 0;
+  for (const Request& request : requests) bytes += request.shape.bytes();
+  return bytes < knob("GL_SMALL", mib) ? knob("GL_SMALL_TILE", 8 * kib) : knob("GL_TILE", 16 * kib);
+}
+
+}  // namespace
+
+TaskTable::TaskTable(const std::vector<std::vector<Request>>& groups)
+    : multiprocessors_(device::properties(device::current()).multiprocessors) {
+  load_kernels();
+  std::vector<Task> tasks;
+  for (const std::vector<Request>& requests : groups) {
+    Group group{.first_task = tasks.size(),
+                .tile_bytes = static_cast<std::uint32_t>(tile_bytes_for(requests))};
+    for (const auto& [shape, parked, port] : requests) {
+      if (shape.bytes() == 0) continue;
+      const std::int64_t most_cells = std::max<std::int64_t>(1, gib / shape.element_bytes);
+      for (const Box& part : geometry::cut(shape.extents, shape.from, shape.to, most_cells)) {
+        const auto job = [&](const geometry::View& to) {
+          return make_job({part.extents(), shape.from.at(part.lo), to.at(part.lo), shape.element_bytes},
+                          group.tile_bytes, group.element);
+        };
+        Task task{job(shape.to), job(parked.value_or(shape.to)), group.tiles, 0, port};
+        task.end_tile = group.tiles += std::max(task.into_array.tiles, task.parked.tiles);
+        if (group.tiles > (1U << 31U) / max_fields) {
+          fail(ErrorKind::unsupported, "a copy has more tiles than one launch can count");
+        }
+        tasks.push_back(task);
+        ++group.task_count;
+      }
+    }
+    groups_.push_back(group);
+  }
+  tasks_ = upload(tasks.data(), tasks.size() * sizeof(Task));
+}
+
+Launch TaskTable::launch_for(std::size_t index) const {
+  const Group& group = groups_[index];
+  Launch work;
+  work.tasks = reinterpret_cast<const Task*>(tasks_.get()) + group.first_task;
+  work.task_count = group.task_count;
+  work.tiles = group.tiles;
+  work.tile_bytes = group.tile_bytes;
+  work.element = group.element;
+  return work;
+}
+
+int TaskTable::blocks_for(const Launch& work) const {
+  static const std::int64_t blocks_per_multiprocessor = knob("GL_BLOCKS", 32);
+  return static_cast<int>(std::clamp<std::int64_t>(std::int64_t{work.tiles} * work.fields, 1,
+                                                   std::min<std::int64_t>(65535, blocks_per_multiprocessor * multiprocessors_)));
+}
+
+device::Buffer upload(const void* values, std::size_t bytes) {
+  if (bytes == 0) return {};
+  device::Buffer buffer = device::allocate(static_cast<std::int64_t>(bytes));
+  const device::OwnedStream stream = device::make_stream();
+  device::copy(buffer.get(), values, static_cast<std::int64_t>(bytes), device::stream_of(stream));
+  device::synchronize(device::stream_of(stream));
+  return buffer;
+}
+
+}  // namespace gridloom::copy::gpu

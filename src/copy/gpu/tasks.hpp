@@ -1,0 +1,48 @@
+// Turns shapes into the tasks that the kernel reads.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "copy/gpu/launch.hpp"
+#include "copy/shape.hpp"
+#include "device/runtime.hpp"
+
+namespace gridloom::copy::gpu {
+
+struct Request {
+  Shape shape;
+  /// Where the block goes instead if the receiver parks it.
+  std::optional<geometry::View> parked{};
+  int port = -1;
+};
+
+/// Groups of requests in device memory, each of which one launch copies.
+class TaskTable {
+ public:
+  explicit TaskTable(const std::vector<std::vector<Request>>& groups);
+
+  /// A launch that writes group `index`, with no fields yet.
+  [[nodiscard]] Launch launch_for(std::size_t index) const;
+
+  /// How many blocks copy `work` fastest.
+  [[nodiscard]] int blocks_for(const Launch& work) const;
+
+ private:
+  struct Group {
+    std::size_t first_task = 0;
+    std::uint32_t task_count = 0;
+    std::uint32_t tiles = 0;
+    std::uint32_t tile_bytes = 0;
+    std::uint32_t element = 0;
+  };
+
+  std::vector<Group> groups_;
+  device::Buffer tasks_;
+  int multiprocessors_;
+};
+
+/// A copy of `values` in device memory, complete on return.
+device::Buffer upload(const void* values, std::size_t bytes);
+
+}  // namespace gridloom::copy::gpu

@@ -1,0 +1,70 @@
+// The words that a copy may be told to wait on and to set. Host code and kernels share this file.
+//
+// Two ranks that exchange data each hold a mailbox, which the other writes:
+//
+//   receiver                              sender
+//   landing[1..], then ready  --------->  waits for ready
+//                                         writes the data
+//   waits for arrived         <---------  clears ready, then sets arrived
+//   clears arrived
+//
+// Each word is cleared before the answer to it is sent, so the two strictly alternate. No word
+// counts calls, which is what lets a captured graph replay.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "copy/batches.hpp"
+
+namespace gridloom::copy {
+
+using Word = std::uint64_t;
+
+/// Where the receiver wants one field: at `offset` in its heap, and whether as the blocks lie in
+/// its array or `parked` side by side in a workspace.
+struct Landing {
+  std::int64_t offset = 0;
+  bool parked = false;
+  int signature = 0;  ///< From 1 to 127, so that the word is never 0. Both ranks must agree on it.
+
+  [[nodiscard]] constexpr Word word() const {
+    return static_cast<Word>(offset) << 8U | (parked ? 0x80U : 0U) | static_cast<Word>(signature);
+  }
+  static constexpr Landing from(Word word) {
+    return {static_cast<std::int64_t>(word) >> 8, (word & 0x80U) != 0,
+            static_cast<int>(word & 0x7fU)};
+  }
+};
+
+struct alignas(64) Mailbox {
+  /// The peer's landing for each field. The first is stored last, and is the *ready* signal.
+  Word landings[max_fields];
+  Word arrived;
+};
+
+/// Why a plan failed, and whose doing it was. The word of a sound plan is 0.
+struct Verdict {
+  enum Cause { none, refused, abandoned, absent, field_count, broken } cause = none;
+  int culprit = 0;
+
+  [[nodiscard]] constexpr Word word() const {
+    return static_cast<Word>(culprit) << 8U | static_cast<Word>(cause);
+  }
+  static constexpr Verdict from(Word word) {
+    return {static_cast<Cause>(word & 0xffU), static_cast<int>(word >> 8U)};
+  }
+};
+
+/// One peer of a signalling copy.
+struct Port {
+  Mailbox* mine = nullptr;
+  Mailbox* theirs = nullptr;
+  std::byte* window = nullptr;    ///< What the peer's offsets count from.
+  const Word* verdict = nullptr;  ///< The peer's own, or null if it is out of sight.
+  int label = 0;                  ///< The culprit to name if the peer never answers.
+  bool sends = false;             ///< Waits for ready, and sets arrived.
+  bool receives = false;          ///< Sets ready, and waits for arrived.
+};
+
+}  // namespace gridloom::copy

@@ -1,0 +1,164 @@
+// The parts of the device layer that need the CUDA driver.
+#include "device/cuda/driver.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "device/cuda/check.hpp"
+#include "device/runtime.hpp"
+#include "support/fail.hpp"
+
+namespace gridloom::device {
+namespace {
+
+void check(CUresult code, const char* call) {
+  if (code == CUDA_SUCCESS) return;
+  const char* text = "unknown error";
+  driver().error_string(code, &text);
+  fail(code == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::out_of_memory : ErrorKind::system,
+       "{} failed: {}", call, text != nullptr ? text : "unknown error");
+}
+
+CUdeviceptr number(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+/// 0 if the driver is too old to know it.
+int attribute(int ordinal, int which) {
+  int value = 0;
+  driver().attribute(&value, static_cast<CUdevice_attribute>(which), ordinal);
+  return value;
+}
+
+bool is_driver_loaded() {
+  thread_local bool loaded = false;
+  thread_local unsigned long long generation = 0;
+  if (!loaded && generation != SharedLibrary::generation()) {
+    generation = SharedLibrary::generation();
+    loaded = !SharedLibrary::loaded_path("libcuda.so").empty();
+  }
+  return loaded;
+}
+
+CUmemAllocationProp shareable() {
+  CUmemAllocationProp memory{};
+  memory.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  memory.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  memory.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  memory.location.id = current();
+  return memory;
+}
+
+/// Memory lives until its handle is released and its last mapping is gone.
+struct Handle {
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    if (value != 0) driver().release(value);
+  }
+
+  void map(std::byte* address, std::int64_t bytes) const {
+    check(driver().map(number(address), bytes, 0, value, 0), "cuMemMap");
+    const CUmemAccessDesc access{shareable().location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    check(driver().set_access(number(address), bytes, &access, 1), "cuMemSetAccess");
+  }
+
+  CUmemGenericAllocationHandle value = 0;
+};
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver* const loaded = new Driver;  // Still needed while the process ends.
+  return *loaded;
+}
+
+Properties properties(int ordinal) {
+  constexpr int mps_enabled = 133;  // CU_DEVICE_ATTRIBUTE_MPS_ENABLED, from CUDA 12.3 on.
+  count();                          // Starts the driver.
+  std::array<char, 256> name{};
+  CUuuid uuid{};
+  std::size_t memory = 0;
+  check(driver().name(name.data(), name.size(), ordinal), "cuDeviceGetName");
+  check(driver().uuid(&uuid, ordinal), "cuDeviceGetUuid");
+  check(driver().total_memory(&memory, ordinal), "cuDeviceTotalMem");
+  std::array<std::uint64_t, 2> halves{};
+  std::memcpy(halves.data(), uuid.bytes, sizeof uuid.bytes);
+  return {.ordinal = ordinal,
+          .name = name.data(),
+          .identity = halves[0] ^ halves[1],
+          .multiprocessors = attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+          .capability = 10 * attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                        attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          .memory_bytes = static_cast<std::int64_t>(memory),
+          .concurrent_processes = attribute(ordinal, mps_enabled) != 0};
+}
+
+Location locate(const void* address) {
+  if (!is_driver_loaded()) return {};
+  unsigned type = 0;
+  unsigned managed = 0;
+  int ordinal = -1;
+  std::array questions{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 3> answers{&type, &managed, &ordinal};
+  if (driver().pointer_attributes(questions.size(), questions.data(), answers.data(),
+                                  number(address)) != CUDA_SUCCESS) {
+    return {};
+  }
+  if (managed != 0) return {Location::managed, ordinal};
+  return type == CU_MEMORYTYPE_DEVICE ? Location{Location::device, ordinal} : Location{};
+}
+
+std::int64_t mapping_granule() {
+  const CUmemAllocationProp memory = shareable();
+  std::size_t granule = 0;
+  check(driver().granularity(&granule, &memory, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED),
+        "cuMemGetAllocationGranularity");
+  return static_cast<std::int64_t>(granule);
+}
+
+std::byte* reserve_addresses(std::int64_t bytes) {
+  CUdeviceptr start = 0;
+  if (driver().reserve(&start, bytes, mapping_granule(), 0, 0) != CUDA_SUCCESS) return nullptr;
+  return reinterpret_cast<std::byte*>(start);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void release_addresses(std::byte* address, std::int64_t bytes) noexcept {
+  driver().free_addresses(number(address), bytes);
+}
+
+int map_new(std::byte* address, std::int64_t bytes) {
+  const CUmemAllocationProp memory = shareable();
+  Handle handle;
+  check(driver().create(&handle.value, bytes, &memory, 0), "cuMemCreate");
+  handle.map(address, bytes);
+  int descriptor = -1;
+  check(driver().export_handle(&descriptor, handle.value, memory.requestedHandleTypes, 0),
+        "cuMemExportToShareableHandle");
+  return descriptor;
+}
+
+void map_shared(std::byte* address, std::int64_t bytes, int descriptor) {
+  Handle handle;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the descriptor as a pointer.
+  void* shared = reinterpret_cast<void*>(static_cast<std::intptr_t>(descriptor));
+  check(driver().import_handle(&handle.value, shared, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR),
+        "cuMemImportFromShareableHandle");
+  handle.map(address, bytes);
+}
+
+void unmap(std::byte* address, std::int64_t bytes) noexcept {
+  driver().unmap(number(address), bytes);
+}
+
+void wait_until_set(Stream stream, const std::uint64_t* word) {
+  check(driver().wait_value(native(stream), number(word), ~std::uint64_t{0}, CU_STREAM_WAIT_VALUE_AND),
+        "cuStreamWaitValue64");
+}
+
+void write_word(Stream stream, std::uint64_t* word, std::uint64_t value) {
+  check(driver().write_value(native(stream), number(word), value, CU_STREAM_WRITE_VALUE_DEFAULT),
+        "cuStreamWriteValue64");
+}
+
+}  // namespace gridloom::device

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cuda.h>
+
+#include "support/shared_library.hpp"
+
+namespace gridloom::device {
+
+/// The CUDA driver, loaded at run time so that one binary also starts where there is none.
+struct Driver {
+  SharedLibrary library{{"libcuda.so.1"}};
+
+#define GRIDLOOM_LOAD(member, name) decltype(&::name) member = GRIDLOOM_SYMBOL(library, name)
+  GRIDLOOM_LOAD(error_string, cuGetErrorString);
+  GRIDLOOM_LOAD(name, cuDeviceGetName);
+  GRIDLOOM_LOAD(uuid, cuDeviceGetUuid);
+  GRIDLOOM_LOAD(attribute, cuDeviceGetAttribute);
+  GRIDLOOM_LOAD(total_memory, cuDeviceTotalMem);
+  GRIDLOOM_LOAD(pointer_attributes, cuPointerGetAttributes);
+  GRIDLOOM_LOAD(granularity, cuMemGetAllocationGranularity);
+  GRIDLOOM_LOAD(reserve, cuMemAddressReserve);
+  GRIDLOOM_LOAD(free_addresses, cuMemAddressFree);
+  GRIDLOOM_LOAD(create, cuMemCreate);
+  GRIDLOOM_LOAD(release, cuMemRelease);
+  GRIDLOOM_LOAD(export_handle, cuMemExportToShareableHandle);
+  GRIDLOOM_LOAD(import_handle, cuMemImportFromShareableHandle);
+  GRIDLOOM_LOAD(map, cuMemMap);
+  GRIDLOOM_LOAD(unmap, cuMemUnmap);
+  GRIDLOOM_LOAD(set_access, cuMemSetAccess);
+  GRIDLOOM_LOAD(wait_value, cuStreamWaitValue64);
+  GRIDLOOM_LOAD(write_value, cuStreamWriteValue64);
+#undef GRIDLOOM_LOAD
+};
+
+/// Throws if there is no driver.
+const Driver& driver();
+
+}  // namespace gridloom::device

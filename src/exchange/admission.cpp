@@ -1,0 +1,112 @@
+#include "exchange/admission.hpp"
+
+#include <string>
+
+#include "support/fail.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::exchange {
+namespace {
+
+/// One span, by the name that a message gives it.
+struct Role {
+  const char* name;
+  std::size_t field;
+  std::size_t fields;
+
+  [[nodiscard]] std::string text() const {
+    return fields > 1 ? fmt::format("{} span {}", name, field) : fmt::format("{} span", name);
+  }
+};
+
+void check_memory(const Site& site, const void* data, const Role& role) {
+  const device::Location location = device::locate(data);
+  const bool on_host = location.kind == device::Location::host;
+  if (location.kind == device::Location::managed) return;
+  if (on_host == site.on_device()) {
+    refuse("the {} at {} is {} memory, but the context is for {} memory", role.text(), data,
+           on_host ? "host" : "device", to_string(site.options.memory));
+  }
+  if (!on_host && location.ordinal != site.gpu) {
+    refuse("the {} at {} is memory of GPU {}, but the context is bound to GPU {}", role.text(), data,
+           location.ordinal, site.gpu);
+  }
+}
+
+/// Returns its offset if it lies in the heap.
+std::optional<std::int64_t> check_span(const Site& site, const Contract& contract,
+                                       detail::Fields::Field span, std::int64_t needed,
+                                       const Role& role) {
+  if (span.count < static_cast<std::size_t>(needed)) {
+    refuse("the {} is too short: it has {} elements, and its layout has {}", role.text(), span.count,
+           needed);
+  }
+  if (needed == 0) return 0;
+  if (span.data == nullptr) refuse("the {} is null", role.text());
+  const auto offset =
+      site.heap.offset_of(static_cast<const std::byte*>(span.data), needed * contract.element_bytes);
+  if (!offset) check_memory(site, span.data, role);
+  return offset;
+}
+
+bool overlap(const std::byte* a, std::int64_t a_bytes, const std::byte* b, std::int64_t b_bytes) {
+  const std::int64_t gap = reinterpret_cast<std::intptr_t>(b) - reinterpret_cast<std::intptr_t>(a);
+  return a_bytes > 0 && b_bytes > 0 && gap < a_bytes && -gap < b_bytes;
+}
+
+void check_overlaps(const Contract& contract, const std::vector<Field>& fields) {
+  const std::int64_t in_bytes = contract.in_elements * contract.element_bytes;
+  const std::int64_t out_bytes = contract.out_elements * contract.element_bytes;
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    const Field& field = fields[f];
+    if (field.in != field.out && overlap(field.in, in_bytes, field.out, out_bytes)) {
+      refuse("the {} partly overlaps the input span, starting {} bytes from it; in place, both "
+             "must start at the same address",
+             Role{"output", f, fields.size()}.text(), field.out - field.in);
+    }
+    for (std::size_t g = 0; g < fields.size(); ++g) {
+      if (g != f && (overlap(fields[g].in, in_bytes, field.out, out_bytes) ||
+                     overlap(fields[g].out, out_bytes, field.out, out_bytes))) {
+        refuse("the span that field {} writes overlaps a span of field {}", f, g);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
+           std::vector<Field>& fields) {
+  if (in.size() != out.size()) {
+    refuse("there are {} input spans, but {} output spans", in.size(), out.size());
+  }
+  // A rank that owns nothing may well write its empty span as {}, which is also an empty list.
+  const std::size_t count = std::max<std::size_t>(in.size(), 1);
+  const auto span = [](detail::Fields all, std::size_t f) {
+    return f < all.size() ? all[f] : detail::Fields::Field{nullptr, 0};
+  };
+
+  fields.clear();
+  for (std::size_t f = 0; f < count; ++f) {
+    const Role output{contract.single_span ? "field" : "output", f, count};
+    if (!contract.single_span) {
+      check_span(site, contract, span(in, f), contract.in_elements, {"input", f, count});
+    }
+    const auto offset = check_span(site, contract, span(out, f), contract.out_elements, output);
+
+    Field& field = fields.emplace_back();
+    field.in = static_cast<const std::byte*>(span(in, f).data);
+    field.out = static_cast<std::byte*>(const_cast<void*>(span(out, f).data));
+    field.in_place = !contract.single_span && field.in == field.out && contract.in_elements > 0 &&
+                     contract.out_elements > 0;
+    field.parks_direct = field.in_place || !offset;
+    field.offset = offset.value_or(0);
+    if (contract.symmetric_only && field.parks_direct) {
+      refuse("the plan is symmetric_only, but the {} is {}", output.text(),
+             field.in_place ? "in place" : "not in an Array of its context");
+    }
+  }
+  check_overlaps(contract, fields);
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,28 @@
+// The checks that a call passes before it writes or signals anything.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <gridloom/plan.hpp>
+
+#include "exchange/route.hpp"
+#include "exchange/site.hpp"
+
+namespace gridloom::exchange {
+
+/// What a plan asks of its spans.
+struct Contract {
+  std::int64_t element_bytes = 0;
+  std::int64_t in_elements = 0;
+  std::int64_t out_elements = 0;
+  /// A halo exchange reads and writes different cells of one span, which is not "in place".
+  bool single_span = false;
+  bool symmetric_only = false;
+};
+
+/// Refuses spans that break the contract, or else describes them in `fields`, all but the parking.
+void admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
+           std::vector<Field>& fields);
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,56 @@
+// Planning: everything that an exchange decides and allocates before its first call.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <gridloom/plan.hpp>
+
+#include "exchange/admission.hpp"
+#include "exchange/health.hpp"
+#include "exchange/route.hpp"
+#include "exchange/streams.hpp"
+#include "exchange/workspace.hpp"
+#include "geometry/placement.hpp"
+#include "geometry/schedule.hpp"
+
+namespace gridloom::exchange {
+
+/// What to plan. The ranks have already agreed on it.
+struct Request {
+  std::string name;
+  geometry::Schedule schedule;
+  const geometry::Placement& from;
+  const geometry::Placement& to;
+  std::int64_t element_bytes = 0;
+  bool single_span = false;
+  /// Null for a plan that is symmetric only.
+  std::shared_ptr<Workspace> workspace;
+  int fields = 1;
+};
+
+struct Blueprint {
+  /// The batches of `unloading`, which copy parked blocks to the output.
+  enum Unload { direct_blocks, all_blocks };
+
+  /// Collective.
+  Blueprint(Site& site, const Request& request);
+
+  std::string name;
+  Contract contract;
+  Health health;
+  std::shared_ptr<Workspace> workspace;
+  std::int64_t parked_bytes = 0;
+  /// Whether peers write into this rank's memory.
+  bool is_written_to = false;
+  /// Whether a call needs the host until it is complete.
+  bool needs_host = false;
+  std::unique_ptr<Route> network;
+  std::unique_ptr<Route> direct;
+  std::unique_ptr<copy::Batches> unloading;
+  std::unique_ptr<Streams> streams;  ///< Null on the host.
+  PlanInfo info;
+  std::string description;
+};
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,166 @@
+// The direct route on a GPU. It only enqueues: the kernel performs the protocol.
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#include "copy/gpu/tasks.hpp"
+#include "exchange/direct.hpp"
+#include "exchange/watchdog.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::exchange {
+namespace {
+
+namespace gpu = copy::gpu;
+using copy::Port;
+using copy::Verdict;
+using copy::Word;
+
+std::int64_t knob(const char* name, std::int64_t fallback) {  // TUNING
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atol(text) : fallback;
+}
+
+std::vector<gpu::Request> requests_for(const Wiring& wiring) {
+  std::vector<gpu::Request> requests;
+  const auto add = [&](const std::vector<Transfer>& transfers, int port) {
+    for (const Transfer& transfer : transfers) {
+      requests.push_back({wiring.shape(transfer, false), transfer.parked, port});
+    }
+  };
+  for (int p = 0; p < std::ssize(wiring.direct); ++p) add(wiring.direct[p].sends, p);
+  add(wiring.own, -1);
+  return requests;
+}
+
+/// Times the stream waits of one plan, and releases them when it fails.
+class WaitGuard {
+ public:
+  WaitGuard(gpu::Status& status, const std::vector<Port>& ports, double timeout)
+      : status_(status), ports_(ports), timeout_(timeout), watch_([this] { look(); }) {}
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void look() {
+    if (load_acquire(status_.verdict) == 0) {
+      const Word verdict = judge();
+      if (verdict == 0) return;
+      store_release(status_.verdict, verdict);
+    }
+    // The kernel behind each wait reads the verdict first, so it trusts none of these.
+    for (const Port& port : ports_) {
+      store_release(port.mine->landings[0], ~Word{0});
+      store_release(port.mine->arrived, ~Word{0});
+    }
+  }
+
+  Word judge() {
+    const Word progress = load_acquire(status_.progress);
+    if (std::exchange(progress_, progress) != progress) since_ = Clock::now();
+    const bool late = timeout_ > 0 && Clock::now() - since_ > std::chrono::duration<double>(timeout_);
+
+    Word verdict = 0;
+    for (const Port& port : ports_) {
+      const Word theirs = load_acquire(*port.verdict);
+      const bool awaited =
+          (progress % 4 == gpu::ready_signals && port.sends &&
+           load_acquire(port.mine->landings[0]) == 0) ||
+          (progress % 4 == gpu::arrived_signals && port.receives &&
+           load_acquire(port.mine->arrived) == 0);
+      if (awaited && theirs != 0) verdict = theirs;
+      if (awaited && late && verdict == 0) verdict = Verdict{Verdict::absent, port.label}.word();
+    }
+    // The kernel reports before it clears a word, so a cleared one is not taken for a missing one.
+    return load_acquire(status_.progress) == progress ? verdict : 0;
+  }
+
+  gpu::Status& status_;
+  const std::vector<Port>& ports_;
+  double timeout_;
+  Word progress_ = 0;
+  Clock::time_point since_;
+  Watch watch_;
+};
+
+class DeviceDirect final : public Route {
+ public:
+  DeviceDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
+      : ports_(std::move(ports)),
+        ports_on_device_(gpu::upload(ports_.all.data(), ports_.all.size() * sizeof(Port))),
+        table_({requests_for(wiring)}),
+        work_(table_.launch_for(0)),
+        sent_bytes_(wiring.sent_bytes) {
+    work_.ports = reinterpret_cast<const Port*>(ports_on_device_.get());
+    work_.port_count = static_cast<int>(ports_.all.size());
+    work_.tally = health.tally();
+    work_.status = &health.status();
+    work_.timeout_ns = static_cast<std::uint64_t>(*site.options.timeout * 1e9);
+    work_.barrier = site.options.sync == Sync::barrier;
+    work_.watched = site.time_sliced && work_.port_count > 0;
+    if (work_.watched) guard_.emplace(health.status(), ports_.all, *site.options.timeout);
+  }
+
+  void begin(const Round& round) override {
+    work_.fields = round.count;
+    work_.signature = round.signature;
+    work_.parked_fields = 0;
+    for (int f = 0; f < round.count; ++f) {
+      const Field& field = round.fields[f];
+      work_.buffers[f] = {field.in, field.local_target()};
+      work_.parked_fields |= field.in_place ? 1U << f : 0;
+      work_.landings[f] = round.landing(f);
+    }
+
+    const int blocks = table_.blocks_for(work_);
+    const auto launch = [&](std::uint32_t steps, int block_count) {
+      work_.steps = steps;
+      gpu::launch(work_, block_count, round.stream);
+    };
+    if (ports_.all.empty()) {
+      if (work_.tiles > 0) launch(gpu::write, blocks);
+    } else if (work_.watched) {
+      launch(gpu::announce, 1);
+      for (const Port& port : ports_.all) {
+        if (port.sends) device::wait_until_set(round.stream, &port.mine->landings[0]);
+      }
+      launch(gpu::await_ready, 1);
+      launch(gpu::write, blocks);
+      for (const Port& port : ports_.all) {
+        if (port.receives) device::wait_until_set(round.stream, &port.mine->arrived);
+      }
+      launch(gpu::await_arrived, 1);
+    } else if (sent_bytes_ * round.count <= most_bytes_in_one_launch) {
+      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived,
+             std::min(blocks, waiting_blocks));
+    } else {
+      launch(gpu::announce | gpu::await_ready, 1);
+      launch(gpu::write | gpu::await_arrived, blocks);
+    }
+  }
+
+  // The executor stores the verdict in stream order, and the peers' kernels look for it there.
+  void abandon(Verdict /*verdict*/) noexcept override {}
+
+ private:
+  /// Beyond this, the few blocks that may wait are too few to copy at full speed.
+  const std::int64_t most_bytes_in_one_launch = knob("GL_FUSED", 8 * mib);
+  const int waiting_blocks = static_cast<int>(knob("GL_WAITING", gpu::max_waiting_blocks));
+
+  Ports ports_;
+  device::Buffer ports_on_device_;
+  gpu::TaskTable table_;
+  gpu::Launch work_;
+  std::int64_t sent_bytes_;
+  std::optional<WaitGuard> guard_;
+};
+
+}  // namespace
+
+std::unique_ptr<Route> make_device_direct(Site& site, const Wiring& wiring, Health& health,
+                                          Ports ports) {
+  return std::make_unique<DeviceDirect>(site, wiring, health, std::move(ports));
+}
+
+}  // namespace gridloom::exchange

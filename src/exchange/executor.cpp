@@ -1,0 +1,218 @@
+#include "exchange/executor.hpp"
+
+#include <algorithm>
+
+#include "support/fail.hpp"
+
+namespace gridloom::exchange {
+
+using copy::Verdict;
+
+Executor::Executor(Site& site, const Request& request) : site_(site), plan_(site, request) {
+  fields_.reserve(copy::max_fields);
+}
+
+// The protocol. Nothing here waits, so one thread can keep any number of calls moving.
+bool Executor::step() {
+  bool moved = false;
+  while (active_) {
+    if (!in_round_) {
+      if (!site_.enqueuing.admits(this)) break;
+      if (parks_ && !plan_.workspace->queue().admits(this)) break;
+      begin_round();
+      plan_.network->begin(round_);
+      plan_.direct->begin(round_);  // Posts every ready signal before anything waits for one.
+      moved = true;
+    }
+    moved |= plan_.network->advance();
+    moved |= plan_.direct->advance();
+    if (!plan_.network->is_done() || !plan_.direct->is_done()) break;
+
+    // Everything has arrived, and nothing still reads the input, which may be the output.
+    unload();
+    in_round_ = false;
+    if (next_field_ == fields_.size()) complete();
+  }
+  return moved;
+}
+
+void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside) {
+  raise_if_failed();
+  try {
+    if (started_) {
+      gridloom::fail(ErrorKind::invalid_state, "a call is still in flight; finish it first");
+    }
+    plan_.health.begin_call();
+    admit(site_, plan_.contract, in, out, fields_);
+    round_.stream = caller_ = stream;
+    if (plan_.streams) {
+      const std::uint64_t capture = device::capture_id(stream);
+      if (capture != 0 && plan_.needs_host) {
+        gridloom::fail(ErrorKind::unsupported,
+                       "the stream is capturing a graph, but this transport needs the host");
+      }
+      round_.stream = plan_.streams->open(stream, capture, beside);
+      site_.enqueuing.join(this);
+    }
+  } catch (...) {
+    fail({Verdict::refused, site_.world.rank()}, current_error());
+    raise_if_failed();
+  }
+
+  for (Field& field : fields_) field.parks_direct &= field.in_place || plan_.is_written_to;
+  parks_ = std::any_of(fields_.begin(), fields_.end(), [](auto& f) { return f.parks_direct; });
+  if (parks_) plan_.workspace->queue().join(this);
+  next_field_ = 0;
+  started_ = active_ = true;
+  patience_.renew();
+  while (advance()) {
+  }
+  if (active_) group::enlist(shared_from_this());
+}
+
+void Executor::finish(std::optional<Stream> stream) {
+  if (!started_) {
+    raise_if_failed();
+    throw attributed({ErrorKind::invalid_state, "finish was called without start"}, plan_.name,
+                     site_.world.rank());
+  }
+  started_ = false;
+  if (active_) {
+    patience_.renew();  // The time since `start` was the caller's, not the peers'.
+    group::enlist(shared_from_this());
+    group::wait_until([this] { return !active_; });
+  }
+  if (error_) raise_if_failed();
+  const Stream consumer = stream.value_or(caller_);
+  if (plan_.streams && consumer != round_.stream) plan_.streams->join(consumer);
+}
+
+void Executor::begin_round() {
+  if (parks_ && next_field_ == 0) {
+    parking_ = plan_.workspace->block();
+    if (plan_.streams) plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
+  }
+  round_.count = 0;
+  while (round_.count < plan_.info.fields_per_round && next_field_ < fields_.size()) {
+    Field field = fields_[next_field_++];
+    if (field.parks_direct) {
+      field.parking = parking_->data() + round_.count * plan_.parked_bytes;
+      field.offset = site_.heap.offset_of(field.parking, plan_.parked_bytes).value_or(0);
+    }
+    round_.fields[round_.count++] = field;
+  }
+  round_.signature = round_.count + (next_field_ < fields_.size() ? copy::max_fields : 0);
+  in_round_ = true;
+}
+
+void Executor::unload() {
+  if (!parks_) return;
+  for (const bool in_place : {false, true}) {
+    std::array<copy::Buffers, copy::max_fields> buffers;
+    std::size_t count = 0;
+    for (const Field& field : std::span(round_.fields).first(round_.count)) {
+      if (field.parks_direct && field.in_place == in_place) buffers[count++] = {field.parking, field.out};
+    }
+    plan_.unloading->run(in_place ? Blueprint::all_blocks : Blueprint::direct_blocks,
+                         std::span(buffers).first(count), round_.stream);
+  }
+}
+
+void Executor::complete() {
+  active_ = in_round_ = false;
+  site_.enqueuing.leave(this);
+  if (parks_) plan_.workspace->queue().leave(this);
+  const auto parking = std::move(parking_);
+  if (!plan_.streams) return;
+
+  const std::uint64_t capture = plan_.streams->capture();
+  plan_.streams->close();
+  if (!parking) return;
+  plan_.workspace->stream_order().leave(round_.stream, capture);
+  if (capture != 0 && (captured_parking_.empty() || captured_parking_.back() != parking)) {
+    captured_parking_.push_back(parking);
+  }
+}
+
+bool Executor::advance() noexcept {
+  if (!active_) return false;
+  try {
+    std::optional<device::Selected> selected;
+    if (plan_.streams) selected.emplace(site_.gpu);
+    if (step()) {
+      patience_.renew();
+      return true;
+    }
+    check_patience();
+    return false;
+  } catch (const Failure& failure) {
+    fail(failure.verdict);
+  } catch (...) {
+    fail({Verdict::broken, site_.world.rank()}, current_error());
+  }
+  return true;
+}
+
+void Executor::check_patience() {
+  hear_from_gpu();
+  std::optional<int> awaited = in_round_ ? plan_.direct->awaited() : std::nullopt;
+  if (in_round_ && !awaited) awaited = plan_.network->awaited();
+  if (!awaited) return patience_.renew();
+
+  const double idle = patience_.idle_seconds();
+  // The program's own messages may be what the peer is waiting for.
+  if (idle > 100e-6) site_.notices.poll();
+  if (*site_.options.timeout > 0 && idle > *site_.options.timeout) {
+    throw Failure{{Verdict::absent, *awaited}};
+  }
+}
+
+void Executor::fail(Verdict verdict, const Error& error) noexcept {
+  if (error_) return;
+  error_ = attributed(error, plan_.name, site_.world.rank());
+  try {
+    std::optional<device::Selected> selected;
+    if (plan_.streams) selected.emplace(site_.gpu);
+    if (active_) complete();
+    if (plan_.streams) plan_.streams->condemn(plan_.health.status(), plan_.health.tally(), verdict);
+  } catch (const Error&) {  // The GPU itself has failed, so there is no order left to keep.
+    store_release(plan_.health.status().verdict, verdict.word());
+  }
+  plan_.direct->abandon(verdict);
+  plan_.network->abandon(verdict);
+}
+
+void Executor::fail(Verdict verdict) noexcept {
+  fail(verdict, explain(verdict, site_.world.rank(), *site_.options.timeout));
+}
+
+void Executor::hear_from_gpu() noexcept {
+  const copy::Word verdict = load_acquire(plan_.health.status().verdict);
+  if (verdict != 0 && !error_) fail(Verdict::from(verdict));
+}
+
+std::optional<Error> Executor::take_news() {
+  hear_from_gpu();
+  return error_ && !std::exchange(reported_, true) ? error_ : std::nullopt;
+}
+
+void Executor::raise_if_failed() {
+  if (const auto news = take_news()) throw Error(*news);
+  if (error_) {
+    throw Error(error_->kind(), fmt::format("the plan failed for good earlier: {}", error_->what()));
+  }
+}
+
+void Executor::retire(bool unwinding) noexcept {
+  if (!active_ && !unwinding) return;
+  if (!active_) plan_.health.begin_call();
+  fail({Verdict::abandoned, site_.world.rank()});
+  reported_ = true;
+}
+
+void Executor::release() {
+  plan_.network->release();
+  site_.notices.forget(plan_.health.plan());
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <gridloom/plan.hpp>
+
+#include "exchange/blueprint.hpp"
+#include "group/progress.hpp"
+
+namespace gridloom::exchange {
+
+/// Runs a plan, whatever its schedule, routes and memory. `step` is the whole of a call.
+class Executor final : public group::Activity, public std::enable_shared_from_this<Executor> {
+ public:
+  /// Collective.
+  Executor(Site& site, const Request& request);
+
+  [[nodiscard]] const Blueprint& plan() const { return plan_; }
+
+  /// On a GPU, a call that runs `beside` leaves `stream` free until `finish`.
+  void start(detail::Fields in, detail::Fields out, Stream stream, bool beside);
+  void finish(std::optional<Stream> stream);
+
+  /// The plan's error, including one that a kernel found, if the caller has not yet been told.
+  std::optional<Error> take_news();
+
+  /// The caller has let go of the plan. Peers hear of it if they may be left waiting.
+  void retire(bool unwinding) noexcept;
+  /// All ranks have.
+  void release();
+
+  bool advance() noexcept override;
+  [[nodiscard]] bool is_active() const noexcept override { return active_; }
+
+ private:
+  bool step();
+  void begin_round();
+  void unload();
+  void complete();
+  void check_patience();
+
+  void fail(copy::Verdict verdict, const Error& error) noexcept;
+  void fail(copy::Verdict verdict) noexcept;
+  void hear_from_gpu() noexcept;
+  void raise_if_failed();
+
+  Site& site_;
+  Blueprint plan_;
+  std::optional<Error> error_;
+  bool reported_ = false;
+
+  // The call in flight.
+  bool started_ = false;  ///< From `start` to `finish`.
+  bool active_ = false;   ///< Until it is complete or, on a GPU, all enqueued.
+  bool in_round_ = false;
+  Stream caller_;
+  std::vector<Field> fields_;
+  std::size_t next_field_ = 0;
+  Round round_;
+  group::Patience patience_;
+  bool parks_ = false;
+  std::shared_ptr<symmetric::Block> parking_;
+  /// A graph keeps the addresses that it captured, even after the workspace has grown.
+  std::vector<std::shared_ptr<symmetric::Block>> captured_parking_;
+};
+
+}  // namespace gridloom::exchange

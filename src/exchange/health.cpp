@@ -1,0 +1,53 @@
+#include "exchange/health.hpp"
+
+#include "copy/gpu/tasks.hpp"
+#include "group/agreement.hpp"
+#include "support/fail.hpp"
+
+namespace gridloom::exchange {
+
+using copy::Verdict;
+
+Health::Health(Site& site, const std::string& subject)
+    : notices_(site.notices),
+      plan_(site.next_plan++),
+      block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)) {
+  if (!site.on_device()) return;
+  group::all_or_none(site.world, subject, [&] {
+    const copy::gpu::Tally blank{};
+    tally_ = copy::gpu::upload(&blank, sizeof blank);
+  });
+}
+
+void Health::check_notices(std::span<const int> ranks) const {
+  notices_.poll();
+  for (const int rank : ranks) {
+    const auto* notice = notices_.from(rank, plan_);
+    if (notice != nullptr && notice->call <= call_) throw Failure{Verdict::from(notice->verdict)};
+  }
+}
+
+Error explain(Verdict verdict, int rank, double timeout) {
+  const auto blame = [&](ErrorKind kind, const std::string& deed) {
+    return Error(kind, fmt::format("rank {} {}", verdict.culprit, deed));
+  };
+  switch (verdict.cause) {
+    case Verdict::refused:
+      return blame(ErrorKind::peer_failed, "refused the call; its own error says why");
+    case Verdict::abandoned:
+      return blame(ErrorKind::peer_failed, "destroyed the plan without completing the call");
+    case Verdict::field_count:
+      return blame(ErrorKind::mismatch, "and a peer passed different numbers of fields");
+    case Verdict::absent:
+      if (verdict.culprit == rank) {
+        return blame(ErrorKind::peer_failed, "came to the call after a peer had timed out on it");
+      }
+      return blame(ErrorKind::timeout,
+                   fmt::format("did not answer within the timeout (GRIDLOOM_TIMEOUT is {} s here)",
+                               timeout));
+    default:
+      return blame(ErrorKind::peer_failed, "failed during the call; its own error says why");
+  }
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "copy/gpu/launch.hpp"
+#include "exchange/route.hpp"
+#include "exchange/site.hpp"
+
+namespace gridloom::exchange {
+
+inline copy::Word load_acquire(const copy::Word& word) {
+  return std::atomic_ref(const_cast<copy::Word&>(word)).load(std::memory_order_acquire);
+}
+
+inline void store_release(copy::Word& word, copy::Word value) {
+  std::atomic_ref(word).store(value, std::memory_order_release);
+}
+
+/// Whether a plan is sound, on this rank and on its peers.
+///
+/// Each rank writes only its own verdict, and a rank looks at a peer's only while it waits for that
+/// peer. So a failure spreads exactly as far as it must, and never spoils an earlier call.
+class Health {
+ public:
+  /// Collective.
+  Health(Site& site, const std::string& subject);
+
+  /// The same on all ranks.
+  [[nodiscard]] std::uint64_t plan() const { return plan_; }
+
+  /// In host memory that the node shares. Null for a rank on another node.
+  [[nodiscard]] copy::gpu::Status* status(int rank) const {
+    return reinterpret_cast<copy::gpu::Status*>(block_->part(rank));
+  }
+  [[nodiscard]] copy::gpu::Status& status() const {
+    return *reinterpret_cast<copy::gpu::Status*>(block_->data());
+  }
+
+  /// On a GPU, where kernels note that the plan has failed. Null on the host.
+  [[nodiscard]] copy::gpu::Tally* tally() const {
+    return reinterpret_cast<copy::gpu::Tally*>(tally_.get());
+  }
+
+  /// Call `n` is under way from the nth use of this until the next.
+  void begin_call() { ++call_; }
+
+  /// Tells ranks on the network route that this rank will not complete its latest call.
+  void notify(std::span<const int> ranks, copy::Verdict verdict) const noexcept {
+    notices_.send({plan_, call_, verdict.word()}, ranks);
+  }
+
+  /// Throws a Failure if one of `ranks` has said that it will not complete this call.
+  void check_notices(std::span<const int> ranks) const;
+
+ private:
+  group::Notices& notices_;
+  std::uint64_t plan_;
+  std::uint64_t call_ = 0;
+  std::shared_ptr<symmetric::Block> block_;
+  device::Buffer tally_;
+};
+
+/// The error that `verdict` means on `rank`.
+Error explain(copy::Verdict verdict, int rank, double timeout);
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,181 @@
+// The direct route on the host. It serves whichever peers are ready, a slice at a time.
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "exchange/direct.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::exchange {
+namespace {
+
+using copy::Landing;
+using copy::Port;
+using copy::Verdict;
+
+class HostDirect final : public Route {
+ public:
+  HostDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
+      : health_(health),
+        ports_(std::move(ports)),
+        barrier_(site.options.sync == Sync::barrier),
+        peers_(wiring.direct.size()) {
+    // Between slices, other peers and the network get their turn.
+    const char* knob = std::getenv("GL_SLICE");  // TUNING
+    const std::int64_t slice_bytes = (knob ? std::atol(knob) : mib) * site.pool.size();
+    std::vector<copy::Batch> batches;
+    own_ = add_slices(wiring, wiring.own, slice_bytes, batches);
+    for (std::size_t p = 0; p < peers_.size(); ++p) {
+      peers_[p].slices = add_slices(wiring, wiring.direct[p].sends, slice_bytes, batches);
+    }
+    copies_ = prepare(site, batches, wiring.sent_bytes, nullptr);
+  }
+
+  void begin(const Round& round) override {
+    round_ = &round;
+    own_.next = own_.first;
+    for (std::size_t p = 0; p < peers_.size(); ++p) {
+      const Port& port = ports_.all[p];
+      peers_[p].slices.next = peers_[p].slices.first;
+      peers_[p].sending = port.sends;
+      peers_[p].receiving = port.receives;
+      if (!port.receives) continue;
+      // The release orders this rank's earlier use of the memory, and the other landings.
+      for (int f = 1; f < round.count; ++f) port.theirs->landings[f] = round.landing(f);
+      store_release(port.theirs->landings[0], round.landing(0));
+    }
+  }
+
+  bool advance() override {
+    bool moved = false;
+    const bool may_write = !barrier_ || all_ready();
+    for (std::size_t p = 0; p < peers_.size(); ++p) {
+      if (peers_[p].sending && may_write) moved |= send(ports_.all[p], peers_[p]);
+      if (peers_[p].receiving) moved |= receive(ports_.all[p], peers_[p]);
+    }
+    if (own_.is_done()) return moved;
+    for (int f = 0; f < round_->count; ++f) {
+      write(own_, f, round_->fields[f].local_target(), round_->fields[f].in_place);
+    }
+    ++own_.next;
+    return true;
+  }
+
+  [[nodiscard]] bool is_done() const override {
+    return own_.is_done() && std::none_of(peers_.begin(), peers_.end(), [](const Progress& peer) {
+             return peer.sending || peer.receiving;
+           });
+  }
+
+  // A peer that is not even ready is more likely the cause than one that waits in its turn.
+  [[nodiscard]] std::optional<int> awaited() const override {
+    std::optional<int> rank;
+    for (std::size_t p = 0; p < peers_.size(); ++p) {
+      const Port& port = ports_.all[p];
+      if (peers_[p].sending && load_acquire(port.mine->landings[0]) == 0) return port.label;
+      if (peers_[p].receiving) rank = port.label;
+    }
+    return rank;
+  }
+
+  void abandon(Verdict verdict) noexcept override {
+    store_release(health_.status().verdict, verdict.word());
+  }
+
+ private:
+  /// Slice `s` is batch `2s` into the array, and `2s + 1` into the workspace.
+  struct Slices {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    std::size_t next = 0;
+    [[nodiscard]] bool is_done() const { return next == end; }
+  };
+
+  struct Progress {
+    Slices slices;
+    bool sending = false;
+    bool receiving = false;
+  };
+
+  static Slices add_slices(const Wiring& wiring, const std::vector<Transfer>& transfers,
+                           std::int64_t slice_bytes, std::vector<copy::Batch>& batches) {
+    const std::size_t first = batches.size() / 2;
+    for (const std::vector<Transfer>& slice : regroup(transfers, slice_bytes / wiring.element_bytes)) {
+      for (const bool parked : {false, true}) {
+        copy::Batch& batch = batches.emplace_back();
+        for (const Transfer& part : slice) batch.push_back(wiring.shape(part, parked));
+      }
+    }
+    return {first, batches.size() / 2, first};
+  }
+
+  void write(const Slices& slices, int field, std::byte* to, bool parked) const {
+    const copy::Buffers buffers{round_->fields[field].in, to};
+    copies_->run(2 * slices.next + (parked ? 1 : 0), {&buffers, 1}, {});
+  }
+
+  /// A peer cannot complete a call before it is written to, so any verdict concerns this call.
+  [[nodiscard]] bool is_ready(const Port& port) const {
+    if (const copy::Word verdict = load_acquire(*port.verdict)) throw Failure{Verdict::from(verdict)};
+    const copy::Word ready = load_acquire(port.mine->landings[0]);
+    if (ready != 0 && Landing::from(ready).signature != round_->signature) {
+      throw Failure{{Verdict::field_count, port.label}};
+    }
+    return ready != 0;
+  }
+
+  [[nodiscard]] bool all_ready() const {
+    bool all = true;
+    for (std::size_t p = 0; p < peers_.size(); ++p) {
+      if (peers_[p].sending) all &= is_ready(ports_.all[p]);
+    }
+    return all;
+  }
+
+  bool send(const Port& port, Progress& peer) {
+    if (!is_ready(port)) return false;
+    if (!peer.slices.is_done()) {
+      for (int f = 0; f < round_->count; ++f) {
+        const Landing landing = Landing::from(port.mine->landings[f]);
+        write(peer.slices, f, port.window + landing.offset, landing.parked);
+      }
+      ++peer.slices.next;
+    }
+    if (peer.slices.is_done()) {
+      // The release orders the data, whose streaming stores are already fenced, and the clearing.
+      store_release(port.mine->landings[0], 0);
+      store_release(port.theirs->arrived, 1);
+      peer.sending = false;
+    }
+    return true;
+  }
+
+  static bool receive(const Port& port, Progress& peer) {
+    // The verdict is read first: the peer may have signalled this call and failed in its next.
+    const copy::Word verdict = load_acquire(*port.verdict);
+    if (load_acquire(port.mine->arrived) == 0) {
+      if (verdict != 0) throw Failure{Verdict::from(verdict)};
+      return false;
+    }
+    store_release(port.mine->arrived, 0);
+    peer.receiving = false;
+    return true;
+  }
+
+  Health& health_;
+  Ports ports_;
+  bool barrier_;
+  std::unique_ptr<copy::Batches> copies_;
+  const Round* round_ = nullptr;
+  Slices own_;
+  std::vector<Progress> peers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Route> make_host_direct(Site& site, const Wiring& wiring, Health& health,
+                                        Ports ports) {
+  return std::make_unique<HostDirect>(site, wiring, health, std::move(ports));
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <gridloom/options.hpp>
+
+#include "copy/batches.hpp"
+#include "copy/gpu/launch.hpp"
+#include "copy/host/thread_pool.hpp"
+#include "exchange/turns.hpp"
+#include "group/ledger.hpp"
+#include "group/notices.hpp"
+#include "symmetric/heap.hpp"
+#include "transport/transport.hpp"
+
+namespace gridloom::exchange {
+
+/// What a context lends to its plans, all of which it outlives.
+struct Site {
+  const ContextOptions& options;
+  group::Group& world;
+  group::Notices& notices;
+  group::Ledger& ledger;
+  symmetric::Heap& heap;       ///< Of the context's kind of memory.
+  symmetric::Heap& host_heap;  ///< The same one, in a host context.
+  transport::Carrier& carrier;
+  copy::ThreadPool& pool;
+  int gpu = -1;  ///< The ordinal, or -1 in a host context.
+  /// Whether ranks of this node share a GPU in time slices, where a spinning kernel wastes a slice.
+  bool time_sliced = false;
+  /// GPU calls are enqueued whole and in order, because streams may share a hardware queue.
+  Queue enqueuing{};
+  /// Equal on all ranks.
+  std::uint64_t next_plan = 0;
+
+  [[nodiscard]] bool on_device() const { return gpu >= 0; }
+};
+
+/// `batches`, prepared for the site's memory. `bytes_per_call` chooses the host's kind of stores,
+/// and `tally` stops a GPU's copies once the plan has failed.
+std::unique_ptr<copy::Batches> prepare(const Site& site, const std::vector<copy::Batch>& batches,
+                                       std::int64_t bytes_per_call, copy::gpu::Tally* tally);
+
+}  // namespace gridloom::exchange

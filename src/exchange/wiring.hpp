@@ -1,0 +1,68 @@
+// A schedule with both ends' memory filled in.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "copy/shape.hpp"
+#include "exchange/site.hpp"
+#include "geometry/placement.hpp"
+#include "geometry/schedule.hpp"
+
+namespace gridloom::exchange {
+
+/// One block. Its sender and its receiver hold equal copies.
+struct Transfer {
+  Extents extents;
+  geometry::View from;    ///< In the sender's input.
+  geometry::View to;      ///< In the receiver's output.
+  geometry::View parked;  ///< In the receiver's workspace.
+
+  [[nodiscard]] const geometry::View& target(bool is_parked) const {
+    return is_parked ? parked : to;
+  }
+
+  [[nodiscard]] Transfer part(const Box& box) const {
+    return {box.extents(), from.at(box.lo), to.at(box.lo), parked.at(box.lo)};
+  }
+
+  [[nodiscard]] std::int64_t cells() const {
+    std::int64_t product = 1;
+    for (const std::int64_t extent : extents) product *= extent;
+    return product;
+  }
+};
+
+struct Peer {
+  int rank = 0;
+  std::vector<Transfer> sends;
+  std::vector<Transfer> receives;
+  /// On the direct route, which of the peer's mailboxes is for this rank.
+  int mailbox = 0;
+};
+
+struct Wiring {
+  std::int64_t element_bytes = 0;
+  std::vector<Transfer> own;
+  /// In barrier mode, every rank of the node, even one with nothing to exchange.
+  std::vector<Peer> direct;
+  std::vector<Peer> network;
+  /// The workspace that one field needs, a multiple of 256.
+  std::int64_t parked_bytes = 0;
+  std::int64_t sent_bytes = 0;
+
+  [[nodiscard]] copy::Shape shape(const Transfer& transfer, bool parked) const {
+    return {transfer.extents, transfer.from, transfer.target(parked), element_bytes};
+  }
+};
+
+/// Cuts large transfers and joins small ones, into groups of at most `most_cells` cells, but at
+/// least one. A sender and a receiver get the same groups.
+std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfers,
+                                           std::int64_t most_cells);
+
+/// Called on all ranks together. Chooses each peer's route, and learns its strides.
+Wiring wire(const Site& site, geometry::Schedule schedule, const geometry::Placement& from,
+            const geometry::Placement& to, std::int64_t element_bytes);
+
+}  // namespace gridloom::exchange

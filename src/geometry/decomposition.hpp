@@ -1,0 +1,70 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gridloom/box.hpp>
+
+namespace gridloom::geometry {
+
+/// Refuses extents that are not positive, or whose cells are too many to count.
+void check_extents(const Extents& extents);
+
+/// Which box of a global array each rank owns. The boxes tile the array.
+class Decomposition {
+ public:
+  Decomposition(const Extents& extents, int ranks) : extents_(extents), ranks_(ranks) {}
+  virtual ~Decomposition() = default;
+
+  [[nodiscard]] const Extents& extents() const { return extents_; }
+  [[nodiscard]] int ranks() const { return ranks_; }
+
+  [[nodiscard]] virtual Box box(int rank) const = 0;
+  /// The ranks that own a cell of `region`, which lies within the array.
+  [[nodiscard]] virtual std::vector<int> owners(const Box& region) const = 0;
+  /// Equal on ranks that hold the same decomposition.
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+ private:
+  Extents extents_;
+  int ranks_;
+};
+
+/// Pencils and slabs: each axis is cut into near-equal parts. It holds no table of ranks, so its
+/// cost grows with a rank's peers and not with the job.
+class Grid final : public Decomposition {
+ public:
+  /// With `first_fastest`, neighbouring ranks differ in the lowest axis; otherwise in the highest.
+  Grid(const Extents& extents, const AxisList<int>& parts, bool first_fastest);
+
+  [[nodiscard]] Box box(int rank) const override;
+  [[nodiscard]] std::vector<int> owners(const Box& region) const override;
+  [[nodiscard]] std::string describe() const override;
+
+ private:
+  [[nodiscard]] std::int64_t start_of(int axis, std::int64_t part) const;
+  [[nodiscard]] std::int64_t part_of(int axis, std::int64_t cell) const;
+
+  AxisList<int> parts_;
+  AxisList<int> rank_strides_;
+};
+
+/// Any boxes, one for each rank.
+class Bricks final : public Decomposition {
+ public:
+  Bricks(const Extents& extents, std::vector<Box> boxes);
+
+  /// Refuses a box that has the wrong axes, is inside out, or leaves the array.
+  static void check_box(const Extents& extents, const Box& box);
+  /// `rank`'s share of the proof that the boxes tile the array: all ranks' shares complete it.
+  void check_tiling(int rank) const;
+
+  [[nodiscard]] Box box(int rank) const override { return boxes_[rank]; }
+  [[nodiscard]] std::vector<int> owners(const Box& region) const override;
+  [[nodiscard]] std::string describe() const override;
+
+ private:
+  std::vector<Box> boxes_;
+};
+
+}  // namespace gridloom::geometry

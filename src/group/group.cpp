@@ -1,0 +1,164 @@
+#include "group/group.hpp"
+
+#include <array>
+
+#include "group/progress.hpp"
+#include "support/fail.hpp"
+
+namespace gridloom::group {
+
+bool mpi_is_running() noexcept {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  return initialized != 0 && finalized == 0;
+}
+
+void check_mpi(int code, const char* call) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  fail(ErrorKind::system, "{} failed: {}", call, text.data());
+}
+
+std::shared_ptr<Group> Group::duplicate(MPI_Comm comm, double timeout) {
+  if (!mpi_is_running()) {
+    fail(ErrorKind::invalid_state, "Context: it must be made between MPI_Init and MPI_Finalize");
+  }
+  if (comm == MPI_COMM_NULL) refuse("Context: comm is MPI_COMM_NULL");
+  int rank = 0;
+  int inter = 0;
+  check_mpi(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
+  if (inter != 0) refuse("Context on rank {}: comm is an intercommunicator", rank);
+
+  auto pending = std::make_unique<Pending>();
+  check_mpi(MPI_Comm_idup(comm, &pending->comm, pending->requests.data()), "MPI_Comm_idup");
+  complete(pending, rank, timeout);
+  return std::shared_ptr<Group>(new Group(pending->comm, timeout));
+}
+
+Group::Group(MPI_Comm owned, double timeout) : comm_(owned), timeout_(timeout) {
+  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+// The standard calls freeing collective, but expects it to be local, as it is in Open MPI and MPICH.
+Group::~Group() {
+  if (!broken_ && mpi_is_running()) MPI_Comm_free(&comm_);
+}
+
+std::shared_ptr<Group> Group::same_host() {
+  barrier();  // Splitting cannot time out, so first make sure that everyone is here.
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
+            "MPI_Comm_split_type");
+  return std::shared_ptr<Group>(new Group(part, timeout_));
+}
+
+std::shared_ptr<Group> Group::split(int color) {
+  barrier();
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(comm_, color, rank_, &part), "MPI_Comm_split");
+  return std::shared_ptr<Group>(new Group(part, timeout_));
+}
+
+std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
+  if (!mpi_is_running()) fail(ErrorKind::invalid_state, "MPI has been finalised");
+  if (broken_) {
+    fail(ErrorKind::invalid_state, "on rank {}, an earlier collective call timed out", rank_);
+  }
+  auto pending = std::make_unique<Pending>();
+  pending->bytes.resize(bytes);
+  return pending;
+}
+
+void Group::complete(std::unique_ptr<Pending>& pending, int rank, double timeout) {
+  const auto done = [&] {
+    int flag = 0;
+    check_mpi(MPI_Testall(static_cast<int>(pending->requests.size()), pending->requests.data(),
+                          &flag, MPI_STATUSES_IGNORE),
+              "MPI_Testall");
+    return flag != 0;
+  };
+  if (wait_until(done, timeout)) return;
+  static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
+  abandoned->push_back(std::move(pending));
+  fail(ErrorKind::timeout,
+       "rank {} waited {} s for the other ranks to make a collective call; all ranks must "
+       "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
+       rank, timeout);
+}
+
+void Group::complete(std::unique_ptr<Pending>& pending) {
+  broken_ = true;
+  complete(pending, rank_, timeout_);
+  broken_ = false;
+}
+
+void Group::barrier() { max(0); }
+
+void Group::reduce(std::span<std::int64_t> values, MPI_Op operation) {
+  if (values.empty()) return;
+  auto pending = begin(values.size_bytes());
+  std::memcpy(pending->bytes.data(), values.data(), values.size_bytes());
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, pending->bytes.data(), static_cast<int>(values.size()),
+                           MPI_INT64_T, operation, comm_, pending->requests.data()),
+            "MPI_Iallreduce");
+  complete(pending);
+  std::memcpy(values.data(), pending->bytes.data(), values.size_bytes());
+}
+
+std::int64_t Group::max(std::int64_t value) {
+  reduce({&value, 1}, MPI_MAX);
+  return value;
+}
+
+std::string Group::broadcast(std::string text, int root) {
+  text.resize(max(rank_ == root ? static_cast<std::int64_t>(text.size()) : 0));
+  if (text.empty()) return text;
+  auto pending = begin(text.size());
+  std::memcpy(pending->bytes.data(), text.data(), text.size());
+  check_mpi(MPI_Ibcast(pending->bytes.data(), static_cast<int>(text.size()), MPI_BYTE, root, comm_,
+                       pending->requests.data()),
+            "MPI_Ibcast");
+  complete(pending);
+  std::memcpy(text.data(), pending->bytes.data(), text.size());
+  return text;
+}
+
+void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {
+  auto pending = begin(bytes * size_);
+  std::memcpy(pending->bytes.data() + bytes * rank_, mine, bytes);
+  check_mpi(MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, pending->bytes.data(),
+                           static_cast<int>(bytes), MPI_BYTE, comm_, pending->requests.data()),
+            "MPI_Iallgather");
+  complete(pending);
+  std::memcpy(everyone, pending->bytes.data(), bytes * size_);
+}
+
+void Group::swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes) {
+  if (peers.empty()) return;
+  const std::size_t total = bytes * peers.size();
+  const int count = static_cast<int>(bytes);
+  auto pending = begin(2 * total);
+  std::byte* const outgoing = pending->bytes.data();
+  std::byte* const incoming = outgoing + total;
+  std::memcpy(outgoing, values, total);
+  pending->requests.resize(2 * peers.size());
+  for (std::size_t i = 0; i < peers.size(); ++i) {
+    check_mpi(MPI_Irecv(incoming + i * bytes, count, MPI_BYTE, peers[i], setup_tag, comm_,
+                        &pending->requests[2 * i]),
+              "MPI_Irecv");
+    check_mpi(MPI_Isend(outgoing + i * bytes, count, MPI_BYTE, peers[i], setup_tag, comm_,
+                        &pending->requests[2 * i + 1]),
+              "MPI_Isend");
+  }
+  complete(pending);
+  std::memcpy(values, incoming, total);
+}
+
+}  // namespace gridloom::group

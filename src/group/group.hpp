@@ -1,0 +1,93 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace gridloom::group {
+
+/// Whether MPI has been initialised and not yet finalised.
+bool mpi_is_running() noexcept;
+
+/// Throws unless `code` is MPI_SUCCESS.
+void check_mpi(int code, const char* call);
+
+/// Tags on a group's communicator.
+enum Tag { setup_tag, notice_tag, first_plan_tag = 16 };
+
+/// A private communicator whose collectives time out, and advance started plans while they wait.
+/// After a timeout the group is broken, and refuses further collectives.
+class Group {
+ public:
+  /// Collective over `comm`.
+  static std::shared_ptr<Group> duplicate(MPI_Comm comm, double timeout);
+
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group();
+
+  [[nodiscard]] MPI_Comm comm() const { return comm_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] double timeout() const { return timeout_; }
+
+  // The rest are collective.
+
+  /// The ranks that share memory with this one, in the same order.
+  std::shared_ptr<Group> same_host();
+  /// The ranks that give the same `color`, in the same order.
+  std::shared_ptr<Group> split(int color);
+
+  void barrier();
+  void reduce(std::span<std::int64_t> values, MPI_Op operation);
+  std::int64_t max(std::int64_t value);
+  bool all(bool value) { return max(value ? 0 : 1) == 0; }
+  std::string broadcast(std::string text, int root);
+
+  template <class T>
+  std::vector<T> gather(const T& mine) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> everyone(size_);
+    gather_bytes(&mine, everyone.data(), sizeof(T));
+    return everyone;
+  }
+
+  /// Sends `mine[i]` to `peers[i]`, and returns what each sent back. The peers list this rank too.
+  template <class T>
+  std::vector<T> swap(const std::vector<int>& peers, std::vector<T> mine) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    swap_bytes(peers, mine.data(), sizeof(T));
+    return mine;
+  }
+
+ private:
+  /// What MPI may still touch after a timeout, and is then never freed.
+  struct Pending {
+    std::vector<std::byte> bytes;
+    std::vector<MPI_Request> requests{MPI_REQUEST_NULL};
+    MPI_Comm comm = MPI_COMM_NULL;
+  };
+
+  Group(MPI_Comm owned, double timeout);
+
+  std::unique_ptr<Pending> begin(std::size_t bytes) const;
+  static void complete(std::unique_ptr<Pending>& pending, int rank, double timeout);
+  void complete(std::unique_ptr<Pending>& pending);
+  void gather_bytes(const void* mine, void* everyone, std::size_t bytes);
+  void swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes);
+
+  MPI_Comm comm_;
+  double timeout_;
+  int rank_ = 0;
+  int size_ = 0;
+  bool broken_ = false;
+};
+
+}  // namespace gridloom::group

@@ -1,0 +1,61 @@
+#include "group/progress.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+namespace gridloom::group {
+namespace {
+
+std::vector<std::weak_ptr<Activity>>& activities() {
+  thread_local std::vector<std::weak_ptr<Activity>> list;
+  return list;
+}
+
+void drop_inactive() {
+  std::erase_if(activities(), [](const std::weak_ptr<Activity>& entry) {
+    const auto activity = entry.lock();
+    return !activity || !activity->is_active();
+  });
+}
+
+}  // namespace
+
+void enlist(const std::shared_ptr<Activity>& activity) {
+  std::erase_if(activities(), [&](const auto& entry) { return entry.lock() == activity; });
+  drop_inactive();
+  activities().push_back(activity);
+}
+
+bool advance_all() {
+  bool moved = false;
+  for (const std::weak_ptr<Activity>& entry : activities()) {
+    if (const auto activity = entry.lock()) moved |= activity->advance();
+  }
+  return moved;
+}
+
+void complete_all() {
+  wait_until([] {
+    drop_inactive();
+    return activities().empty();
+  });
+}
+
+double Patience::idle_seconds() {
+  const auto now = std::chrono::steady_clock::now();
+  if (polls_++ == 0) since_ = now;
+  return std::chrono::duration<double>(now - since_).count();
+}
+
+void pause(double idle_seconds) {
+  constexpr double spin_for = 5e-6;
+  constexpr double yield_for = 5e-3;
+  if (idle_seconds > yield_for) {
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  } else if (idle_seconds > spin_for) {
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace gridloom::group

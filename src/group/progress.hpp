@@ -1,0 +1,61 @@
+// Waiting on the host. Every wait in the library goes through here, which is what lets started
+// plans finish in any order.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+namespace gridloom::group {
+
+/// Work that moves only while its thread is inside the library.
+class Activity {
+ public:
+  virtual ~Activity() = default;
+  /// Does what can be done without waiting, and says whether that was anything.
+  virtual bool advance() noexcept = 0;
+  [[nodiscard]] virtual bool is_active() const noexcept = 0;
+};
+
+/// Has this thread's waits advance `activity` until it is no longer active.
+void enlist(const std::shared_ptr<Activity>& activity);
+
+/// Advances this thread's activities, oldest first, and says whether any moved.
+bool advance_all();
+
+/// Advances this thread's activities until none is active. Each must bound its own wait.
+void complete_all();
+
+/// Measures how long nothing has happened.
+class Patience {
+ public:
+  void renew() { polls_ = 0; }
+  /// Counts one more fruitless poll. Returns the seconds since about the first.
+  double idle_seconds();
+
+ private:
+  std::chrono::steady_clock::time_point since_;
+  long polls_ = 0;
+};
+
+/// One step of a wait that has been fruitless for that long: it spins briefly, then yields, then
+/// sleeps, so that ranks which share a core still get on.
+void pause(double idle_seconds);
+
+/// Polls `done` while advancing all activities. Returns false after `timeout` seconds, unless that
+/// is 0.
+template <class Done>
+bool wait_until(const Done& done, double timeout = 0) {
+  Patience patience;
+  while (!done()) {
+    if (advance_all()) {
+      patience.renew();
+      continue;
+    }
+    const double idle = patience.idle_seconds();
+    if (timeout > 0 && idle > timeout) return false;
+    pause(idle);
+  }
+  return true;
+}
+
+}  // namespace gridloom::group

@@ -1,0 +1,181 @@
+#include "transport/mpi/mpi.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "device/runtime.hpp"
+#include "group/agreement.hpp"
+#include "group/orphans.hpp"
+#include "support/fail.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::transport::mpi {
+namespace {
+
+using group::check_mpi;
+
+/// Open MPI and MPICH say so through an extension, which others lack.
+bool is_gpu_aware() {
+  const char* name = device::built_with().starts_with("HIP") ? "MPIX_Query_rocm_support"
+                                                             : "MPIX_Query_cuda_support";
+  auto* const query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name));
+  return query != nullptr && query() != 0;
+}
+
+device::Buffer allocate_host(std::int64_t bytes) {
+  constexpr std::align_val_t page{4096};
+  device::Buffer memory(static_cast<std::byte*>(operator new(bytes, page)),
+                        [](std::byte* start) { operator delete(start, page); });
+  std::fill_n(memory.get(), bytes, std::byte{0});  // So that the first call takes no page faults.
+  return memory;
+}
+
+class MpiChannel final : public Channel {
+ public:
+  MpiChannel(MPI_Comm comm, int first_tag, const ChannelSpec& spec, device::Buffer staging)
+      : comm_(comm),
+        first_tag_(first_tag),
+        send_slots_(spec.send_slots),
+        slot_bytes_(spec.slot_bytes),
+        staging_(std::move(staging)),
+        requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
+        in_callers_memory_(requests_.size()) {}
+  MpiChannel(const MpiChannel&) = delete;
+  MpiChannel& operator=(const MpiChannel&) = delete;
+
+  ~MpiChannel() override {
+    std::erase(requests_, MPI_REQUEST_NULL);
+    if (!requests_.empty()) group::orphan(std::move(requests_), std::move(staging_));
+  }
+
+  [[nodiscard]] std::byte* send_buffer(int slot) const override {
+    return staging_.get() + slot * slot_bytes_;
+  }
+  [[nodiscard]] std::byte* receive_buffer(int slot) const override {
+    return send_buffer(send_slots_ + slot);
+  }
+
+  void send(int slot, const std::byte* from, const Message& message) override {
+    in_callers_memory_[slot] = from != send_buffer(slot);
+    check_mpi(MPI_Isend(from, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
+                        comm_, &requests_[slot]),
+              "MPI_Isend");
+  }
+
+  void receive(int slot, std::byte* to, const Message& message) override {
+    in_callers_memory_[send_slots_ + slot] = to != receive_buffer(slot);
+    check_mpi(MPI_Irecv(to, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
+                        comm_, &requests_[send_slots_ + slot]),
+              "MPI_Irecv");
+  }
+
+  bool is_sent(int slot) override { return test(slot); }
+  bool is_received(int slot) override { return test(send_slots_ + slot); }
+
+  // MPI can withdraw only a receive that has not matched. A transfer that is under way in the
+  // caller's memory gets a moment to end.
+  void cancel() noexcept override {
+    if (!group::mpi_is_running()) return;
+    for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
+      if (requests_[i] != MPI_REQUEST_NULL) MPI_Cancel(&requests_[i]);
+    }
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      int done = 0;
+      while (MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0 &&
+             in_callers_memory_[i] && std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  // What is left can never match, because no other plan has these tags.
+  void release() override {
+    for (MPI_Request& request : requests_) {
+      if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
+    }
+  }
+
+ private:
+  [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
+
+  bool test(int index) {
+    int done = 0;
+    check_mpi(MPI_Test(&requests_[index], &done, MPI_STATUS_IGNORE), "MPI_Test");
+    return done != 0;
+  }
+
+  MPI_Comm comm_;
+  int first_tag_;
+  int send_slots_;
+  std::int64_t slot_bytes_;
+  device::Buffer staging_;
+  std::vector<MPI_Request> requests_;
+  std::vector<bool> in_callers_memory_;
+};
+
+class MpiCarrier final : public Carrier {
+ public:
+  explicit MpiCarrier(const Setup& setup)
+      : world_(setup.world),
+        on_device_(setup.options.memory == Memory::device),
+        reaches_memory_(!on_device_ || world_.all(is_gpu_aware())) {
+    int* largest_tag = nullptr;
+    int found = 0;
+    check_mpi(MPI_Comm_get_attr(world_.comm(), MPI_TAG_UB, &largest_tag, &found),
+              "MPI_Comm_get_attr");
+    const int tags = found != 0 ? *largest_tag : 32767;
+    distinct_plans_ = -world_.max(-(tags - group::first_plan_tag) / max_signature);
+  }
+
+  [[nodiscard]] Abilities abilities() const override {
+    // On the host, a chunk should still be in cache when it is sent and when it is unpacked.
+    return {.any_address = reaches_memory_, .chunk_bytes = on_device_ ? 4 * mib : 256 * kib};
+  }
+
+  std::unique_ptr<Channel> open(const ChannelSpec& spec) override {
+    const std::int64_t bytes = (spec.send_slots + spec.receive_slots) * spec.slot_bytes;
+    device::Buffer staging;
+    group::all_or_none(world_, "allocating staging memory", [&] {
+      if (bytes == 0) return;
+      if (!on_device_) {
+        staging = allocate_host(bytes);
+      } else {
+        staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
+      }
+    });
+    const auto index = static_cast<int>(spec.plan % distinct_plans_);
+    return std::make_unique<MpiChannel>(
+        world_.comm(), group::first_plan_tag + index * max_signature, spec, std::move(staging));
+  }
+
+ private:
+  group::Group& world_;
+  bool on_device_;
+  bool reaches_memory_;
+  std::uint64_t distinct_plans_ = 1;
+};
+
+}  // namespace
+
+Availability availability() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string version = text.data();
+  version = version.substr(0, version.find_first_of(",\n"));
+  std::replace(version.begin(), version.end(), '\t', ' ');
+  if (!device::built_with().empty()) {
+    version += is_gpu_aware() ? ", GPU-aware" : ", not GPU-aware: device data uses pinned memory";
+  }
+  return {true, true, version};
+}
+
+std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<MpiCarrier>(setup); }
+
+}  // namespace gridloom::transport::mpi

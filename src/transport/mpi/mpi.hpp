@@ -1,0 +1,11 @@
+// The transport that always works: MPI's two-sided messages.
+#pragma once
+
+#include "transport/transport.hpp"
+
+namespace gridloom::transport::mpi {
+
+Availability availability();
+std::unique_ptr<Carrier> start(const Setup& setup);
+
+}  // namespace gridloom::transport::mpi

@@ -1,0 +1,30 @@
+#include "transport/table.hpp"
+
+#include <array>
+
+#include "support/fail.hpp"
+#include "support/settings.hpp"
+#include "transport/mpi/mpi.hpp"
+
+namespace gridloom::transport {
+
+std::span<const Entry> table() {
+  static constexpr std::array entries{
+      Entry{Transport::mpi, mpi::availability, mpi::start},
+  };
+  return entries;
+}
+
+Choice choose(const Setup& setup) {
+  const Transport wanted = *setup.options.transport;
+  for (const Entry& entry : table()) {
+    if (wanted == entry.name || wanted == Transport::automatic) {
+      return {entry.name, entry.start(setup)};
+    }
+  }
+  fail(ErrorKind::unsupported,
+       "Context on rank {}: transport = {} is not in this build; use auto or mpi",
+       setup.world.rank(), to_string(wanted));
+}
+
+}  // namespace gridloom::transport

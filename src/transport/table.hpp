@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "transport/transport.hpp"
+
+namespace gridloom::transport {
+
+struct Entry {
+  Transport name;
+  Availability (*availability)();
+  /// Collective. Fails on all ranks or on none.
+  std::unique_ptr<Carrier> (*start)(const Setup& setup);
+};
+
+/// The transports in this build, in the order in which `auto` tries them.
+std::span<const Entry> table();
+
+struct Choice {
+  Transport name = Transport::mpi;
+  std::unique_ptr<Carrier> carrier;
+};
+
+/// Collective. Starts the transport that the options ask for.
+Choice choose(const Setup& setup);
+
+}  // namespace gridloom::transport
