@@ -41,7 +41,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yi
 export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
 export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export PRTE_MCA_hwloc_default_binding_policy=none
-export GRIDLOOM_TIMEOUT=${GRIDLOOM_TIMEOUT:-20}
+export GRIDLOOM_TIMEOUT=${GRIDLOOM_TIMEOUT:-20} GTEST_COLOR=no
 gpus=${CUDA_VISIBLE_DEVICES:-0}
 export CUDA_VISIBLE_DEVICES=${gpus%%,*}
 
