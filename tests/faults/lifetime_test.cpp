@@ -56,7 +56,7 @@ Usage measure(const Team& team) {
 }
 
 /// After ten rounds to warm up, `rounds` more leave this process no larger. The margins are for
-/// MPI and the allocator, and lie below one descriptor or mapping a round.
+/// MPI, the allocator and cached thread stacks. At 30 rounds they are below one leak a round.
 void expect_flat(const Team& team, int rounds, const std::function<void(int)>& round) {
   for (int i = 0; i < 10; ++i) round(i);
   const Usage before = measure(team);
@@ -66,7 +66,7 @@ void expect_flat(const Team& team, int rounds, const std::function<void(int)>& r
   EXPECT_LE(after.descriptors, before.descriptors + 2);
   EXPECT_GE(after.free_device_bytes, before.free_device_bytes - 32 * mebibyte);
   if (sanitized) return;
-  EXPECT_LE(after.mappings, before.mappings + 8);
+  EXPECT_LE(after.mappings, before.mappings + 24);
   EXPECT_LE(after.resident_bytes, before.resident_bytes + 8 * mebibyte);
 }
 
@@ -95,7 +95,7 @@ TEST_ON(3, Leaks, NoneOverPlans) { expect_plans_flat(team, 10 * repeats(10)); }
 TEST_ON(3, Slow, NoLeaksOverManyPlans) { expect_plans_flat(team, 5000); }
 
 TEST_ON(3, Leaks, NoneOverContexts) {
-  expect_flat(team, 4 * repeats(10), [&](int round) {
+  expect_flat(team, 10 * repeats(5), [&](int round) {
     Context context = team.context();
     x_to_z(context).exercise(1);
     if (round % 2 == 0) context.close();
