@@ -1,0 +1,78 @@
+# The entry points. Each installs the Debian or Ubuntu packages that it lacks.
+#
+#   make run         build, then run the heat solver and a short benchmark
+#   make build       leave a CMake build in build/
+#   make test        the quick tests
+#   make test-gpu    the GPU suite, which fails if there is no GPU
+#   make test-all    test, test-slow, test-sanitizers, test-mpich and test-install
+#   make lint        check formatting, and run clang-tidy and shellcheck
+#   make format      format the C++ and CUDA sources
+#
+# CMAKE_FLAGS passes options to CMake, as in `make build CMAKE_FLAGS=-DGRIDLOOM_CUDA=OFF`, and JOBS
+# overrides how many compilers run at once.
+
+BUILD ?= build
+export CMAKE_FLAGS JOBS
+
+NEED := scripts/install-packages.sh
+CTEST := ctest --output-on-failure --no-tests=error --test-dir
+WITH_TESTS := -DGRIDLOOM_BUILD_TESTS=ON
+
+# The builds that only run the MPI suites. They also show that the library builds without CUDA.
+SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF -DGRIDLOOM_BUILD_EXAMPLES=OFF
+
+.PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
+        test-install lint format
+# Each step already uses all the cores.
+.NOTPARALLEL:
+
+build:
+	@$(NEED) build
+	scripts/build.sh $(BUILD)
+
+build-tests:
+	@$(NEED) build test
+	scripts/build.sh $(BUILD) $(WITH_TESTS)
+
+run: build
+	scripts/demo.sh $(BUILD)
+
+test: build-tests
+	$(CTEST) $(BUILD) --label-exclude '^(slow|gpu)$$'
+
+test-gpu: build-tests
+	tests/gpu/run.sh $(BUILD)
+
+test-all: test test-slow test-sanitizers test-mpich test-install
+
+test-slow: build-tests
+	$(CTEST) $(BUILD) --label-regex '^slow$$'
+
+# MPI libraries leak at exit, so leaks are left to the suites' own tests.
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+test-sanitizers:
+	@$(NEED) build test
+	scripts/build.sh build-sanitizers $(SUITES_ONLY) -DCMAKE_BUILD_TYPE=None '-DCMAKE_CXX_FLAGS=$(SANITIZE)'
+	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 $(CTEST) build-sanitizers \
+	  --tests-regex '^unit$$|\.(direct\.barrier|(two_per_node|tiny_chunks|time_sliced)\.signal)$$'
+
+# MPICH spins while it waits, so these are runs on few ranks.
+test-mpich:
+	@$(NEED) build test mpich
+	scripts/build.sh build-mpich $(SUITES_ONLY) -DMPI_EXECUTABLE_SUFFIX=.mpich
+	$(CTEST) build-mpich --tests-regex '^host\.(ranks_1|ranks_2)$$'
+	GRIDLOOM_RANKS_PER_NODE=1 $(CTEST) build-mpich --tests-regex '^host\.ranks_2$$'
+
+test-install: build
+	tests/install/run.sh $(BUILD)
+
+lint:
+	@$(NEED) build test format lint
+	scripts/format.sh --check
+	shellcheck --external-sources .ci/run $$(find scripts tests -name '*.sh')
+	scripts/configure.sh build-lint $(WITH_TESTS)
+	scripts/tidy.sh build-lint
+
+format:
+	@$(NEED) format
+	scripts/format.sh
