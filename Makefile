@@ -19,7 +19,8 @@ CTEST := ctest --output-on-failure --no-tests=error --test-dir
 WITH_TESTS := -DGRIDLOOM_BUILD_TESTS=ON
 
 # The builds that only run the MPI suites. They also show that the library builds without CUDA.
-SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF -DGRIDLOOM_BUILD_EXAMPLES=OFF
+SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
+               -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
         test-install lint format
@@ -52,7 +53,8 @@ test-slow: build-tests
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 test-sanitizers:
 	@$(NEED) build test
-	scripts/build.sh build-sanitizers $(SUITES_ONLY) -DCMAKE_BUILD_TYPE=None '-DCMAKE_CXX_FLAGS=$(SANITIZE)'
+	scripts/build.sh build-sanitizers $(SUITES_ONLY) -DCMAKE_BUILD_TYPE=None \
+	  '-DCMAKE_CXX_FLAGS=$(SANITIZE)'
 	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 $(CTEST) build-sanitizers \
 	  --tests-regex '^unit$$|\.(direct\.barrier|(two_per_node|tiny_chunks|time_sliced)\.signal)$$'
 

@@ -61,7 +61,9 @@ as_root() {
 }
 
 # Prints the name and the target of each alternative that chooses an MPI.
-mpi_choices() { update-alternatives --get-selections | awk '$1 ~ /^mpi(run|-.*)?$/ {print $1, $3}'; }
+mpi_choices() {
+  update-alternatives --get-selections | awk '$1 ~ /^mpi(run|-.*)?$/ {print $1, $3}'
+}
 
 # A second MPI must not displace the first as the system's mpicc and mpirun.
 install_keeping_mpi() {

@@ -10,7 +10,7 @@ available_mib() {
   echo "$mib"
 }
 
-# Prints how many compilers to run at once: JOBS, or one for each core that has 1.5 GiB to go with it.
+# Prints how many compilers to run at once: JOBS, or one for each core that has 1.5 GiB.
 job_count() {
   local cores fit
   cores=$(nproc)

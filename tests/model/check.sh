@@ -21,7 +21,7 @@ cd "$scratch"
 # Optimising takes longer than searching models this small. Partial order reduction is off because
 # the ranks act only on shared variables, where it saves nothing.
 spin "${@/#/-D}" -a "$model"
-"${CC:-cc}" -w -pipe -DSAFETY -DNOREDUCE -DMEMLIM=2048 -o pan pan.c
+"${CC:-cc}" -w -pipe -DSAFETY -DNOREDUCE -DNOCOMP -DNOFAIR -DMEMLIM=2048 -o pan pan.c
 report=$(./pan -n -w20)
 grep -E '^pan|^error|states, stored' <<<"$report"
 

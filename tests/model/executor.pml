@@ -47,7 +47,7 @@ bool arrived[PLANS * RANKS * RANKS];
 #define VERDICT(plan, rank) verdicts[plan * RANKS + rank]
 bool verdicts[PLANS * RANKS];
 
-/* Each plan has its own output array. Blocks lie side by side, so plans overlap in the workspace. */
+/* Each plan has its own output array. Blocks lie side by side, so plans overlap when parked. */
 #define WORKSPACE PLANS
 #define PLACE(plan, from, to) (from == (to + 1) % RANKS && HAS_DATA(plan, (to + 2) % RANKS, to))
 #define CELL(area, plan, from, to) memory[(area * RANKS + to) * 2 + PLACE(plan, from, to)]
