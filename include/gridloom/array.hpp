@@ -50,6 +50,9 @@ class GRIDLOOM_API Allocation {
 
 }  // namespace detail
 
+template <class T>
+class Window;
+
 /// Symmetric memory of the context's kind, zeroed. Peers write straight into it, so an exchange
 /// that ends in an `Array` passes over memory once. It converts to a `std::span`.
 template <class T>
@@ -88,7 +91,7 @@ class Array {
   }
 
  private:
-  friend struct detail::Access;
+  friend class Window<T>;
   detail::Allocation allocation_;
 };
 

@@ -12,4 +12,5 @@
 #include <gridloom/plan.hpp>
 #include <gridloom/stream.hpp>
 #include <gridloom/transpose.hpp>
+#include <gridloom/window.hpp>
 #include <gridloom/workspace.hpp>

@@ -18,8 +18,11 @@ enum class Sync {
   barrier,  ///< Announce, barrier, write, barrier.
 };
 
+/// Whether to flush GPU memory after the network has written it, before a kernel reads it.
+enum class Flush { automatic, always, never };
+
 /// An option that is left out takes its environment variable, and then its default. All ranks must
-/// end up with the same values, except for `timeout` and `threads`.
+/// end up with the same values, except for `timeout`, `threads` and `flush`.
 struct ContextOptions {
   Memory memory = Memory::host;
   std::optional<Transport> transport{};  ///< GRIDLOOM_TRANSPORT
@@ -32,6 +35,7 @@ struct ContextOptions {
   std::optional<int> threads{};
   /// GRIDLOOM_CHUNK_BYTES: the largest message on the network route.
   std::optional<std::int64_t> chunk_bytes{};
+  std::optional<Flush> flush{};  ///< GRIDLOOM_FLUSH
 };
 
 /// How a rank's box lies in its memory. The order and the halo must be the same on all ranks.

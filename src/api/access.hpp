@@ -3,13 +3,22 @@
 #include <memory>
 #include <utility>
 
+#include <gridloom/array.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/workspace.hpp>
 
 #include "geometry/placement.hpp"
+#include "symmetric/heap.hpp"
 
 namespace gridloom::detail {
+
+struct Allocation::Owner {
+  std::shared_ptr<Runtime> runtime;
+  std::shared_ptr<symmetric::Block> block;
+  std::int64_t bytes = 0;
+  int serial = 0;
+};
 
 /// The library's way into the private parts of its public classes.
 struct Access {
@@ -20,6 +29,10 @@ struct Access {
   static const std::shared_ptr<Runtime>& runtime(const Workspace& w) { return w.runtime_; }
   static const std::shared_ptr<exchange::Workspace>& workspace(const Workspace& w) {
     return w.workspace_;
+  }
+  static const Allocation::Owner& owner(const Allocation& allocation) {
+    if (!allocation.owner_) fail(ErrorKind::invalid_state, "the array has been moved from");
+    return *allocation.owner_;
   }
   static const geometry::Placement& placement(const Layout& layout) {
     if (!layout.placement_) fail(ErrorKind::invalid_state, "the layout has been moved from");

@@ -7,12 +7,6 @@
 
 namespace gridloom::detail {
 
-struct Allocation::Owner {
-  std::shared_ptr<Runtime> runtime;
-  std::shared_ptr<symmetric::Block> block;
-  std::int64_t bytes = 0;
-};
-
 Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t element_bytes)
     : owner_(std::make_shared<Owner>()), count_(count) {
   owner_->runtime = Access::runtime(context);
@@ -23,14 +17,14 @@ Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t 
     }
     shared.add("element size", element_bytes);
   });
+  owner_->serial = owner_->runtime->count_array();
   owner_->bytes = count * element_bytes;
   owner_->block = owner_->runtime->site().heap.allocate(owner_->bytes, "Array");
   data_ = owner_->block->data();
 }
 
 void Allocation::copy(void* to, const void* from, std::size_t count, Stream stream) const {
-  if (!owner_) fail(ErrorKind::invalid_state, "the array has been moved from");
-  Runtime& runtime = *owner_->runtime;
+  Runtime& runtime = *Access::owner(*this).runtime;
   if (count != static_cast<std::size_t>(count_)) {
     refuse("Array on rank {}: the host span has {} elements, but the array has {}",
            runtime.world().rank(), count, count_);

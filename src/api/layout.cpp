@@ -64,7 +64,9 @@ Layout Layout::with(const LayoutOptions& options) const {
                       [&] { return Access::layout(placement.with(options)); });
 }
 
-const Extents& Layout::extents() const { return Access::placement(*this).decomposition().extents(); }
+const Extents& Layout::extents() const {
+  return Access::placement(*this).decomposition().extents();
+}
 const Order& Layout::order() const { return Access::placement(*this).options().order; }
 const Extents& Layout::halo() const { return Access::placement(*this).options().halo; }
 const Extents& Layout::padding() const { return Access::placement(*this).options().padding; }
@@ -117,7 +119,8 @@ Layout Slabs::across(int axis, const LayoutOptions& options) const {
     check_axis(axis, extents_);
     auto parts = AxisList<int>::filled(extents_.size(), 1);
     parts[axis] = ranks_;
-    return Access::layout({std::make_shared<geometry::Grid>(extents_, parts, false), rank_, options});
+    return Access::layout(
+        {std::make_shared<geometry::Grid>(extents_, parts, false), rank_, options});
   });
 }
 

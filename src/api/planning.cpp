@@ -41,7 +41,8 @@ void check_common(const Runtime& runtime, const Options& options, exchange::Requ
   }
   request.fields = options.fields;
   if (!options.symmetric_only) {
-    request.workspace = options.workspace ? Access::workspace(*options.workspace) : runtime.workspace();
+    request.workspace =
+        options.workspace ? Access::workspace(*options.workspace) : runtime.workspace();
   }
   shared.add("element size", request.element_bytes);
   shared.add("symmetric_only", options.symmetric_only);

@@ -39,6 +39,7 @@ ContextOptions agree_on_options(group::Group& world, const ContextOptions& given
 
 struct GpuSurvey {
   std::int64_t memory_bytes = 0;
+  int ranks_per_gpu = 0;
   bool time_sliced = false;
 };
 
@@ -57,9 +58,11 @@ GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
   std::map<std::uint64_t, int> users;
   for (const Card& card : host.gather(mine)) {
     const bool is_shared = ++users[card.identity] > 1;
+    survey.ranks_per_gpu = std::max(survey.ranks_per_gpu, users[card.identity]);
     if (!is_shared) survey.memory_bytes += card.memory_bytes;
     survey.time_sliced |= is_shared && !card.concurrent;
   }
+  survey.ranks_per_gpu = static_cast<int>(world.max(survey.ranks_per_gpu));
   survey.time_sliced = !world.all(!survey.time_sliced);
   return survey;
 }
@@ -94,21 +97,27 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
   auto members = world_->same_host();
   const GpuSurvey survey = gpu < 0 ? GpuSurvey{} : survey_gpus(*world_, *members, gpu);
 
-  transport::Choice choice = transport::choose({*world_, options_});
+  const bool one_host = members->size() == world_->size();
+  if (*options_.ranks_per_node > 0)
+    members = members->split(world_->rank() / *options_.ranks_per_node);
+  node_ = std::make_unique<group::Node>(*world_, members);
+
+  transport::Choice choice =
+      transport::choose({*world_, options_, gpu, one_host, node_->size() < world_->size(),
+                         survey.ranks_per_gpu, survey.time_sliced});
   options_.transport = choice.name;
   carrier_ = std::move(choice.carrier);
-
-  if (*options_.ranks_per_node > 0) members = members->split(world_->rank() / *options_.ranks_per_node);
-  node_ = std::make_unique<group::Node>(*world_, members);
+  device_heap_ = carrier_->make_heap(ledger_);
   try {
     share_memory(gpu, survey.memory_bytes);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::timeout) throw;
     if (world_->rank() == 0) {
-      fmt::print(stderr, "gridloom: ranks cannot map each other's memory, so all exchanges take "
-                         "the network route. {}\n", error.what());
+      fmt::print(stderr,
+                 "gridloom: ranks cannot map each other's memory, so all exchanges take "
+                 "the network route. {}\n",
+                 error.what());
     }
-    device_heap_.reset();
     host_heap_.reset();
     node_ = std::make_unique<group::Node>(*world_, world_->split(world_->rank()));
     options_.ranks_per_node = 1;
@@ -125,7 +134,7 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
 
 void Runtime::share_memory(int gpu, std::int64_t gpu_bytes) {
   host_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, symmetric::host_pages(gpu >= 0));
-  if (gpu < 0) return;
+  if (gpu < 0 || device_heap_) return;
   std::unique_ptr<symmetric::Pages> pages;
   group::all_or_none(*world_, "Context", [&] { pages = symmetric::device_pages(gpu_bytes); });
   device_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, std::move(pages));
@@ -180,6 +189,7 @@ void Runtime::collect() {
     group::complete_all();
     device::synchronize_device();
   });
+  site_->heap.trim();
 }
 
 std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
@@ -192,12 +202,7 @@ std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
 
 std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& request) {
   auto plan = std::make_shared<exchange::Executor>(*site_, request);
-  plans_.push_back(plan.get());
-  ledger_.enter(plan, [this, released = plan.get()] {
-    if (auto news = released->take_news(); !unheard_) unheard_ = std::move(news);
-    released->release();
-    std::erase(plans_, released);
-  });
+  enter(plan);
   collect();  // The workspace that this plan outgrew.
   return plan;
 }
@@ -208,8 +213,8 @@ void Runtime::synchronize(Stream stream) {
   // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
   group::wait_until([&] { return device::is_idle(stream); });
   if (unheard_) throw Error(*std::exchange(unheard_, std::nullopt));
-  for (exchange::Executor* plan : plans_) {
-    if (const auto news = plan->take_news()) throw Error(*news);
+  for (const auto& [source, take_news] : reporters_) {
+    if (const auto news = take_news()) throw Error(*news);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,7 +29,9 @@ class Runtime {
   [[nodiscard]] const ContextOptions& options() const { return options_; }
   [[nodiscard]] group::Group& world() const { return *world_; }
   [[nodiscard]] exchange::Site& site() { return *site_; }
-  [[nodiscard]] std::int64_t workspace_bytes() const { return workspace_ ? workspace_->bytes() : 0; }
+  [[nodiscard]] std::int64_t workspace_bytes() const {
+    return workspace_ ? workspace_->bytes() : 0;
+  }
   [[nodiscard]] const std::shared_ptr<exchange::Workspace>& workspace() const { return workspace_; }
 
   /// Makes the context's GPU current while the result lives.
@@ -41,6 +45,19 @@ class Runtime {
   std::shared_ptr<exchange::Workspace> make_workspace();
   std::shared_ptr<exchange::Executor> make_plan(const exchange::Request& request);
 
+  /// Enters something that can fail on the GPU into the ledger, and has `synchronize` ask it.
+  template <class Fallible>
+  void enter(const std::shared_ptr<Fallible>& shared) {
+    Fallible* const entered = shared.get();
+    reporters_[entered] = [entered] { return entered->take_news(); };
+    ledger_.enter(shared, [this, entered] {
+      if (auto news = entered->take_news(); !unheard_) unheard_ = std::move(news);
+      entered->release();
+      reporters_.erase(entered);
+    });
+  }
+
+  int count_array() { return ++arrays_made_; }
   int count_plan() { return ++plans_made_; }
 
   void require_open() const;
@@ -70,8 +87,9 @@ class Runtime {
   std::shared_ptr<exchange::Workspace> workspace_;
 
   int workspaces_made_ = 0;
+  int arrays_made_ = 0;
   int plans_made_ = 0;
-  std::vector<exchange::Executor*> plans_;
+  std::map<const void*, std::function<std::optional<Error>()>> reporters_;
   /// The error of a plan that was released before anyone asked.
   std::optional<Error> unheard_;
   bool closed_ = false;

@@ -41,6 +41,9 @@ struct alignas(64) Mailbox {
   /// The peer's landing for each field. The first is stored last, and is the *ready* signal.
   Word landings[max_fields];
   Word arrived;
+  /// The owner's own: it may be writing to the peer. A peer that fails takes back its offer, and
+  /// then waits for this to clear before its memory is used for anything else.
+  Word writing;
 };
 
 /// Why a plan failed, and whose doing it was. The word of a sound plan is 0.

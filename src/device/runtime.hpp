@@ -28,6 +28,15 @@ struct Properties {
   std::int64_t memory_bytes = 0;
   /// Whether kernels of several processes run side by side (MPS), not in time slices.
   bool concurrent_processes = false;
+
+  // What decides whether writes from the network need a flush.
+  bool is_amd = false;
+  /// AMD: the host has direct access to its managed memory.
+  bool direct_managed_access = false;
+  /// NVIDIA: it has a chip-to-chip link to the CPU.
+  bool chip_to_chip = false;
+  /// NVIDIA: who sees GPUDirect RDMA writes in order, where 100 is "the owner". 0 if unknown.
+  int write_ordering = 0;
 };
 
 int count();
@@ -66,6 +75,8 @@ struct Location {
 Location locate(const void* address);
 
 using Buffer = std::shared_ptr<std::byte>;
+
+std::int64_t free_bytes();
 
 Buffer allocate(std::int64_t bytes);
 /// Host memory that kernels can use at the same address.

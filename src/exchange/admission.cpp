@@ -28,8 +28,8 @@ void check_memory(const Site& site, const void* data, const Role& role) {
            on_host ? "host" : "device", to_string(site.options.memory));
   }
   if (!on_host && location.ordinal != site.gpu) {
-    refuse("the {} at {} is memory of GPU {}, but the context is bound to GPU {}", role.text(), data,
-           location.ordinal, site.gpu);
+    refuse("the {} at {} is memory of GPU {}, but the context is bound to GPU {}", role.text(),
+           data, location.ordinal, site.gpu);
   }
 }
 
@@ -38,13 +38,13 @@ std::optional<std::int64_t> check_span(const Site& site, const Contract& contrac
                                        detail::Fields::Field span, std::int64_t needed,
                                        const Role& role) {
   if (span.count < static_cast<std::size_t>(needed)) {
-    refuse("the {} is too short: it has {} elements, and its layout has {}", role.text(), span.count,
-           needed);
+    refuse("the {} is too short: it has {} elements, and its layout has {}", role.text(),
+           span.count, needed);
   }
   if (needed == 0) return 0;
   if (span.data == nullptr) refuse("the {} is null", role.text());
-  const auto offset =
-      site.heap.offset_of(static_cast<const std::byte*>(span.data), needed * contract.element_bytes);
+  const auto offset = site.heap.offset_of(static_cast<const std::byte*>(span.data),
+                                          needed * contract.element_bytes);
   if (!offset) check_memory(site, span.data, role);
   return offset;
 }
@@ -60,9 +60,10 @@ void check_overlaps(const Contract& contract, const std::vector<Field>& fields) 
   for (std::size_t f = 0; f < fields.size(); ++f) {
     const Field& field = fields[f];
     if (field.in != field.out && overlap(field.in, in_bytes, field.out, out_bytes)) {
-      refuse("the {} partly overlaps the input span, starting {} bytes from it; in place, both "
-             "must start at the same address",
-             Role{"output", f, fields.size()}.text(), field.out - field.in);
+      refuse(
+          "the {} partly overlaps the input span, starting {} bytes from it; in place, both "
+          "must start at the same address",
+          Role{"output", f, fields.size()}.text(), field.out - field.in);
     }
     for (std::size_t g = 0; g < fields.size(); ++g) {
       if (g != f && (overlap(fields[g].in, in_bytes, field.out, out_bytes) ||

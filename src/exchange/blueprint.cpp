@@ -16,7 +16,8 @@ int fields_per_round(group::Group& world, const Request& request, std::int64_t p
   if (!request.workspace) return copy::max_fields;
   const std::int64_t room = std::max(request.to.box().volume() * request.element_bytes, mib);
   const std::int64_t fit = parked_bytes > 0 ? room / parked_bytes : copy::max_fields;
-  return static_cast<int>(std::clamp<std::int64_t>(-world.max(-fit), request.fields, copy::max_fields));
+  return static_cast<int>(
+      std::clamp<std::int64_t>(-world.max(-fit), request.fields, copy::max_fields));
 }
 
 std::vector<copy::Batch> unloading_batches(const Wiring& wiring) {
@@ -37,8 +38,9 @@ std::string describe(const Site& site, const Request& request) {
   std::string text = fmt::format("{} on rank {}\n", request.name, site.world.rank());
   for (const geometry::Link& link : request.schedule) {
     const char* route = site.heap.window(link.peer) != nullptr ? "direct" : "network";
-    text += fmt::format("rank {}, {}\n{}", link.peer,
-                        link.peer == site.world.rank() ? "itself" : route, geometry::describe(link));
+    text +=
+        fmt::format("rank {}, {}\n{}", link.peer, link.peer == site.world.rank() ? "itself" : route,
+                    geometry::describe(link));
   }
   return text;
 }
@@ -52,7 +54,8 @@ Blueprint::Blueprint(Site& site, const Request& request)
       health(site, name),
       workspace(request.workspace),
       description(describe(site, request)) {
-  const Wiring wiring = wire(site, request.schedule, request.from, request.to, request.element_bytes);
+  const Wiring wiring = wire(site, request.schedule, request.from, request.to,
+                             request.element_bytes, request.sync.value_or(*site.options.sync));
   parked_bytes = wiring.parked_bytes;
   needs_host = !wiring.network.empty();
   info.fields_per_round = fields_per_round(site.world, request, parked_bytes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <gridloom/plan.hpp>
@@ -27,6 +28,8 @@ struct Request {
   /// Null for a plan that is symmetric only.
   std::shared_ptr<Workspace> workspace;
   int fields = 1;
+  /// Takes the place of the context's.
+  std::optional<Sync> sync{};
 };
 
 struct Blueprint {

@@ -59,16 +59,16 @@ class WaitGuard {
   Word judge() {
     const Word progress = load_acquire(status_.progress);
     if (std::exchange(progress_, progress) != progress) since_ = Clock::now();
-    const bool late = timeout_ > 0 && Clock::now() - since_ > std::chrono::duration<double>(timeout_);
+    const bool late =
+        timeout_ > 0 && Clock::now() - since_ > std::chrono::duration<double>(timeout_);
 
     Word verdict = 0;
     for (const Port& port : ports_) {
       const Word theirs = load_acquire(*port.verdict);
-      const bool awaited =
-          (progress % 4 == gpu::ready_signals && port.sends &&
-           load_acquire(port.mine->landings[0]) == 0) ||
-          (progress % 4 == gpu::arrived_signals && port.receives &&
-           load_acquire(port.mine->arrived) == 0);
+      const bool awaited = (progress % 4 == gpu::ready_signals && port.sends &&
+                            load_acquire(port.mine->landings[0]) == 0) ||
+                           (progress % 4 == gpu::arrived_signals && port.receives &&
+                            load_acquire(port.mine->arrived) == 0);
       if (awaited && theirs != 0) verdict = theirs;
       if (awaited && late && verdict == 0) verdict = Verdict{Verdict::absent, port.label}.word();
     }
@@ -96,8 +96,8 @@ class DeviceDirect final : public Route {
     work_.port_count = static_cast<int>(ports_.all.size());
     work_.tally = health.tally();
     work_.status = &health.status();
-    work_.timeout_ns = static_cast<std::uint64_t>(*site.options.timeout * 1e9);
-    work_.barrier = site.options.sync == Sync::barrier;
+    work_.timeout_ns = site.timeout_ns();
+    work_.barrier = wiring.sync == Sync::barrier;
     work_.watched = site.time_sliced && work_.port_count > 0;
     if (work_.watched) guard_.emplace(health.status(), ports_.all, *site.options.timeout);
   }

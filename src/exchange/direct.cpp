@@ -10,13 +10,13 @@ Ports open_ports(const Site& site, const Wiring& wiring, const Health& health,
   Ports ports{heap.allocate(bytes, subject), {}};
 
   // A barrier is the same signals, between all of the node's ranks in both directions.
-  const bool barrier = site.options.sync == Sync::barrier;
+  const bool barrier = wiring.sync == Sync::barrier;
   auto* mine = reinterpret_cast<copy::Mailbox*>(ports.mailboxes->data());
   for (const Peer& peer : wiring.direct) {
     const copy::gpu::Status* status = health.status(peer.rank);
     ports.all.push_back(
         {.mine = mine++,
-         .theirs = reinterpret_cast<copy::Mailbox*>(ports.mailboxes->part(peer.rank)) + peer.mailbox,
+         .theirs = reinterpret_cast<copy::Mailbox*>(ports.mailboxes->part(peer.rank)) + peer.seat,
          .window = site.heap.window(peer.rank),
          .verdict = status != nullptr ? &status->verdict : nullptr,
          .label = peer.rank,

@@ -90,7 +90,8 @@ void Executor::finish(std::optional<Stream> stream) {
 void Executor::begin_round() {
   if (parks_ && next_field_ == 0) {
     parking_ = plan_.workspace->block();
-    if (plan_.streams) plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
+    if (plan_.streams)
+      plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
   }
   round_.count = 0;
   while (round_.count < plan_.info.fields_per_round && next_field_ < fields_.size()) {
@@ -111,7 +112,8 @@ void Executor::unload() {
     std::array<copy::Buffers, copy::max_fields> buffers;
     std::size_t count = 0;
     for (const Field& field : std::span(round_.fields).first(round_.count)) {
-      if (field.parks_direct && field.in_place == in_place) buffers[count++] = {field.parking, field.out};
+      if (field.parks_direct && field.in_place == in_place)
+        buffers[count++] = {field.parking, field.out};
     }
     plan_.unloading->run(in_place ? Blueprint::all_blocks : Blueprint::direct_blocks,
                          std::span(buffers).first(count), round_.stream);
@@ -199,12 +201,13 @@ std::optional<Error> Executor::take_news() {
 void Executor::raise_if_failed() {
   if (const auto news = take_news()) throw Error(*news);
   if (error_) {
-    throw Error(error_->kind(), fmt::format("the plan failed for good earlier: {}", error_->what()));
+    throw Error(error_->kind(),
+                fmt::format("the plan failed for good earlier: {}", error_->what()));
   }
 }
 
 void Executor::retire(bool unwinding) noexcept {
-  if (!active_ && !unwinding) return;
+  if (!started_ && !unwinding) return;
   if (!active_) plan_.health.begin_call();
   fail({Verdict::abandoned, site_.world.rank()});
   reported_ = true;

@@ -1,9 +1,9 @@
 // The direct route on the host. It serves whichever peers are ready, a slice at a time.
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "exchange/direct.hpp"
+#include "group/progress.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::exchange {
@@ -18,11 +18,10 @@ class HostDirect final : public Route {
   HostDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
       : health_(health),
         ports_(std::move(ports)),
-        barrier_(site.options.sync == Sync::barrier),
+        barrier_(wiring.sync == Sync::barrier),
         peers_(wiring.direct.size()) {
     // Between slices, other peers and the network get their turn.
-    const char* knob = std::getenv("GL_SLICE");  // TUNING
-    const std::int64_t slice_bytes = (knob ? std::atol(knob) : mib) * site.pool.size();
+    const std::int64_t slice_bytes = mib * site.pool.size();
     std::vector<copy::Batch> batches;
     own_ = add_slices(wiring, wiring.own, slice_bytes, batches);
     for (std::size_t p = 0; p < peers_.size(); ++p) {
@@ -79,7 +78,16 @@ class HostDirect final : public Route {
   }
 
   void abandon(Verdict verdict) noexcept override {
-    store_release(health_.status().verdict, verdict.word());
+    std::atomic_ref(health_.status().verdict).store(verdict.word());
+    // A peer now either sees the verdict or is seen writing, which takes it one slice.
+    group::Patience patience;
+    for (const Port& port : ports_.all) {
+      while (std::atomic_ref(port.theirs->writing).load() != 0) {
+        const double idle = patience.idle_seconds();
+        if (idle > 10) return;
+        group::pause(idle);
+      }
+    }
   }
 
  private:
@@ -100,7 +108,8 @@ class HostDirect final : public Route {
   static Slices add_slices(const Wiring& wiring, const std::vector<Transfer>& transfers,
                            std::int64_t slice_bytes, std::vector<copy::Batch>& batches) {
     const std::size_t first = batches.size() / 2;
-    for (const std::vector<Transfer>& slice : regroup(transfers, slice_bytes / wiring.element_bytes)) {
+    for (const std::vector<Transfer>& slice :
+         regroup(transfers, slice_bytes / wiring.element_bytes)) {
       for (const bool parked : {false, true}) {
         copy::Batch& batch = batches.emplace_back();
         for (const Transfer& part : slice) batch.push_back(wiring.shape(part, parked));
@@ -116,7 +125,8 @@ class HostDirect final : public Route {
 
   /// A peer cannot complete a call before it is written to, so any verdict concerns this call.
   [[nodiscard]] bool is_ready(const Port& port) const {
-    if (const copy::Word verdict = load_acquire(*port.verdict)) throw Failure{Verdict::from(verdict)};
+    if (const copy::Word verdict = load_acquire(*port.verdict))
+      throw Failure{Verdict::from(verdict)};
     const copy::Word ready = load_acquire(port.mine->landings[0]);
     if (ready != 0 && Landing::from(ready).signature != round_->signature) {
       throw Failure{{Verdict::field_count, port.label}};
@@ -135,10 +145,15 @@ class HostDirect final : public Route {
   bool send(const Port& port, Progress& peer) {
     if (!is_ready(port)) return false;
     if (!peer.slices.is_done()) {
-      for (int f = 0; f < round_->count; ++f) {
+      // Sequentially consistent, like their counterparts in `abandon`.
+      std::atomic_ref(port.mine->writing).store(1);
+      const copy::Word verdict = std::atomic_ref(const_cast<copy::Word&>(*port.verdict)).load();
+      for (int f = 0; f < round_->count && verdict == 0; ++f) {
         const Landing landing = Landing::from(port.mine->landings[f]);
         write(peer.slices, f, port.window + landing.offset, landing.parked);
       }
+      store_release(port.mine->writing, 0);
+      if (verdict != 0) throw Failure{Verdict::from(verdict)};
       ++peer.slices.next;
     }
     if (peer.slices.is_done()) {

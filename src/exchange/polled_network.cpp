@@ -57,7 +57,8 @@ class PolledNetwork final : public Route {
   }
 
   void open(transport::Carrier& carrier) {
-    channel_ = carrier.open({health_.plan(), peers_, out_.slots(), in_.slots(), slot_bytes()});
+    channel_ =
+        carrier.open_channel({health_.plan(), peers_, out_.slots(), in_.slots(), slot_bytes()});
   }
 
   void begin(const Round& round) override {
@@ -120,9 +121,11 @@ class PolledNetwork final : public Route {
 
   /// Where in its field a message lies, if it can skip its slot. Small ones gain nothing by that,
   /// and in a slot they are safe from the caller if the plan fails.
-  [[nodiscard]] std::optional<std::int64_t> shortcut(const Ring& ring, int slot, bool parked) const {
+  [[nodiscard]] std::optional<std::int64_t> shortcut(const Ring& ring, int slot,
+                                                     bool parked) const {
     const bool worthwhile = ring.parcel(slot).fields == 1 && ring.chunk(slot).bytes >= 16 * kib;
-    return any_address_ && worthwhile ? ring.chunk(slot).contiguous_at[parked ? 1 : 0] : std::nullopt;
+    return any_address_ && worthwhile ? ring.chunk(slot).contiguous_at[parked ? 1 : 0]
+                                      : std::nullopt;
   }
 
   [[nodiscard]] const Field& field(const Ring& ring, int slot, int f = 0) const {
@@ -133,7 +136,8 @@ class PolledNetwork final : public Route {
     std::array<copy::Buffers, copy::max_fields> buffers;
     const Parcel& parcel = out_.parcel(slot);
     for (int f = 0; f < parcel.fields; ++f) {
-      buffers[f] = {field(out_, slot, f).in, channel_->send_buffer(slot) + f * out_.chunk(slot).bytes};
+      buffers[f] = {field(out_, slot, f).in,
+                    channel_->send_buffer(slot) + f * out_.chunk(slot).bytes};
     }
     packing_.copy(slot, parcel.chunk, std::span(buffers).first(parcel.fields));
   }

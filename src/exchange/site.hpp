@@ -36,6 +36,13 @@ struct Site {
   std::uint64_t next_plan = 0;
 
   [[nodiscard]] bool on_device() const { return gpu >= 0; }
+  /// The same on all ranks.
+  [[nodiscard]] bool maps_all_ranks() const {
+    return std::ssize(heap.mapped_ranks()) == world.size();
+  }
+  [[nodiscard]] std::uint64_t timeout_ns() const {
+    return static_cast<std::uint64_t>(*options.timeout * 1e9);
+  }
 };
 
 /// `batches`, prepared for the site's memory. `bytes_per_call` chooses the host's kind of stores,

@@ -37,7 +37,7 @@ class Streams {
   void condemn(copy::gpu::Status& status, copy::gpu::Tally* tally, copy::Verdict verdict) const {
     const Stream stream = device::stream_of(last_words_);
     order_.enter(stream, 0);
-    device::write_word(stream, &tally->failed, 1);
+    device::write_word(stream, &tally->failed, verdict.word());
     device::write_word(stream, &status.verdict, verdict.word());
   }
 

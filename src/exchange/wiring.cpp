@@ -31,7 +31,7 @@ struct Introduction {
   Storage input;
   Storage output;
   std::int64_t parking = 0;  ///< Where that peer's blocks start in the workspace.
-  int mailbox = 0;
+  int seat = 0;
 };
 
 /// Each parked block starts where wide accesses are aligned.
@@ -53,7 +53,8 @@ std::vector<Transfer> transfers(const std::vector<Piece>& pieces, const Introduc
 void add_empty_links(geometry::Schedule& schedule, const std::vector<int>& ranks) {
   for (const int rank : ranks) {
     const auto is_to_rank = [rank](const Link& link) { return link.peer == rank; };
-    if (std::none_of(schedule.begin(), schedule.end(), is_to_rank)) schedule.push_back({rank, {}, {}});
+    if (std::none_of(schedule.begin(), schedule.end(), is_to_rank))
+      schedule.push_back({rank, {}, {}});
   }
 }
 
@@ -78,35 +79,38 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
 }
 
 Wiring wire(const Site& site, geometry::Schedule schedule, const geometry::Placement& from,
-            const geometry::Placement& to, std::int64_t element_bytes) {
+            const geometry::Placement& to, std::int64_t element_bytes, Sync sync) {
   const int me = site.world.rank();
-  if (site.options.sync == Sync::barrier) add_empty_links(schedule, site.heap.mapped_ranks());
+  if (sync == Sync::barrier) add_empty_links(schedule, site.heap.mapped_ranks());
 
   std::vector<int> ranks;
   std::vector<Introduction> mine;
   std::int64_t parking = 0;
-  int mailboxes = 0;
+  int direct_seats = 0;
+  int network_seats = 0;
+  const auto is_direct = [&](int rank) { return site.heap.window(rank) != nullptr; };
   for (const Link& link : schedule) {
-    const bool is_direct = link.peer != me && site.heap.window(link.peer) != nullptr;
+    int& seats = is_direct(link.peer) ? direct_seats : network_seats;
     ranks.push_back(link.peer);
-    mine.push_back({Storage(from), Storage(to), parking, is_direct ? mailboxes++ : -1});
+    mine.push_back({Storage(from), Storage(to), parking, link.peer != me ? seats++ : 0});
     for (const Piece& piece : link.receives) parking += parked_cells(piece);
   }
   const std::vector<Introduction> theirs = site.world.swap(ranks, mine);
 
   Wiring wiring;
   wiring.element_bytes = element_bytes;
+  wiring.sync = sync;
   wiring.parked_bytes = round_up(parking * element_bytes, 256);
   for (std::size_t i = 0; i < schedule.size(); ++i) {
     const Link& link = schedule[i];
     const Order& order = to.options().order;
     Peer peer{link.peer, transfers(link.sends, mine[i], theirs[i], order),
-              transfers(link.receives, theirs[i], mine[i], order), theirs[i].mailbox};
+              transfers(link.receives, theirs[i], mine[i], order), theirs[i].seat};
     for (const Transfer& sent : peer.sends) wiring.sent_bytes += sent.cells() * element_bytes;
     if (link.peer == me) {
       wiring.own = std::move(peer.sends);
     } else {
-      (mine[i].mailbox >= 0 ? wiring.direct : wiring.network).push_back(std::move(peer));
+      (is_direct(link.peer) ? wiring.direct : wiring.network).push_back(std::move(peer));
     }
   }
   return wiring;

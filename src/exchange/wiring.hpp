@@ -37,12 +37,13 @@ struct Peer {
   int rank = 0;
   std::vector<Transfer> sends;
   std::vector<Transfer> receives;
-  /// On the direct route, which of the peer's mailboxes is for this rank.
-  int mailbox = 0;
+  /// Where this rank stands among the peer's own peers on the same route.
+  int seat = 0;
 };
 
 struct Wiring {
   std::int64_t element_bytes = 0;
+  Sync sync = Sync::signal;
   std::vector<Transfer> own;
   /// In barrier mode, every rank of the node, even one with nothing to exchange.
   std::vector<Peer> direct;
@@ -63,6 +64,6 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
 
 /// Called on all ranks together. Chooses each peer's route, and learns its strides.
 Wiring wire(const Site& site, geometry::Schedule schedule, const geometry::Placement& from,
-            const geometry::Placement& to, std::int64_t element_bytes);
+            const geometry::Placement& to, std::int64_t element_bytes, Sync sync);
 
 }  // namespace gridloom::exchange

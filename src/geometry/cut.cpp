@@ -18,7 +18,8 @@ Order order_of(const View& view) {
 std::vector<Box> cut(const Extents& extents, const View& from, const View& to,
                      std::int64_t most_cells) {
   const auto fastest = [&](const Order& order) {
-    const int* axis = std::find_if(order.begin(), order.end(), [&](int a) { return extents[a] > 1; });
+    const int* axis =
+        std::find_if(order.begin(), order.end(), [&](int a) { return extents[a] > 1; });
     return axis == order.end() ? order[0] : *axis;
   };
   const Order order = order_of(from);
@@ -28,7 +29,8 @@ std::vector<Box> cut(const Extents& extents, const View& from, const View& to,
   Extents step = extents;
   const auto shorten = [&](int axis, std::int64_t multiple) {
     const std::int64_t fits = most_cells / (whole(step).volume() / step[axis]);
-    if (fits < step[axis]) step[axis] = std::min(step[axis], std::max(multiple, fits / multiple * multiple));
+    if (fits < step[axis])
+      step[axis] = std::min(step[axis], std::max(multiple, fits / multiple * multiple));
   };
   for (int i = order.size() - 1; i >= 0; --i) {
     if (order[i] != read_axis && order[i] != write_axis) shorten(order[i], 1);

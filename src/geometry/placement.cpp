@@ -69,8 +69,8 @@ View Placement::view(const Box& cells) const {
 }
 
 std::string Placement::describe_shared() const {
-  return fmt::format("{}, order {}, halo {}", decomposition_->describe(),
-                     to_string(options_.order), to_string(options_.halo));
+  return fmt::format("{}, order {}, halo {}", decomposition_->describe(), to_string(options_.order),
+                     to_string(options_.halo));
 }
 
 }  // namespace gridloom::geometry

@@ -21,9 +21,9 @@ std::int64_t bid(const Group& group, bool holds) { return holds ? group.size() -
 int winner(const Group& group, std::int64_t best) { return group.size() - static_cast<int>(best); }
 
 [[noreturn]] void raise_everywhere(Group& group, const std::optional<Error>& error, int root) {
-  const std::string wire =
-      group.broadcast(error ? static_cast<char>(error->kind()) + std::string(error->what()) : "",  //
-                      root);
+  const std::string wire = group.broadcast(
+      error ? static_cast<char>(error->kind()) + std::string(error->what()) : "",  //
+      root);
   throw Error(static_cast<ErrorKind>(wire[0]), wire.substr(1));
 }
 

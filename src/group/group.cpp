@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "group/parting.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
 
@@ -44,12 +45,10 @@ Group::Group(MPI_Comm owned, double timeout) : comm_(owned), timeout_(timeout) {
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
+  adopt(comm_);
 }
 
-// The standard calls freeing collective, but expects it to be local, as it is in Open MPI and MPICH.
-Group::~Group() {
-  if (!broken_ && mpi_is_running()) MPI_Comm_free(&comm_);
-}
+Group::~Group() { part_with(comm_, !broken_); }
 
 std::shared_ptr<Group> Group::same_host() {
   barrier();  // Splitting cannot time out, so first make sure that everyone is here.

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array transport_names{"auto", "mpi", "ucx", "nvshmem", "nccl"};
 constexpr std::array sync_names{"signal", "barrier"};
+constexpr std::array flush_names{"auto", "always", "never"};
 
 std::string normalized(std::string_view text) {
   const auto blank = [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; };
@@ -59,6 +60,7 @@ struct Number {
 
 using TransportChoice = Choice<&ContextOptions::transport, transport_names>;
 using SyncChoice = Choice<&ContextOptions::sync, sync_names>;
+using FlushChoice = Choice<&ContextOptions::flush, flush_names>;
 using RanksPerNode = Number<&ContextOptions::ranks_per_node, 0, gib>;
 using Timeout = Number<&ContextOptions::timeout, 0, 1'000'000'000>;
 using Threads = Number<&ContextOptions::threads, 1, 256>;
@@ -80,6 +82,9 @@ constexpr std::array table{
     Setting{"GRIDLOOM_CHUNK_BYTES", "chunk_bytes",
             "bytes up to 1073741824, or 0 for the transport's choice", "0",
             "the largest message on the network route", true, ChunkBytes::read, ChunkBytes::write},
+    Setting{"GRIDLOOM_FLUSH", "flush", "auto, always, never", "auto",
+            "flush GPU memory after the network has written it", false, FlushChoice::read,
+            FlushChoice::write},
 };
 
 void assign(const Setting& setting, const char* name, std::string_view text,

@@ -8,10 +8,7 @@ std::shared_ptr<Block> Heap::allocate(std::int64_t bytes, const std::string& sub
   // Even an empty part has an address of its own.
   auto block = make_block(std::max<std::int64_t>(bytes, 1), subject);
   parts_[block->data()] = bytes;
-  ledger_.enter(block, [this, released = block.get()] {
-    parts_.erase(released->data());
-    released->release();
-  });
+  ledger_.enter(block, [this, start = block->data()] { parts_.erase(start); });
   return block;
 }
 

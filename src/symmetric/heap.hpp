@@ -22,8 +22,6 @@ class Block {
   [[nodiscard]] virtual std::byte* data() const = 0;
   /// Where `rank`'s part is mapped here, or null.
   [[nodiscard]] virtual std::byte* part(int rank) const = 0;
-  /// Collective. Whatever freeing cannot be done alone.
-  virtual void release() {}
 };
 
 /// Memory that some of the other ranks can write.
@@ -44,6 +42,9 @@ class Heap {
   /// The offset of a range that lies within this rank's part of one block.
   [[nodiscard]] std::optional<std::int64_t> offset_of(const std::byte* start,
                                                       std::int64_t bytes) const;
+
+  /// Collective. Frees what dropping a block could not free alone.
+  virtual void trim() {}
 
   /// The ranks whose heaps are mapped here, rising, this one included. They map this one too.
   [[nodiscard]] virtual const std::vector<int>& mapped_ranks() const = 0;

@@ -60,7 +60,8 @@ class NodeHeap final : public Heap {
   [[nodiscard]] const std::byte* own_window() const override { return window_->base(); }
 
   std::shared_ptr<Slab> add_slab(const std::string& subject) {
-    auto slab = std::make_shared<Slab>(Slab{window_->map(slab_bytes_, subject), Ranges(slab_bytes_)});
+    auto slab =
+        std::make_shared<Slab>(Slab{window_->map(slab_bytes_, subject), Ranges(slab_bytes_)});
     std::erase_if(slabs_, [](const auto& old) { return old.expired(); });
     slabs_.push_back(slab);
     return slab;

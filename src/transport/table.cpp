@@ -10,7 +10,7 @@ namespace gridloom::transport {
 
 std::span<const Entry> table() {
   static constexpr std::array entries{
-      Entry{Transport::mpi, mpi::availability, mpi::start},
+      Entry{Transport::mpi, mpi::availability, mpi::suits, mpi::start},
   };
   return entries;
 }
@@ -18,8 +18,12 @@ std::span<const Entry> table() {
 Choice choose(const Setup& setup) {
   const Transport wanted = *setup.options.transport;
   for (const Entry& entry : table()) {
-    if (wanted == entry.name || wanted == Transport::automatic) {
+    if (wanted == entry.name) return {entry.name, entry.start(setup)};
+    if (wanted != Transport::automatic || !entry.suits(setup)) continue;
+    try {
       return {entry.name, entry.start(setup)};
+    } catch (const Error& error) {  // All ranks have the same error, so all try the next.
+      if (error.kind() != ErrorKind::unsupported) throw;
     }
   }
   fail(ErrorKind::unsupported,

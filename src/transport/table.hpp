@@ -10,6 +10,8 @@ namespace gridloom::transport {
 struct Entry {
   Transport name;
   Availability (*availability)();
+  /// Whether `auto` should try it. The same on all ranks.
+  bool (*suits)(const Setup& setup);
   /// Collective. Fails on all ranks or on none.
   std::unique_ptr<Carrier> (*start)(const Setup& setup);
 };

@@ -1,81 +1,58 @@
 // What carries the network route. A transport moves bytes between ranks, and knows no layouts.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include <gridloom/options.hpp>
 
 #include "group/group.hpp"
+#include "symmetric/heap.hpp"
+#include "transport/channel.hpp"
+#include "transport/convoy.hpp"
+#include "transport/remote.hpp"
 
 namespace gridloom::transport {
 
 struct Abilities {
+  /// Whether the host drives every transfer. If so, plans use a Channel, and a GPU call blocks.
+  bool needs_host = true;
+  /// Whether it has a Remote. Without the host, plans in signal mode use that.
+  bool one_sided = false;
   /// Whether messages may start and end anywhere in the context's memory, not just in slots.
   bool any_address = false;
   /// The message size that suits it.
   std::int64_t chunk_bytes = 0;
 };
 
-/// What one plan needs.
-struct ChannelSpec {
-  std::uint64_t plan = 0;  ///< The same on all ranks, and different for every plan.
-  std::vector<int> peers;
-  int send_slots = 0;
-  int receive_slots = 0;
-  std::int64_t slot_bytes = 0;
-};
-
-inline constexpr int max_signature = 32;
-
-struct Message {
-  int peer = 0;
-  std::int64_t bytes = 0;
-  /// From 1 to `max_signature`. A send and a receive that differ in this must not match.
-  int signature = 0;
-};
-
-/// One plan's messages, driven by the host. Each slot has staging memory that kernels can use too,
-/// and carries one message at a time. Messages between two ranks match in the order of posting.
-/// No call waits for a peer.
-class Channel {
- public:
-  virtual ~Channel() = default;
-
-  [[nodiscard]] virtual std::byte* send_buffer(int slot) const = 0;
-  [[nodiscard]] virtual std::byte* receive_buffer(int slot) const = 0;
-
-  virtual void send(int slot, const std::byte* from, const Message& message) = 0;
-  virtual void receive(int slot, std::byte* to, const Message& message) = 0;
-
-  /// Whether the slot's message no longer needs its source.
-  virtual bool is_sent(int slot) = 0;
-  /// Whether the slot's message is complete, and visible to the host and to later kernels.
-  virtual bool is_received(int slot) = 0;
-
-  /// The plan has failed: lets go of the caller's memory as far as that can be done.
-  virtual void cancel() noexcept = 0;
-  /// All ranks have retired the plan, so no peer will touch its messages again.
-  virtual void release() = 0;
-};
-
+/// A running transport. It overrides what its abilities promise. All ranks open things together,
+/// and that fails on all of them or on none.
 class Carrier {
  public:
   virtual ~Carrier() = default;
 
   [[nodiscard]] virtual Abilities abilities() const = 0;
 
-  /// Called on all ranks together. It fails on all of them or on none.
-  virtual std::unique_ptr<Channel> open(const ChannelSpec& spec) = 0;
+  /// The symmetric heap, if the transport must supply it.
+  virtual std::unique_ptr<symmetric::Heap> make_heap(group::Ledger& /*ledger*/) { return nullptr; }
+
+  virtual std::unique_ptr<Channel> open_channel(const ChannelSpec& /*spec*/) { return nullptr; }
+  virtual std::unique_ptr<Convoy> open_convoy(const ConvoySpec& /*spec*/) { return nullptr; }
+  virtual std::unique_ptr<Remote> open_remote(const RemoteSpec& /*spec*/) { return nullptr; }
 };
 
 /// What a transport is started with.
 struct Setup {
   group::Group& world;
   const ContextOptions& options;
+  int gpu = -1;  ///< The ordinal, or -1 in a host context.
+  bool one_host = true;
+  /// Whether any rank will need the network route.
+  bool has_network = false;
+  /// The most ranks that any GPU serves, and whether any of those take turns in time slices.
+  int ranks_per_gpu = 0;
+  bool time_sliced = false;
 };
 
 /// Whether a transport can be used in this process.

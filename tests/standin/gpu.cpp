@@ -17,7 +17,8 @@ std::shared_ptr<std::byte> allocate_managed(std::int64_t bytes) {
 }
 
 void delay(Stream stream, double seconds) {
-  standin::enqueue(stream, [=] { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); });
+  standin::enqueue(stream,
+                   [=] { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); });
 }
 
 Gate::Gate(Stream stream) : stream_(stream), word_(std::make_shared<std::byte>()) {

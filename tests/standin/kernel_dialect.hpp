@@ -70,6 +70,9 @@ inline void fence_system() {}
 inline std::uint32_t add_acquire_release(std::uint32_t* word, std::uint32_t amount) {
   return std::atomic_ref(*word).fetch_add(amount);
 }
+inline std::uint32_t add_relaxed(std::uint32_t* word, std::uint32_t amount) {
+  return add_acquire_release(word, amount);
+}
 
 inline std::uint64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -87,7 +87,8 @@ Properties properties(int /*ordinal*/) {
           .multiprocessors = 1,
           .capability = 90,
           .memory_bytes = atlas().pages->capacity(),
-          .concurrent_processes = sliced == nullptr || std::string(sliced) != "1"};
+          .concurrent_processes = sliced == nullptr || std::string(sliced) != "1",
+          .write_ordering = 100};
 }
 
 Location locate(const void* address) {
@@ -99,6 +100,7 @@ Location locate(const void* address) {
   return at < range->first + range->second.bytes ? Location{range->second.kind, 0} : Location{};
 }
 
+std::int64_t free_bytes() { return atlas().pages->capacity(); }
 Buffer allocate(std::int64_t bytes) { return standin::allocate_as(Location::device, bytes); }
 Buffer allocate_pinned(std::int64_t bytes) { return standin::allocate_as(Location::host, bytes); }
 void pin(std::byte* host, std::int64_t bytes) { atlas().add(host, bytes, Location::host); }

@@ -49,7 +49,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
  private:
   void serve() {
     std::unique_lock lock(mutex_);
-    while (changed_.wait_for(lock, std::chrono::milliseconds(20), [&] { return !waiting_.empty(); })) {
+    while (
+        changed_.wait_for(lock, std::chrono::milliseconds(20), [&] { return !waiting_.empty(); })) {
       const Work work = std::move(waiting_.front());
       waiting_.pop_front();
       lock.unlock();

@@ -5,6 +5,7 @@
 // leave then waits alone, and finishes what the others left.
 #include <kernel_dialect.hpp>
 
+#include "copy/gpu/gating.hpp"
 #include "copy/gpu/launch.hpp"
 #include "copy/gpu/signalling.hpp"
 #include "copy/gpu/tiles.hpp"
@@ -47,11 +48,13 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   };
 
   if (device::is_first_thread()) {
-    current.buffers = work.buffers[field];
+    current.buffers = {work.buffers[field].from + field * current.task.from_step,
+                       work.buffers[field].to + field * current.task.to_step};
     current.parked = (work.parked_fields >> field & 1U) != 0;
     current.ready = true;
     if (current.task.port >= 0) {
       const Port& port = work.ports[current.task.port];
+      device::store_relaxed(&port.mine->writing, 1);
       Word word = poll(&port.mine->landings[0], patience_ns);
       current.ready = Landing::from(word).signature == work.signature;
       if (field > 0) word = device::load_acquire(&port.mine->landings[field]);
@@ -68,14 +71,21 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   }
 }
 
-/// Copies every grid's-worth of tiles from `next` on, through all fields. Returns 0, or one more
-/// than the tile whose destination was not ready.
+/// Copies tiles from `next` on, through all fields. Returns 0, or one more than the tile whose
+/// destination was not ready.
+///
+/// Blocks that may have to wait take every grid's-worth, so that another can finish for them. The
+/// blocks of a large exchange draw their tiles, which keeps them all at one place in memory.
 template <int E>
 GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next) {
   GRIDLOOM_SHARED Current current;
   std::uint32_t task_start = 0;
   std::uint32_t task_end = 0;
-  for (; next < work.tiles * work.fields; next += device::block_count()) {
+  GRIDLOOM_SHARED std::uint32_t drawn[2];
+  const bool draws = work.port_count > 0 && (work.steps & await_ready) == 0;
+  for (std::uint32_t turn = 0; next < work.tiles * work.fields; turn ^= 1U) {
+    std::uint32_t ticket = 0;  // Asked for early, to hide its latency behind the copy.
+    if (draws && device::is_first_thread()) ticket = device::add_relaxed(&work.tally->drawn, 1);
     if (next >= task_end) {
       const std::uint32_t field = next / work.tiles;
       device::sync_block();
@@ -87,6 +97,12 @@ GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next
     }
     copy_tile<E>(current.parked ? current.task.parked : current.task.into_array, current.buffers,
                  next - task_start, work.tile_bytes);
+    if (draws) {
+      if (device::is_first_thread()) drawn[turn] = ticket;
+      device::sync_block();
+      next = drawn[turn];
+    }
+    next += device::block_count();
   }
   return 0;
 }
@@ -95,7 +111,7 @@ enum class Exit { early, last, last_with_work_left };
 
 /// Counts this block as finished. The fences hand its writes to whichever block comes last.
 GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
-  constexpr std::uint32_t stopped = 1U << 16U;
+  constexpr std::uint32_t stopped = 1U << 16U;  // More than the blocks that a GPU holds at once.
   GRIDLOOM_SHARED Exit exit;
   device::sync_block();
   if (device::is_first_thread()) {
@@ -106,7 +122,7 @@ GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
     const std::uint32_t all = device::add_acquire_release(&work.tally->finished, mine) + mine;
     exit = Exit::early;
     if (all % stopped == device::block_count()) {
-      work.tally->finished = 0;
+      work.tally->finished = work.tally->drawn = 0;
       exit = all >= stopped ? Exit::last_with_work_left : Exit::last;
     }
   }
@@ -150,9 +166,10 @@ GRIDLOOM_DEVICE bool write_all(const Launch& work) {
 }
 
 template <int E>
-GRIDLOOM_KERNEL(block_threads, 4)
+GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange(GRIDLOOM_CONSTANT Launch work) {
-  if (work.tally != nullptr && device::any_in_block(device::load_relaxed(&work.tally->failed) != 0)) {
+  if (work.tally != nullptr &&
+      device::any_in_block(device::load_relaxed(&work.tally->failed) != 0)) {
     return;
   }
   if ((work.steps & announce) != 0 && device::block_index() == 0) {
@@ -192,7 +209,12 @@ void with_kernel(std::uint32_t element, const Use& use) {
 
 }  // namespace
 
+void launch(const Gates& gates, Stream stream) {
+  device::launch_kernel(pass_gates, 1, gate_threads, stream, gates);
+}
+
 void load_kernels() {
+  device::load_kernel(pass_gates);
   for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
     with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });
   }

@@ -13,6 +13,9 @@ namespace gridloom::copy::gpu {
 
 inline constexpr int block_threads = 256;
 
+/// How many blocks the kernel is compiled to fit on one multiprocessor.
+inline constexpr int resident_blocks = 4;
+
 /// The most blocks that may wait for a peer in one launch.
 inline constexpr int max_waiting_blocks = 128;
 
@@ -64,6 +67,8 @@ struct Job {
 struct Task {
   Job into_array;
   Job parked;
+  std::int64_t from_step;  ///< Added to a field's buffers once for each field before it.
+  std::int64_t to_step;
   std::uint32_t first_tile;
   std::uint32_t end_tile;
   std::int32_t port;  ///< Or -1 for this rank's own memory.
@@ -71,7 +76,8 @@ struct Task {
 
 /// In device memory, zeroed at first. Blocks coordinate through it.
 struct Tally {
-  Word failed;  ///< Suppresses every later write.
+  Word failed;  ///< The verdict, which suppresses every later write.
+  std::uint32_t drawn;
   std::uint32_t finished;
   /// For each block that stopped waiting, one more than the tile at which it did.
   std::uint32_t stopped_at[max_waiting_blocks];

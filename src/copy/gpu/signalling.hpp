@@ -41,6 +41,7 @@ GRIDLOOM_DEVICE void post_arrived(const Launch& work) {
     if (!port.sends) return;
     device::store_relaxed(&port.mine->landings[0], 0);
     device::fence_system();
+    device::store_relaxed(&port.mine->writing, 0);
     device::store_relaxed(&port.theirs->arrived, 1);
   });
 }
@@ -75,6 +76,32 @@ GRIDLOOM_DEVICE Word await_word(const Launch& work, const Port& port, const Word
   return 0;
 }
 
+/// Fails the plan for good. It takes back the offers, so that a late peer writes nothing, and lets
+/// writes that are under way end, because later work in the stream may use the same memory.
+GRIDLOOM_DEVICE void give_up(const Launch& work, Word verdict) {
+  // Peers set `writing` with no fence, to keep calls fast, so it is given ample time to show.
+  constexpr std::uint64_t settling_ns = 2'000'000;
+  constexpr std::uint64_t longest_write_ns = 2'000'000'000;
+  each_port(work, [&](const Port& port) {
+    device::fence_system();
+    device::store_relaxed(&port.mine->writing, 0);
+    if (port.receives) device::store_relaxed(&port.theirs->landings[0], 0);
+  });
+  if (device::is_first_thread()) {
+    device::store_relaxed(&work.tally->failed, verdict);
+    device::store_relaxed(&work.status->verdict, verdict);
+  }
+  const std::uint64_t start = device::now_ns();
+  each_port(work, [&](const Port& port) {
+    device::fence_system();
+    while (port.receives && device::now_ns() - start <
+                                (device::load_acquire(&port.theirs->writing) != 0 ? longest_write_ns
+                                                                                  : settling_ns)) {
+      device::relax();
+    }
+  });
+}
+
 /// Waits for one kind of signal from every port that owes it. Otherwise fails the plan for good,
 /// and returns false.
 GRIDLOOM_DEVICE bool await_all(const Launch& work, Awaited awaited) {
@@ -101,14 +128,7 @@ GRIDLOOM_DEVICE bool await_all(const Launch& work, Awaited awaited) {
   device::sync_block();
   if (failure == 0) return true;
 
-  // Withdraws the offers, so that a peer that comes late writes nothing.
-  each_port(work, [&](const Port& port) {
-    if (port.receives) device::store_relaxed(&port.theirs->landings[0], 0);
-  });
-  if (device::is_first_thread()) {
-    device::store_relaxed(&work.tally->failed, 1);
-    device::store_relaxed(&work.status->verdict, failure);
-  }
+  give_up(work, failure);
   return false;
 }
 

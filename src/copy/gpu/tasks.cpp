@@ -26,8 +26,8 @@ bool arrange_for_tiles(Loops& loops, std::uint32_t& element) {
                                   [&](const Loops::Loop& loop) { return loop.from_stride == run; });
   const bool permutes = read != first + loops.depth && read != first && first->to_stride == run &&
                         read->count >= thinnest && first->count >= thinnest;
-  const bool has_kernel = element != 0 ? run == element
-                                       : run <= 16 && std::has_single_bit(std::uint64_t(run));
+  const bool has_kernel =
+      element != 0 ? run == element : run <= 16 && std::has_single_bit(std::uint64_t(run));
   if (!permutes || !has_kernel) return false;
   std::rotate(first, read, read + 1);
   element = static_cast<std::uint32_t>(run);
@@ -82,17 +82,22 @@ TaskTable::TaskTable(const std::vector<std::vector<Request>>& groups)
   for (const std::vector<Request>& requests : groups) {
     Group group{.first_task = tasks.size(),
                 .tile_bytes = static_cast<std::uint32_t>(tile_bytes_for(requests))};
-    for (const auto& [shape, parked, port] : requests) {
+    for (const Request& request : requests) {
+      const Shape& shape = request.shape;
       if (shape.bytes() == 0) continue;
       const std::int64_t most_cells = std::max<std::int64_t>(1, gib / shape.element_bytes);
       for (const Box& part : geometry::cut(shape.extents, shape.from, shape.to, most_cells)) {
         const auto job = [&](const geometry::View& to) {
-          return make_job({part.extents(), shape.from.at(part.lo), to.at(part.lo), shape.element_bytes},
-                          group.tile_bytes, group.element);
+          return make_job(
+              {part.extents(), shape.from.at(part.lo), to.at(part.lo), shape.element_bytes},
+              group.tile_bytes, group.element);
         };
-        Task task{job(shape.to), job(parked.value_or(shape.to)), group.tiles, 0, port};
+        Task task{job(shape.to),     job(request.parked.value_or(shape.to)),
+                  request.from_step, request.to_step,
+                  group.tiles,       0,
+                  request.port};
         task.end_tile = group.tiles += std::max(task.into_array.tiles, task.parked.tiles);
-        if (group.tiles > (1U << 31U) / max_fields) {
+        if (group.tiles > (1U << 30U) / max_fields) {
           fail(ErrorKind::unsupported, "a copy has more tiles than one launch can count");
         }
         tasks.push_back(task);
@@ -116,9 +121,9 @@ Launch TaskTable::launch_for(std::size_t index) const {
 }
 
 int TaskTable::blocks_for(const Launch& work) const {
-  static const std::int64_t blocks_per_multiprocessor = knob("GL_BLOCKS", 32);
-  return static_cast<int>(std::clamp<std::int64_t>(std::int64_t{work.tiles} * work.fields, 1,
-                                                   std::min<std::int64_t>(65535, blocks_per_multiprocessor * multiprocessors_)));
+  const int tiles = std::max(1, static_cast<int>(work.tiles) * work.fields);
+  // A block of an exchange has its signals to see to, which pays only if it then stays.
+  return work.port_count > 0 ? std::min(tiles, resident_blocks * multiprocessors_) : tiles;
 }
 
 device::Buffer upload(const void* values, std::size_t bytes) {

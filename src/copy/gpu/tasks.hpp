@@ -15,6 +15,9 @@ struct Request {
   /// Where the block goes instead if the receiver parks it.
   std::optional<geometry::View> parked{};
   int port = -1;
+  /// For fields that share one buffer, the bytes from one field to the next.
+  std::int64_t from_step = 0;
+  std::int64_t to_step = 0;
 };
 
 /// Groups of requests in device memory, each of which one launch copies.

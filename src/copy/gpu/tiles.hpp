@@ -144,9 +144,12 @@ GRIDLOOM_DEVICE void turn(const Rectangle& tile, std::byte* shared) {
   device::sync_block();
 
   device::each_thread<block_threads>([&](int thread) {
-    const int row = thread % down * cells;
-    if (row >= tile.height) return;
     for (int column = thread / down; column < tile.width; column += block_threads / down) {
+      // Threads are rotated so that warps meet where lines do, and split no sector between them.
+      std::byte* const start = tile.to + column * tile.column_stride;
+      const auto lead = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(start)) % 128;
+      const int row = static_cast<int>((thread - lead / N) % down) * cells;
+      if (row >= tile.height) continue;
       union {
         Unit unit;
         Cell cell[cells];
@@ -155,7 +158,7 @@ GRIDLOOM_DEVICE void turn(const Rectangle& tile, std::byte* shared) {
       for (int i = 0; i < cells; ++i) {
         gathered.cell[i] = reinterpret_cast<Cell*>(slot(row + i, column / cells))[column % cells];
       }
-      device::store_global(tile.to + column * tile.column_stride + row * E, gathered.unit);
+      device::store_global(start + row * E, gathered.unit);
     }
   });
   device::sync_block();

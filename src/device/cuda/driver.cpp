@@ -83,14 +83,18 @@ Properties properties(int ordinal) {
   check(driver().total_memory(&memory, ordinal), "cuDeviceTotalMem");
   std::array<std::uint64_t, 2> halves{};
   std::memcpy(halves.data(), uuid.bytes, sizeof uuid.bytes);
-  return {.ordinal = ordinal,
-          .name = name.data(),
-          .identity = halves[0] ^ halves[1],
-          .multiprocessors = attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          .capability = 10 * attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                        attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-          .memory_bytes = static_cast<std::int64_t>(memory),
-          .concurrent_processes = attribute(ordinal, mps_enabled) != 0};
+  return {
+      .ordinal = ordinal,
+      .name = name.data(),
+      .identity = halves[0] ^ halves[1],
+      .multiprocessors = attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .capability = 10 * attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                    attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+      .memory_bytes = static_cast<std::int64_t>(memory),
+      .concurrent_processes = attribute(ordinal, mps_enabled) != 0,
+      .chip_to_chip =
+          attribute(ordinal, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) != 0,
+      .write_ordering = attribute(ordinal, CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING)};
 }
 
 Location locate(const void* address) {
@@ -152,7 +156,8 @@ void unmap(std::byte* address, std::int64_t bytes) noexcept {
 }
 
 void wait_until_set(Stream stream, const std::uint64_t* word) {
-  check(driver().wait_value(native(stream), number(word), ~std::uint64_t{0}, CU_STREAM_WAIT_VALUE_AND),
+  check(driver().wait_value(native(stream), number(word), ~std::uint64_t{0},
+                            CU_STREAM_WAIT_VALUE_AND),
         "cuStreamWaitValue64");
 }
 

@@ -32,9 +32,11 @@ GRIDLOOM_DEVICE bool any_in_block(bool mine) { return __syncthreads_or(mine) != 
 GRIDLOOM_DEVICE std::uint32_t block_index() { return blockIdx.x; }
 GRIDLOOM_DEVICE std::uint32_t block_count() { return gridDim.x; }
 
+/// Narrow accesses are misaligned, so neighbouring warps share sectors, and gain from the L1 cache.
 template <class T>
 GRIDLOOM_DEVICE T load_global(const std::byte* at) {
-  return __ldcg(reinterpret_cast<const T*>(at));
+  const T* value = reinterpret_cast<const T*>(at);
+  return sizeof(T) < 16 ? __ldca(value) : __ldcg(value);
 }
 
 template <class T>
@@ -62,10 +64,18 @@ GRIDLOOM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
 
 GRIDLOOM_DEVICE void fence_system() { asm volatile("fence.acq_rel.sys;" : : : "memory"); }
 
-/// Among the blocks of one GPU. Returns the old value.
+// Among the blocks of one GPU. Both return the old value.
+
+GRIDLOOM_DEVICE std::uint32_t add_relaxed(std::uint32_t* word, std::uint32_t amount) {
+  return atomicAdd(word, amount);
+}
+
 GRIDLOOM_DEVICE std::uint32_t add_acquire_release(std::uint32_t* word, std::uint32_t amount) {
   std::uint32_t old;
-  asm volatile("atom.add.acq_rel.gpu.u32 %0, [%1], %2;" : "=r"(old) : "l"(word), "r"(amount) : "memory");
+  asm volatile("atom.add.acq_rel.gpu.u32 %0, [%1], %2;"
+               : "=r"(old)
+               : "l"(word), "r"(amount)
+               : "memory");
   return old;
 }
 
@@ -88,7 +98,8 @@ template <class Argument>
 void launch_kernel(void (*kernel)(Argument), int blocks, int threads, Stream stream,
                    const Argument& argument) {
   void* arguments[] = {const_cast<Argument*>(&argument)};
-  check(cudaLaunchKernel(kernel, blocks, threads, arguments, 0, native(stream)), "cudaLaunchKernel");
+  check(cudaLaunchKernel(kernel, blocks, threads, arguments, 0, native(stream)),
+        "cudaLaunchKernel");
 }
 
 }  // namespace gridloom::device

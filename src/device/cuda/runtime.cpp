@@ -51,6 +51,13 @@ int current() {
   return ordinal;
 }
 
+std::int64_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return static_cast<std::int64_t>(free);
+}
+
 Buffer allocate(std::int64_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), "cudaMalloc");
@@ -59,7 +66,8 @@ Buffer allocate(std::int64_t bytes) {
 
 Buffer allocate_pinned(std::int64_t bytes) {
   void* memory = nullptr;
-  check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped | cudaHostAllocPortable), "cudaHostAlloc");
+  check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped | cudaHostAllocPortable),
+        "cudaHostAlloc");
   return {static_cast<std::byte*>(memory), cudaFreeHost};
 }
 

@@ -21,6 +21,7 @@ void unmap(std::byte*, std::int64_t) noexcept {}
 void select(int) { absent(); }
 int current() { absent(); }
 Properties properties(int) { absent(); }
+std::int64_t free_bytes() { absent(); }
 Buffer allocate(std::int64_t) { absent(); }
 Buffer allocate_pinned(std::int64_t) { absent(); }
 void pin(std::byte*, std::int64_t) { absent(); }

@@ -138,7 +138,7 @@ class MpiCarrier final : public Carrier {
     return {.any_address = reaches_memory_, .chunk_bytes = on_device_ ? 4 * mib : 256 * kib};
   }
 
-  std::unique_ptr<Channel> open(const ChannelSpec& spec) override {
+  std::unique_ptr<Channel> open_channel(const ChannelSpec& spec) override {
     const std::int64_t bytes = (spec.send_slots + spec.receive_slots) * spec.slot_bytes;
     device::Buffer staging;
     group::all_or_none(world_, "allocating staging memory", [&] {

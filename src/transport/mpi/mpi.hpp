@@ -6,6 +6,7 @@
 namespace gridloom::transport::mpi {
 
 Availability availability();
+inline bool suits(const Setup& /*setup*/) { return true; }
 std::unique_ptr<Carrier> start(const Setup& setup);
 
 }  // namespace gridloom::transport::mpi

@@ -1,0 +1,148 @@
+#include <gridloom/window.hpp>
+
+#include "api/access.hpp"
+#include "api/plan_state.hpp"
+#include "exchange/one_sided.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::detail {
+
+struct RawWindow::State {
+  std::shared_ptr<Runtime> runtime;
+  std::int64_t element_bytes = 0;
+  int signals = 0;
+  std::vector<std::int64_t> counts;  ///< Of each rank's part.
+  std::shared_ptr<exchange::OneSided> access;
+  /// Where all ranks are mapped, a barrier is an exchange of nothing in barrier mode.
+  std::unique_ptr<PlanState> barrier;
+
+  /// Runs one call on the context's GPU, and names the rank in its error.
+  template <class Call>
+  auto perform(const char* name, const Call& call) const {
+    runtime->require_open();
+    const auto selected = runtime->select();
+    return on_behalf_of(name, runtime->world().rank(), call);
+  }
+
+  void check_rank(int rank) const {
+    if (rank < 0 || rank >= std::ssize(counts)) {
+      refuse("rank = {} must be from 0 to {}", rank, counts.size() - 1);
+    }
+  }
+
+  void check_signal(Signal signal) const {
+    if (signal.index < 0 || signal.index >= signals) {
+      refuse("signal index = {} is not one of the window's {} signals", signal.index, signals);
+    }
+  }
+};
+
+namespace {
+
+std::unique_ptr<PlanState> plan_barrier(const std::shared_ptr<Runtime>& runtime) {
+  const int ranks = runtime->world().size();
+  const std::vector<Box> nothing(ranks, Box{{0}, {0}});
+  const geometry::Placement empty(std::make_shared<geometry::Bricks>(Extents{1}, nothing),
+                                  runtime->world().rank(), {});
+  return std::make_unique<PlanState>(
+      runtime, exchange::Request{"barrier", {}, empty, empty, 1, true, nullptr, 1, Sync::barrier});
+}
+
+}  // namespace
+
+RawWindow::RawWindow(const Context& context, const Allocation& array, std::int64_t element_bytes,
+                     const WindowOptions& options)
+    : state_(std::make_unique<State>()) {
+  const auto& runtime = state_->runtime = Access::runtime(context);
+  const auto selected = runtime->select();
+  runtime->construct("Window", [&](group::Shared& shared) {
+    constexpr int most_signals = 1 << 24;
+    if (Access::owner(array).runtime != runtime) refuse("array belongs to another context");
+    if (options.signals < 0 || options.signals > most_signals) {
+      refuse("signals = {} must be from 0 to {}", options.signals, most_signals);
+    }
+    shared.add("array", Access::owner(array).serial);
+    shared.add("signals", options.signals);
+  });
+
+  const auto& owner = Access::owner(array);
+  state_->element_bytes = element_bytes;
+  state_->signals = options.signals;
+  state_->counts = runtime->world().gather(array.count());
+  state_->access = std::make_shared<exchange::OneSided>(runtime->site(), owner.block, owner.bytes,
+                                                        options.signals);
+  runtime->enter(state_->access);
+  if (runtime->site().maps_all_ranks()) state_->barrier = plan_barrier(runtime);
+}
+
+RawWindow::RawWindow(RawWindow&& other) noexcept = default;
+RawWindow& RawWindow::operator=(RawWindow&& other) noexcept = default;
+RawWindow::~RawWindow() = default;
+
+RawWindow::State& RawWindow::state() const {
+  if (!state_) fail(ErrorKind::invalid_state, "the window has been moved from");
+  return *state_;
+}
+
+void* RawWindow::peer(int rank) const {
+  const State& window = state();
+  on_behalf_of("Window::peer", window.runtime->world().rank(), [&] { window.check_rank(rank); });
+  return window.access->part(rank);
+}
+
+void RawWindow::put(int rank, std::int64_t offset, const void* from, std::size_t count,
+                    const Signal* signal, Stream stream) {
+  const State& window = state();
+  window.perform("Window::put", [&] {
+    window.check_rank(rank);
+    const std::int64_t room = window.counts[rank];
+    if (offset < 0 || offset > room || count > static_cast<std::size_t>(room - offset)) {
+      refuse("{} elements at offset = {} do not fit the {} elements of rank {}", count, offset,
+             room, rank);
+    }
+    transport::Put put{rank, offset * window.element_bytes, static_cast<const std::byte*>(from),
+                       static_cast<std::int64_t>(count) * window.element_bytes};
+    // Checked on one node too, so that a program that works there works on many.
+    if (count > 0 && !window.runtime->site().heap.offset_of(put.from, put.bytes)) {
+      refuse("from, at {}, does not lie in an Array of this context", from);
+    }
+    const std::byte* target = window.access->part(rank);
+    if (target != nullptr && std::abs(target + put.to - put.from) < put.bytes) {
+      refuse("from overlaps the elements that it is put into");
+    }
+    if (signal != nullptr) {
+      window.check_signal(*signal);
+      put.signal = static_cast<std::int64_t>(signal->index * sizeof(copy::Word));
+      put.value = signal->value;
+    }
+    window.access->put(put, stream);
+  });
+}
+
+void RawWindow::wait(Signal signal, Stream stream) {
+  const State& window = state();
+  window.perform("Window::wait", [&] {
+    window.check_signal(signal);
+    window.access->wait(signal, stream);
+  });
+}
+
+void RawWindow::barrier(Stream stream) {
+  const State& window = state();
+  window.perform("Window::barrier", [&] {
+    const exchange::Site& site = window.runtime->site();
+    if (window.barrier) {
+      const Fields none(static_cast<const std::span<char>*>(nullptr), 0);
+      window.barrier->executor->start(none, none, stream, false);
+      window.barrier->executor->finish(stream);
+    } else if (transport::Remote* remote = window.access->remote()) {
+      if (site.carrier.abilities().needs_host) window.access->drain(stream);
+      remote->barrier(stream);
+    } else {
+      fail(ErrorKind::unsupported, "a barrier across nodes is unsupported by transport {}",
+           to_string(*site.options.transport));
+    }
+  });
+}
+
+}  // namespace gridloom::detail

@@ -1,0 +1,70 @@
+// Device code: the kernel behind copy/gpu/gates.hpp.
+#pragma once
+
+#include <cstdint>
+#include <kernel_dialect.hpp>
+
+#include "copy/gpu/gates.hpp"
+
+namespace gridloom::copy::gpu {
+
+template <class Visit>
+GRIDLOOM_DEVICE void each_gate(const Gates& work, const Visit& visit) {
+  device::each_thread<gate_threads>([&](int thread) {
+    for (int g = thread; g < work.count; g += gate_threads) {
+      visit(work.gates != nullptr ? work.gates[g] : work.only);
+    }
+  });
+}
+
+GRIDLOOM_DEVICE void await_gate(const Gates& work, const Gate& gate, volatile Word& failure) {
+  const auto is_open = [&] {
+    const Word flag = device::load_acquire(gate.flag);
+    return (work.steps & Gates::await_set) != 0 ? flag >= work.least : flag == 0;
+  };
+  if (is_open()) return;
+  const std::uint64_t start = device::now_ns();
+  while (failure == 0) {
+    // Read before the flag: the peer may have answered this call, and failed only in its next.
+    Word verdict = gate.told != nullptr ? device::load_acquire(gate.told) : 0;
+    if (is_open()) return;
+    if (verdict == 0) verdict = device::load_relaxed(&work.tally->failed);
+    if (verdict == 0 && work.timeout_ns != 0 && device::now_ns() - start > work.timeout_ns) {
+      verdict = Verdict{Verdict::absent, gate.label}.word();
+    }
+    if (verdict != 0) failure = verdict;
+    device::relax();
+  }
+  if ((work.steps & Gates::await_set) != 0) device::store_relaxed(gate.flag, work.least);
+}
+
+static GRIDLOOM_KERNEL(gate_threads, 1) void pass_gates(GRIDLOOM_CONSTANT Gates work) {
+  GRIDLOOM_SHARED volatile Word failure;
+  GRIDLOOM_SHARED Word failed_before;
+  if (device::is_first_thread())
+    failure = failed_before = device::load_relaxed(&work.tally->failed);
+  device::sync_block();
+
+  each_gate(work, [&](const Gate& gate) {
+    if ((work.steps & (Gates::await_set | Gates::await_clear)) != 0)
+      await_gate(work, gate, failure);
+    if ((work.steps & Gates::set_flags) != 0) device::store_relaxed(gate.flag, 1);
+    if ((work.steps & Gates::clear_flags) != 0) device::store_relaxed(gate.flag, 0);
+    if ((work.steps & Gates::check_seals) == 0 || failure != 0) return;
+    const Word seal = device::load_acquire(gate.seal);
+    if (seal == static_cast<Word>(work.signature)) return;
+    failure = seal >> 8U != 0 ? seal >> 8U : Verdict{Verdict::field_count, gate.label}.word();
+  });
+  device::sync_block();
+
+  if ((work.steps & Gates::write_seals) != 0) {
+    each_gate(work, [&](const Gate& gate) { *gate.seal = failure << 8U | work.signature; });
+  }
+  if (failure == 0 || !device::is_first_thread()) return;
+  if (work.guard != nullptr) work.guard->failed = failure;
+  if (failed_before != 0) return;
+  device::store_relaxed(&work.tally->failed, failure);
+  device::store_relaxed(&work.status->verdict, failure);
+}
+
+}  // namespace gridloom::copy::gpu

@@ -1,0 +1,102 @@
+#include "exchange/one_sided.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "copy/gpu/gates.hpp"
+#include "group/agreement.hpp"
+#include "group/progress.hpp"
+#include "support/fail.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::exchange {
+
+using copy::Word;
+
+OneSided::OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int64_t bytes,
+                   int signals)
+    : site_(site),
+      health_(site, "Window"),
+      is_remote_(site.carrier.abilities().one_sided && !site.maps_all_ranks()),
+      waits_on_host_(!site.on_device() || (is_remote_ && site.carrier.abilities().needs_host)),
+      data_(std::move(data)) {
+  const auto signal_bytes = static_cast<std::int64_t>(signals * sizeof(Word));
+  signals_ = (waits_on_host_ ? site.host_heap : site.heap).allocate(signal_bytes, "Window");
+  if (is_remote_) remote_ = site.carrier.open_remote({data_, bytes, signals_, signal_bytes});
+  if (site.on_device()) group::all_or_none(site.world, "Window", copy::gpu::load_kernels);
+}
+
+void OneSided::drain(Stream stream) const {
+  if (!site_.on_device()) return;
+  group::wait_until([&] {
+    if (remote_) remote_->progress();
+    return device::is_idle(stream);
+  });
+}
+
+void OneSided::put(const transport::Put& put, Stream stream) {
+  std::byte* const target = part(put.rank);
+  if (target == nullptr) {
+    if (!remote_) {
+      fail(ErrorKind::unsupported,
+           "a put to rank {} on another node is unsupported by transport {}", put.rank,
+           to_string(*site_.options.transport));
+    }
+    if (waits_on_host_) drain(stream);
+    remote_->put(put, stream);
+  } else if (site_.on_device()) {
+    if (put.bytes > 0) device::copy(target + put.to, put.from, put.bytes, stream);
+    // A stream's store is fenced against the work before it.
+    if (put.signal >= 0) device::write_word(stream, word(put.rank, put.signal), put.value);
+  } else {
+    if (put.bytes > 0) std::memcpy(target + put.to, put.from, put.bytes);
+    std::atomic_thread_fence(std::memory_order_seq_cst);  // A large copy uses streaming stores.
+    if (put.signal >= 0) store_release(*word(put.rank, put.signal), put.value);
+  }
+}
+
+void OneSided::wait(Signal signal, Stream stream) {
+  if (signal.value == 0) return;
+  const auto offset = static_cast<std::int64_t>(signal.index * sizeof(Word));
+  Word* const flag = word(site_.world.rank(), offset);
+  if (waits_on_host_) {
+    const auto is_set = [&] {
+      if (load_acquire(*flag) >= signal.value) return true;
+      if (remote_) remote_->progress();
+      site_.notices.poll();  // The program's own messages may be what the peer is waiting for.
+      return false;
+    };
+    if (!group::wait_until(is_set, *site_.options.timeout)) throw timed_out(signal.index);
+  } else {
+    if (load_acquire(health_.status().verdict) != 0) {
+      reported_ = true;
+      throw timed_out(copy::Verdict::from(health_.status().verdict).culprit);
+    }
+    copy::gpu::launch({.steps = copy::gpu::Gates::await_set,
+                       .only = {.flag = flag, .label = signal.index},
+                       .least = signal.value,
+                       .tally = health_.tally(),
+                       .status = &health_.status(),
+                       .timeout_ns = site_.timeout_ns()},
+                      stream);
+  }
+  if (remote_) remote_->acquire(offset, stream);
+}
+
+Error OneSided::timed_out(int signal) const {
+  return {ErrorKind::timeout,
+          fmt::format("no rank set signal {} within the timeout (GRIDLOOM_TIMEOUT is {} s here)",
+                      signal, *site_.options.timeout)};
+}
+
+std::optional<Error> OneSided::take_news() {
+  const Word verdict = load_acquire(health_.status().verdict);
+  if (verdict == 0 || std::exchange(reported_, true)) return std::nullopt;
+  return attributed(timed_out(copy::Verdict::from(verdict).culprit), "Window", site_.world.rank());
+}
+
+void OneSided::release() {
+  if (remote_) remote_->release();
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <gridloom/window.hpp>
+
+#include "exchange/health.hpp"
+#include "exchange/site.hpp"
+
+namespace gridloom::exchange {
+
+/// Puts, signals and waits on one block: by stores where the peer is mapped, and otherwise through
+/// the transport. Its arguments have been checked.
+class OneSided {
+ public:
+  /// Collective.
+  OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int64_t bytes, int signals);
+
+  [[nodiscard]] std::byte* part(int rank) const { return data_->part(rank); }
+  /// Null if no rank needs it, or the transport has none.
+  [[nodiscard]] transport::Remote* remote() const { return remote_.get(); }
+
+  void put(const transport::Put& put, Stream stream);
+  void wait(Signal signal, Stream stream);
+
+  /// Waits for `stream` while taking in other ranks' puts.
+  void drain(Stream stream) const;
+
+  /// A timeout that a kernel found, if the caller has not yet been told.
+  std::optional<Error> take_news();
+  void release();
+
+ private:
+  [[nodiscard]] copy::Word* word(int rank, std::int64_t offset) const {
+    return reinterpret_cast<copy::Word*>(signals_->part(rank) + offset);
+  }
+  [[nodiscard]] Error timed_out(int signal) const;
+
+  Site& site_;
+  Health health_;
+  bool is_remote_;
+  /// The transport needs the host to take puts in, so the host does the waiting too.
+  bool waits_on_host_;
+  std::shared_ptr<symmetric::Block> data_;
+  std::shared_ptr<symmetric::Block> signals_;
+  std::unique_ptr<transport::Remote> remote_;
+  bool reported_ = false;
+};
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace gridloom::transport {
+
+/// What one plan needs.
+struct ChannelSpec {
+  std::uint64_t plan = 0;  ///< The same on all ranks, and different for every plan.
+  std::vector<int> peers;
+  int send_slots = 0;
+  int receive_slots = 0;
+  std::int64_t slot_bytes = 0;
+};
+
+inline constexpr int max_signature = 32;
+
+struct Message {
+  int peer = 0;
+  std::int64_t bytes = 0;
+  /// From 1 to `max_signature`. A send and a receive that differ in this must not match.
+  int signature = 0;
+};
+
+/// One plan's messages, driven by the host. Each slot has staging memory that kernels can use too,
+/// and carries one message at a time. Messages between two ranks match in the order of posting.
+/// No call waits for a peer.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  [[nodiscard]] virtual std::byte* send_buffer(int slot) const = 0;
+  [[nodiscard]] virtual std::byte* receive_buffer(int slot) const = 0;
+
+  virtual void send(int slot, const std::byte* from, const Message& message) = 0;
+  virtual void receive(int slot, std::byte* to, const Message& message) = 0;
+
+  /// Whether the slot's message no longer needs its source.
+  virtual bool is_sent(int slot) = 0;
+  /// Whether the slot's message is complete, and visible to the host and to later kernels.
+  virtual bool is_received(int slot) = 0;
+
+  /// The plan has failed: lets go of the caller's memory as far as that can be done.
+  virtual void cancel() noexcept = 0;
+  /// All ranks have retired the plan, so no peer will touch its messages again.
+  virtual void release() = 0;
+};
+
+}  // namespace gridloom::transport
