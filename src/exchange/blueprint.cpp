@@ -57,7 +57,7 @@ Blueprint::Blueprint(Site& site, const Request& request)
   const Wiring wiring = wire(site, request.schedule, request.from, request.to,
                              request.element_bytes, request.sync.value_or(*site.options.sync));
   parked_bytes = wiring.parked_bytes;
-  needs_host = !wiring.network.empty();
+  needs_host = !wiring.network.empty() && site.carrier.abilities().needs_host;
   info.fields_per_round = fields_per_round(site.world, request, parked_bytes);
   info.workspace_bytes = workspace ? info.fields_per_round * parked_bytes : 0;
   info.sent_bytes = wiring.sent_bytes;
@@ -69,7 +69,7 @@ Blueprint::Blueprint(Site& site, const Request& request)
 
   if (workspace) workspace->reserve(info.workspace_bytes, name);
   Ports ports = open_ports(site, wiring, health, name);
-  network = make_polled_network(site, wiring, health, info.fields_per_round, name);
+  network = make_network(site, wiring, health, info.fields_per_round, name);
   info.staging_bytes = network->staging_bytes();
   group::all_or_none(site.world, name, [&] {
     const auto make_direct = site.on_device() ? make_device_direct : make_host_direct;

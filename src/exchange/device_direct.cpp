@@ -1,12 +1,11 @@
 // The direct route on a GPU. It only enqueues: the kernel performs the protocol.
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <utility>
 
 #include "copy/gpu/tasks.hpp"
 #include "exchange/direct.hpp"
-#include "exchange/watchdog.hpp"
+#include "exchange/guards.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::exchange {
@@ -14,8 +13,6 @@ namespace {
 
 namespace gpu = copy::gpu;
 using copy::Port;
-using copy::Verdict;
-using copy::Word;
 
 std::int64_t knob(const char* name, std::int64_t fallback) {  // TUNING
   const char* text = std::getenv(name);
@@ -33,56 +30,6 @@ std::vector<gpu::Request> requests_for(const Wiring& wiring) {
   add(wiring.own, -1);
   return requests;
 }
-
-/// Times the stream waits of one plan, and releases them when it fails.
-class WaitGuard {
- public:
-  WaitGuard(gpu::Status& status, const std::vector<Port>& ports, double timeout)
-      : status_(status), ports_(ports), timeout_(timeout), watch_([this] { look(); }) {}
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  void look() {
-    if (load_acquire(status_.verdict) == 0) {
-      const Word verdict = judge();
-      if (verdict == 0) return;
-      store_release(status_.verdict, verdict);
-    }
-    // The kernel behind each wait reads the verdict first, so it trusts none of these.
-    for (const Port& port : ports_) {
-      store_release(port.mine->landings[0], ~Word{0});
-      store_release(port.mine->arrived, ~Word{0});
-    }
-  }
-
-  Word judge() {
-    const Word progress = load_acquire(status_.progress);
-    if (std::exchange(progress_, progress) != progress) since_ = Clock::now();
-    const bool late =
-        timeout_ > 0 && Clock::now() - since_ > std::chrono::duration<double>(timeout_);
-
-    Word verdict = 0;
-    for (const Port& port : ports_) {
-      const Word theirs = load_acquire(*port.verdict);
-      const bool awaited = (progress % 4 == gpu::ready_signals && port.sends &&
-                            load_acquire(port.mine->landings[0]) == 0) ||
-                           (progress % 4 == gpu::arrived_signals && port.receives &&
-                            load_acquire(port.mine->arrived) == 0);
-      if (awaited && theirs != 0) verdict = theirs;
-      if (awaited && late && verdict == 0) verdict = Verdict{Verdict::absent, port.label}.word();
-    }
-    // The kernel reports before it clears a word, so a cleared one is not taken for a missing one.
-    return load_acquire(status_.progress) == progress ? verdict : 0;
-  }
-
-  gpu::Status& status_;
-  const std::vector<Port>& ports_;
-  double timeout_;
-  Word progress_ = 0;
-  Clock::time_point since_;
-  Watch watch_;
-};
 
 class DeviceDirect final : public Route {
  public:
@@ -139,9 +86,6 @@ class DeviceDirect final : public Route {
       launch(gpu::write | gpu::await_arrived, blocks);
     }
   }
-
-  // The executor stores the verdict in stream order, and the peers' kernels look for it there.
-  void abandon(Verdict /*verdict*/) noexcept override {}
 
  private:
   /// Beyond this, the few blocks that may wait are too few to copy at full speed.

@@ -37,7 +37,8 @@ bool Executor::step() {
 }
 
 void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside) {
-  raise_if_failed();
+  hear_from_gpu();
+  if (error_) refuse_call(in.size(), stream);
   try {
     if (started_) {
       gridloom::fail(ErrorKind::invalid_state, "a call is still in flight; finish it first");
@@ -56,7 +57,7 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
     }
   } catch (...) {
     fail({Verdict::refused, site_.world.rank()}, current_error());
-    raise_if_failed();
+    refuse_call(in.size(), stream);
   }
 
   for (Field& field : fields_) field.parks_direct &= field.in_place || plan_.is_written_to;
@@ -87,22 +88,26 @@ void Executor::finish(std::optional<Stream> stream) {
   if (plan_.streams && consumer != round_.stream) plan_.streams->join(consumer);
 }
 
+void Executor::size_round(Round& round, std::size_t fields_left) const {
+  const auto most = static_cast<std::size_t>(plan_.info.fields_per_round);
+  round.count = static_cast<int>(std::min(fields_left, most));
+  round.signature = round.count + (fields_left > most ? copy::max_fields : 0);
+}
+
 void Executor::begin_round() {
   if (parks_ && next_field_ == 0) {
     parking_ = plan_.workspace->block();
     if (plan_.streams)
       plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
   }
-  round_.count = 0;
-  while (round_.count < plan_.info.fields_per_round && next_field_ < fields_.size()) {
-    Field field = fields_[next_field_++];
+  size_round(round_, fields_.size() - next_field_);
+  for (int f = 0; f < round_.count; ++f) {
+    Field& field = round_.fields[f] = fields_[next_field_++];
     if (field.parks_direct) {
-      field.parking = parking_->data() + round_.count * plan_.parked_bytes;
+      field.parking = parking_->data() + f * plan_.parked_bytes;
       field.offset = site_.heap.offset_of(field.parking, plan_.parked_bytes).value_or(0);
     }
-    round_.fields[round_.count++] = field;
   }
-  round_.signature = round_.count + (next_field_ < fields_.size() ? copy::max_fields : 0);
   in_round_ = true;
 }
 
@@ -176,7 +181,10 @@ void Executor::fail(Verdict verdict, const Error& error) noexcept {
     std::optional<device::Selected> selected;
     if (plan_.streams) selected.emplace(site_.gpu);
     if (active_) complete();
-    if (plan_.streams) plan_.streams->condemn(plan_.health.status(), plan_.health.tally(), verdict);
+    if (plan_.streams) {
+      plan_.streams->condemn(plan_.health.status(), plan_.health.tally(), verdict);
+      plan_.network->take_leave(verdict, plan_.streams->last_words());
+    }
   } catch (const Error&) {  // The GPU itself has failed, so there is no order left to keep.
     store_release(plan_.health.status().verdict, verdict.word());
   }
@@ -204,6 +212,17 @@ void Executor::raise_if_failed() {
     throw Error(error_->kind(),
                 fmt::format("the plan failed for good earlier: {}", error_->what()));
   }
+}
+
+void Executor::refuse_call(std::size_t fields, Stream stream) {
+  if (plan_.streams && device::capture_id(stream) == 0) {
+    Round nothing{.stream = plan_.streams->last_words()};
+    for (fields = std::max<std::size_t>(fields, 1); fields > 0; fields -= nothing.count) {
+      size_round(nothing, fields);
+      plan_.network->attend(nothing);
+    }
+  }
+  raise_if_failed();
 }
 
 void Executor::retire(bool unwinding) noexcept {

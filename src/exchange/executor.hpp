@@ -37,6 +37,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
  private:
   bool step();
   void begin_round();
+  void size_round(Round& round, std::size_t fields_left) const;
   void unload();
   void complete();
   void check_patience();
@@ -45,6 +46,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   void fail(copy::Verdict verdict) noexcept;
   void hear_from_gpu() noexcept;
   void raise_if_failed();
+  void refuse_call(std::size_t fields, Stream stream);
 
   Site& site_;
   Blueprint plan_;

@@ -29,12 +29,12 @@ struct Field {
 
 /// The fields that share one round of signals.
 struct Round {
-  std::array<Field, copy::max_fields> fields;
+  std::array<Field, copy::max_fields> fields{};
   int count = 0;
   /// The count, and whether another round follows. Ranks that pass different numbers of fields
   /// find out by it, before they write.
   int signature = 0;
-  Stream stream;
+  Stream stream{};
 
   [[nodiscard]] copy::Word landing(int field) const {
     return copy::Landing{fields[field].offset, fields[field].parks_direct, signature}.word();
@@ -62,7 +62,11 @@ class Route {
   [[nodiscard]] virtual std::optional<int> awaited() const { return std::nullopt; }
 
   /// The plan has failed. Stops, and sees to it that this route's peers learn `verdict`.
-  virtual void abandon(copy::Verdict verdict) noexcept = 0;
+  virtual void abandon(copy::Verdict /*verdict*/) noexcept {}
+  /// On a GPU, the part of that which must follow the calls already enqueued, as `stream` does.
+  virtual void take_leave(copy::Verdict /*verdict*/, Stream /*stream*/) {}
+  /// A failed plan was called. Peers whose waits cannot be released get a round of nothing.
+  virtual void attend(const Round& /*round*/) {}
   /// All ranks have retired the plan.
   virtual void release() {}
 

@@ -4,7 +4,7 @@
 
 #include "copy/gpu/launch.hpp"
 #include "device/runtime.hpp"
-#include "exchange/turns.hpp"
+#include "device/stream_order.hpp"
 
 namespace gridloom::exchange {
 
@@ -35,18 +35,21 @@ class Streams {
   /// Fails the plan for the kernels and for the node's other ranks, once the calls that are already
   /// enqueued have had their turn.
   void condemn(copy::gpu::Status& status, copy::gpu::Tally* tally, copy::Verdict verdict) const {
-    const Stream stream = device::stream_of(last_words_);
+    const Stream stream = last_words();
     order_.enter(stream, 0);
     device::write_word(stream, &tally->failed, verdict.word());
     device::write_word(stream, &status.verdict, verdict.word());
   }
+
+  /// Work in this stream comes after `condemn`.
+  [[nodiscard]] Stream last_words() const { return device::stream_of(last_words_); }
 
  private:
   device::OwnedStream own_ = device::make_stream();
   /// Apart from `own_`, which may be part of a capture just then.
   device::OwnedStream last_words_ = device::make_stream();
   device::Event fork_ = device::make_event();
-  StreamOrder order_;
+  device::StreamOrder order_;
   Stream stream_;
   std::uint64_t capture_ = 0;
 };

@@ -7,7 +7,7 @@ namespace gridloom::exchange {
 Workspace::Workspace(Site& site, int serial)
     : site_(site),
       serial_(serial),
-      stream_order_(site.on_device() ? std::make_unique<StreamOrder>() : nullptr) {}
+      stream_order_(site.on_device() ? std::make_unique<device::StreamOrder>() : nullptr) {}
 
 void Workspace::reserve(std::int64_t bytes, const std::string& subject) {
   if (site_.world.all(bytes <= bytes_)) return;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "device/stream_order.hpp"
 #include "exchange/site.hpp"
-#include "exchange/turns.hpp"
 
 namespace gridloom::exchange {
 
@@ -26,7 +26,7 @@ class Workspace {
 
   [[nodiscard]] Queue& queue() { return queue_; }
   /// Only on a GPU.
-  [[nodiscard]] StreamOrder& stream_order() { return *stream_order_; }
+  [[nodiscard]] device::StreamOrder& stream_order() { return *stream_order_; }
 
  private:
   Site& site_;
@@ -34,7 +34,7 @@ class Workspace {
   std::int64_t bytes_ = 0;
   std::shared_ptr<symmetric::Block> block_;
   Queue queue_;
-  std::unique_ptr<StreamOrder> stream_order_;
+  std::unique_ptr<device::StreamOrder> stream_order_;
 };
 
 }  // namespace gridloom::exchange

@@ -5,11 +5,15 @@
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "transport/mpi/mpi.hpp"
+#include "transport/nccl/nccl.hpp"
+#include "transport/nvshmem/nvshmem.hpp"
 
 namespace gridloom::transport {
 
 std::span<const Entry> table() {
   static constexpr std::array entries{
+      Entry{Transport::nvshmem, nvshmem::availability, nvshmem::suits, nvshmem::start},
+      Entry{Transport::nccl, nccl::availability, nccl::suits, nccl::start},
       Entry{Transport::mpi, mpi::availability, mpi::suits, mpi::start},
   };
   return entries;

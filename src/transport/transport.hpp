@@ -20,6 +20,8 @@ struct Abilities {
   bool needs_host = true;
   /// Whether it has a Remote. Without the host, plans in signal mode use that.
   bool one_sided = false;
+  /// Whether data behind a signal is visible to kernels only after Remote::acquire.
+  bool needs_acquire = false;
   /// Whether messages may start and end anywhere in the context's memory, not just in slots.
   bool any_address = false;
   /// The message size that suits it.

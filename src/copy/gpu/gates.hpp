@@ -34,6 +34,9 @@ struct Gates {
     clear_flags = 8,
     check_seals = 16,
     write_seals = 32,
+    /// Tell the watchdog that a vendor's wait follows, or that none does.
+    light_beacon = 64,
+    dim_beacon = 128,
   };
   std::uint32_t steps = 0;
 

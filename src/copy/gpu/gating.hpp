@@ -60,7 +60,12 @@ static GRIDLOOM_KERNEL(gate_threads, 1) void pass_gates(GRIDLOOM_CONSTANT Gates 
   if ((work.steps & Gates::write_seals) != 0) {
     each_gate(work, [&](const Gate& gate) { *gate.seal = failure << 8U | work.signature; });
   }
-  if (failure == 0 || !device::is_first_thread()) return;
+  if (!device::is_first_thread()) return;
+  if ((work.steps & (Gates::light_beacon | Gates::dim_beacon)) != 0) {
+    const Word lit = (work.steps & Gates::light_beacon) != 0 ? 1 : 0;
+    device::store_relaxed(&work.status->beacon, 2 * ++work.tally->beacons + lit);
+  }
+  if (failure == 0) return;
   if (work.guard != nullptr) work.guard->failed = failure;
   if (failed_before != 0) return;
   device::store_relaxed(&work.tally->failed, failure);

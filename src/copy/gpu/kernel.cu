@@ -48,8 +48,9 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   };
 
   if (device::is_first_thread()) {
-    current.buffers = {work.buffers[field].from + field * current.task.from_step,
-                       work.buffers[field].to + field * current.task.to_step};
+    current.buffers = {
+        work.buffers[field].from + current.task.from.first + field * current.task.from.step,
+        work.buffers[field].to + current.task.to.first + field * current.task.to.step};
     current.parked = (work.parked_fields >> field & 1U) != 0;
     current.ready = true;
     if (current.task.port >= 0) {
@@ -145,10 +146,10 @@ GRIDLOOM_DEVICE std::uint32_t take_leftover(const Launch& work, int& block) {
 
 /// Returns true in the one block that has seen all the writes done.
 template <int E>
-GRIDLOOM_DEVICE bool write_all(const Launch& work) {
+GRIDLOOM_DEVICE bool write_all(const Launch& work, bool failed) {
   int leftover_block = -1;  // Not negative once this block is the last, and finishes the others'.
   for (std::uint32_t start = device::block_index() + 1; start != 0;) {
-    std::uint32_t stopped_at = write_tiles<E>(work, start - 1);
+    std::uint32_t stopped_at = failed ? start : write_tiles<E>(work, start - 1);
     if (leftover_block < 0) {
       if (work.port_count == 0) return false;
       const Exit exit = check_out(work, stopped_at);
@@ -168,11 +169,11 @@ GRIDLOOM_DEVICE bool write_all(const Launch& work) {
 template <int E>
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange(GRIDLOOM_CONSTANT Launch work) {
-  if (work.tally != nullptr &&
-      device::any_in_block(device::load_relaxed(&work.tally->failed) != 0)) {
-    return;
-  }
-  if ((work.steps & announce) != 0 && device::block_index() == 0) {
+  // Another stream may fail the plan at any moment, so blocks need not agree on this. One that sees
+  // the failure writes nothing, and the next wait for *ready* takes back what has been offered.
+  const bool failed =
+      work.tally != nullptr && device::any_in_block(device::load_relaxed(&work.tally->failed) != 0);
+  if ((work.steps & announce) != 0 && device::block_index() == 0 && !failed) {
     post_ready(work);
     report(work, ready_signals);
   }
@@ -182,7 +183,7 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
     return;
   }
   if ((work.steps & write) != 0) {
-    if (!write_all<E>(work)) return;
+    if (!write_all<E>(work, failed)) return;
     post_arrived(work);
     report(work, arrived_signals);
   }

@@ -63,12 +63,18 @@ struct Job {
   std::uint32_t height;     ///< And in loop 1.
 };
 
+/// For fields that share one buffer: field `f` starts `first + f * step` bytes into it.
+struct FieldPlace {
+  std::int64_t first;
+  std::int64_t step;
+};
+
 /// A job, in the two forms that its receiver may ask for.
 struct Task {
   Job into_array;
   Job parked;
-  std::int64_t from_step;  ///< Added to a field's buffers once for each field before it.
-  std::int64_t to_step;
+  FieldPlace from;
+  FieldPlace to;
   std::uint32_t first_tile;
   std::uint32_t end_tile;
   std::int32_t port;  ///< Or -1 for this rank's own memory.
@@ -77,6 +83,7 @@ struct Task {
 /// In device memory, zeroed at first. Blocks coordinate through it.
 struct Tally {
   Word failed;  ///< The verdict, which suppresses every later write.
+  Word beacons;
   std::uint32_t drawn;
   std::uint32_t finished;
   /// For each block that stopped waiting, one more than the tile at which it did.
@@ -88,6 +95,8 @@ struct Status {
   Word verdict;
   /// For a watchdog: 4 times a count that rises, plus the Awaited that the stream is at.
   Word progress;
+  /// Twice a count that rises, plus 1 while the stream is in a vendor's wait.
+  Word beacon;
 };
 
 enum Awaited : Word { nothing, ready_signals, arrived_signals };

@@ -111,6 +111,8 @@ GRIDLOOM_DEVICE bool await_all(const Launch& work, Awaited awaited) {
   // A watchdog that released the stream's waits has left its verdict.
   if (device::is_first_thread()) {
     failure = work.watched ? device::load_acquire(&work.status->verdict) : 0;
+    if (failure == 0 && awaited == ready_signals)
+      failure = device::load_relaxed(&work.tally->failed);
   }
   device::sync_block();
 

@@ -92,9 +92,9 @@ TaskTable::TaskTable(const std::vector<std::vector<Request>>& groups)
               {part.extents(), shape.from.at(part.lo), to.at(part.lo), shape.element_bytes},
               group.tile_bytes, group.element);
         };
-        Task task{job(shape.to),     job(request.parked.value_or(shape.to)),
-                  request.from_step, request.to_step,
-                  group.tiles,       0,
+        Task task{job(shape.to), job(request.parked.value_or(shape.to)),
+                  request.from,  request.to,
+                  group.tiles,   0,
                   request.port};
         task.end_tile = group.tiles += std::max(task.into_array.tiles, task.parked.tiles);
         if (group.tiles > (1U << 30U) / max_fields) {

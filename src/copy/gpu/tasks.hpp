@@ -15,9 +15,8 @@ struct Request {
   /// Where the block goes instead if the receiver parks it.
   std::optional<geometry::View> parked{};
   int port = -1;
-  /// For fields that share one buffer, the bytes from one field to the next.
-  std::int64_t from_step = 0;
-  std::int64_t to_step = 0;
+  FieldPlace from{};
+  FieldPlace to{};
 };
 
 /// Groups of requests in device memory, each of which one launch copies.

@@ -1,0 +1,75 @@
+// What the two stream-ordered routes share: packing into slots, and unpacking from them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "copy/gpu/gates.hpp"
+#include "copy/gpu/tasks.hpp"
+#include "exchange/health.hpp"
+#include "exchange/staging.hpp"
+#include "exchange/wiring.hpp"
+
+namespace gridloom::exchange {
+
+/// Staging memory, allocated.
+struct Depot {
+  /// Collective.
+  Depot(Site& site, const Wiring& wiring, int most_fields, const std::string& subject);
+
+  Staging layout;
+  std::shared_ptr<symmetric::Block> block;
+};
+
+/// The fields of a round that share their messages.
+struct Load {
+  std::span<const Field> fields;
+  int signature = 0;
+};
+
+/// The chunks of some of the peers. One launch serves all of them, and all launches must go into
+/// one stream.
+class Conveyor {
+ public:
+  /// One peer's message in one round.
+  struct Leg {
+    int peer = 0;
+    int seat = 0;        ///< The peer's, here.
+    int their_seat = 0;  ///< This rank's, there.
+    std::int64_t field_bytes = 0;
+
+    [[nodiscard]] std::int64_t bytes(const Load& load) const {
+      return Staging::seal_bytes + field_bytes * std::ssize(load.fields);
+    }
+  };
+
+  enum Way { out, in };
+
+  /// `seats` are places in `wiring.network`.
+  Conveyor(const Site& site, const Wiring& wiring, const Health& health, const Depot& depot,
+           const std::vector<int>& seats);
+
+  [[nodiscard]] const std::vector<Leg>& legs(Way way, int round) const {
+    return legs_[2 * round + way];
+  }
+
+  /// Takes `steps` of gpu::Gates for each of those legs.
+  void pass_gates(Way way, int round, std::uint32_t steps, const Load& load, Stream stream) const;
+
+  /// Packs or unpacks them, unless the latest gate found that the plan has failed.
+  void copy(Way way, int round, const Load& load, Stream stream) const;
+
+ private:
+  std::byte* staging_;
+  // By round, and then by way.
+  std::vector<std::vector<Leg>> legs_;
+  std::vector<std::size_t> first_gate_;
+  std::unique_ptr<copy::gpu::TaskTable> copies_;
+  device::Buffer gates_;
+  device::Buffer guard_;
+  copy::gpu::Gates launch_;
+};
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,69 @@
+#include "exchange/guards.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include "exchange/health.hpp"
+
+namespace gridloom::exchange {
+
+namespace gpu = copy::gpu;
+using copy::Port;
+using copy::Verdict;
+using copy::Word;
+
+double Stopwatch::seconds_at(Word value) {
+  const auto now = std::chrono::steady_clock::now();
+  if (std::exchange(value_, value) != value) since_ = now;
+  return std::chrono::duration<double>(now - since_).count();
+}
+
+void WaitGuard::look() {
+  if (load_acquire(status_.verdict) == 0) {
+    const Word verdict = judge();
+    if (verdict == 0) return;
+    store_release(status_.verdict, verdict);
+  }
+  // The kernel behind each wait reads the verdict first, so it trusts none of these.
+  for (const Port& port : ports_) {
+    store_release(port.mine->landings[0], ~Word{0});
+    store_release(port.mine->arrived, ~Word{0});
+  }
+}
+
+Word WaitGuard::judge() {
+  const Word progress = load_acquire(status_.progress);
+  const bool late = stopwatch_.seconds_at(progress) > timeout_ && timeout_ > 0;
+  const auto is_awaited = [&](const Port& port) {
+    if (progress % 4 == gpu::ready_signals) {
+      return port.sends && load_acquire(port.mine->landings[0]) == 0;
+    }
+    return progress % 4 == gpu::arrived_signals && port.receives &&
+           load_acquire(port.mine->arrived) == 0;
+  };
+
+  Word verdict = 0;
+  for (const Port& port : ports_) {
+    const Word theirs = load_acquire(*port.verdict);  // First: it may be about a later call.
+    if (!is_awaited(port)) continue;
+    if (theirs != 0) verdict = theirs;
+    if (late && verdict == 0) verdict = Verdict{Verdict::absent, port.label}.word();
+  }
+  // The kernel reports before it clears a word, so a cleared one is not taken for a missing one.
+  return load_acquire(status_.progress) == progress ? verdict : 0;
+}
+
+void VendorGuard::look() {
+  constexpr double grace = 1;  // For the plan's other waits to time out first.
+  const Word beacon = load_acquire(status_.beacon);
+  if (stopwatch_.seconds_at(beacon) < timeout_ + grace || beacon % 2 == 0 || timeout_ == 0) return;
+  fmt::print(stderr,
+             "gridloom: {}: a peer did not make the same call within the timeout (GRIDLOOM_TIMEOUT "
+             "is {} s here). This transport's wait cannot be released, so the job ends.\n",
+             subject_, timeout_);
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,60 @@
+// Timeouts for the waits in a GPU stream that cannot time themselves.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "copy/gpu/launch.hpp"
+#include "exchange/watchdog.hpp"
+
+namespace gridloom::exchange {
+
+/// Tells how long a word has kept its value.
+class Stopwatch {
+ public:
+  double seconds_at(copy::Word value);
+
+ private:
+  copy::Word value_ = 0;
+  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+};
+
+/// Times the stream waits of one plan's direct route, and releases them when the plan fails.
+class WaitGuard {
+ public:
+  WaitGuard(copy::gpu::Status& status, const std::vector<copy::Port>& ports, double timeout)
+      : status_(status), ports_(ports), timeout_(timeout), watch_([this] { look(); }) {}
+
+ private:
+  void look();
+  copy::Word judge();
+
+  copy::gpu::Status& status_;
+  const std::vector<copy::Port>& ports_;
+  double timeout_;
+  Stopwatch stopwatch_;
+  Watch watch_;
+};
+
+/// Times a vendor's waits by the status's beacon. Nothing can release those, so it ends the job.
+class VendorGuard {
+ public:
+  /// `subject` names what waits, and on which rank.
+  VendorGuard(const copy::gpu::Status& status, std::string subject, double timeout)
+      : status_(status),
+        subject_(std::move(subject)),
+        timeout_(timeout),
+        watch_([this] { look(); }) {}
+
+ private:
+  void look();
+
+  const copy::gpu::Status& status_;
+  std::string subject_;
+  double timeout_;
+  Stopwatch stopwatch_;
+  Watch watch_;
+};
+
+}  // namespace gridloom::exchange

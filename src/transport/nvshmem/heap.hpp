@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "symmetric/heap.hpp"
+#include "transport/transport.hpp"
+
+namespace gridloom::transport::nvshmem {
+
+/// Collective. NVSHMEM's symmetric heap. The peers that it maps take the direct route, unless
+/// `ranks_per_node` puts them on another node.
+std::unique_ptr<symmetric::Heap> make_heap(const Setup& setup, group::Ledger& ledger);
+
+}  // namespace gridloom::transport::nvshmem

@@ -1,0 +1,12 @@
+// One-sided puts between GPUs, in stream order, on a heap that NVSHMEM supplies.
+#pragma once
+
+#include "transport/transport.hpp"
+
+namespace gridloom::transport::nvshmem {
+
+Availability availability();
+inline bool suits(const Setup& setup) { return setup.gpu >= 0 && setup.has_network; }
+std::unique_ptr<Carrier> start(const Setup& setup);
+
+}  // namespace gridloom::transport::nvshmem
