@@ -12,6 +12,8 @@ find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(hwy REQUIRED)
 include(GridloomGpu)
+include(GridloomNvshmem)
+include(GridloomNccl)
 
 add_subdirectory(src)
 if(GRIDLOOM_BUILD_CLI)

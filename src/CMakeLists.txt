@@ -14,6 +14,22 @@ target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 set_source_files_properties(api/context.cpp PROPERTIES
   COMPILE_DEFINITIONS GRIDLOOM_VERSION="${PROJECT_VERSION}")
 
+# A transport on a vendor's library is its whole folder, or else only the absent.cpp in it.
+foreach(name nvshmem nccl)
+  string(TOUPPER ${name} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS transport/${name}/*.cpp)
+  if(GRIDLOOM_HAS_${NAME})
+    list(FILTER sources EXCLUDE REGEX "/absent[.]cpp$")
+    target_link_libraries(gridloom_common PRIVATE gridloom_${name}_headers)
+    set_property(SOURCE transport/${name}/finder.cpp PROPERTY COMPILE_DEFINITIONS
+      GRIDLOOM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
+      GRIDLOOM_FOLDER_AT_BUILD="${GRIDLOOM_${NAME}_FOLDER}")
+  else()
+    list(FILTER sources INCLUDE REGEX "/absent[.]cpp$")
+  endif()
+  target_sources(gridloom_common PRIVATE ${sources})
+endforeach()
+
 file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
 add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)

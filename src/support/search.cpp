@@ -1,0 +1,83 @@
+#include "support/search.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <set>
+
+#include "support/fail.hpp"
+
+namespace gridloom {
+namespace {
+
+/// The number that first follows `marker` in a file. Neither NVSHMEM nor NCCL has a call or a
+/// dependency that shows its toolkit, and a library should not be loaded only to be refused.
+std::optional<int> number_after(const std::string& marker, const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  for (std::string text; std::getline(file, text, '\0');) {
+    const std::size_t at = text.find(marker);
+    if (at == std::string::npos) continue;
+    if (const int number = std::atoi(text.c_str() + at + marker.size()); number > 0) return number;
+  }
+  return std::nullopt;
+}
+
+/// A library that does not name its toolkit passes.
+void check_toolkit(const Package& package, const std::string& path) {
+  const std::optional<int> major = number_after(package.cuda_marker, path);
+  if (major && *major != package.cuda_major) {
+    fail(ErrorKind::unsupported, "{} is built for CUDA {}, not {}", path, *major,
+         package.cuda_major);
+  }
+}
+
+/// A second copy would share the first one's name, plugins and GPU, so there is no other candidate.
+SharedLibrary adopt(const Package& package, const std::string& path) {
+  try {
+    check_toolkit(package, path);
+  } catch (const Error& error) {
+    fail(ErrorKind::unsupported, "this process has already loaded {}, but {}", package.title(),
+         error.what());
+  }
+  return SharedLibrary({path});
+}
+
+}  // namespace
+
+SharedLibrary search_for(const Package& package, const std::string& root) {
+  const std::string any_version = package.file.substr(0, package.file.rfind('.'));
+  if (const std::string path = SharedLibrary::loaded_path(any_version); !path.empty()) {
+    return adopt(package, path);
+  }
+
+  std::string places;
+  std::string refusals;
+  std::set<std::filesystem::path> tried;
+  for (const std::string& place : places_of(package, root)) {
+    places += place + ", ";
+    for (const std::string& path : paths_matching(place + "/" + package.file)) {
+      std::error_code dangling;
+      if (!tried.insert(std::filesystem::canonical(path, dangling)).second) continue;
+      try {
+        check_toolkit(package, path);
+        return SharedLibrary({path});
+      } catch (const Error& error) {
+        refusals += fmt::format("{}; ", error.what());
+      }
+    }
+  }
+
+  try {
+    SharedLibrary library({package.file});
+    check_toolkit(package, library.path());
+    return library;
+  } catch (const Error& error) {
+    fail(ErrorKind::unsupported,
+         "found no {0} for CUDA {1}: install nvidia-{2}-cu{1} with pip, or set {0}_HOME ({3}{4}; "
+         "looked in {5}and on the loader's path)",
+         package.title(), package.cuda_major, package.name, refusals, error.what(), places);
+  }
+}
+
+}  // namespace gridloom
