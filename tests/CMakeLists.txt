@@ -7,6 +7,7 @@ add_subdirectory(unit)
 add_library(gridloom_suites OBJECT
   conformance/halo_test.cpp
   conformance/layout_test.cpp
+  conformance/nvshmem_test.cpp
   conformance/sharing_test.cpp
   conformance/stream_test.cpp
   conformance/transpose_test.cpp
@@ -75,6 +76,8 @@ set(network GRIDLOOM_RANKS_PER_NODE=1)
 set(two_per_node GRIDLOOM_RANKS_PER_NODE=2)
 set(four_per_node GRIDLOOM_RANKS_PER_NODE=4)
 set(time_sliced GRIDLOOM_STANDIN_TIME_SLICED=1)
+# On a device, `auto` prefers NVSHMEM and then NCCL.
+set(mpi GRIDLOOM_TRANSPORT=mpi)
 
 gridloom_add_run(host direct.signal 6 all 100 GRIDLOOM_SYNC=signal)
 gridloom_add_run(host direct.barrier 4 calls 100 GRIDLOOM_SYNC=barrier)
@@ -89,10 +92,10 @@ foreach(mode signal barrier)
   gridloom_add_run(host tiny_chunks.${mode} 4 core 10 ${sync} ${network} GRIDLOOM_CHUNK_BYTES=64)
   gridloom_add_run(host threads.${mode} 2 copies 20 ${sync} GRIDLOOM_THREADS=2)
   gridloom_add_run(standin time_sliced.${mode} 4 small 10 ${sync} ${time_sliced})
-  gridloom_add_run(standin two_per_node.${mode} 4 small 10 ${sync} ${two_per_node})
+  gridloom_add_run(standin two_per_node.${mode} 4 small 10 ${sync} ${two_per_node} ${mpi})
 endforeach()
-gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network})
-gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network})
+gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network} ${mpi})
+gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
 
 gridloom_add_run(host ranks_1 1 calls 50)
 gridloom_add_run(host ranks_2 2 calls 50)
@@ -104,7 +107,7 @@ gridloom_add_run(standin ranks_1 1 core 20)
 gridloom_add_run(host huge.direct 2 huge 100)
 gridloom_add_run(host huge.network 2 block 100 ${network})
 gridloom_add_run(host leaks 3 leaks 100 ${two_per_node})
-gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node})
+gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node} ${mpi})
 
 add_test(NAME host.killed_job
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh

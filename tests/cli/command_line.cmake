@@ -27,7 +27,8 @@ function(sweep_tests prefix program memory)
         --size 67x9x11 --order contiguous --element-bytes 1,2,4,8,16 --buffers array,own,in-place)
   program_test(${prefix}.transpose_routes RANKS 4 CHECK bench_json EXPECT 6 ${ARGN}
     RUN ${program} bench transpose ${options}
-        --size 12 --grid 2x2 --sync signal,barrier --ranks-per-node 0,1,2 --chunk-bytes 4096)
+        --size 12 --grid 2x2 --sync signal,barrier --ranks-per-node 0,1,2 --chunk-bytes 4096
+        --transport mpi)
   program_test(${prefix}.halo RANKS 6 CHECK bench_json EXPECT 16 ${ARGN}
     RUN ${program} bench halo ${options} --size 7x13x14 --element-bytes 4
         --grid 2x3,6x1 --width 1,2 --fields 1,3 --buffers array,own)

@@ -127,7 +127,7 @@ TEST_ON(4, Races, NoSignalIsLostWhileARankIsStillPlanning) {
   EXPECT_EQ(wrong_rounds, 0);
 }
 
-TEST_ON(3, Races, TheNextCallSparesASlowReader) {
+TEST_ON(at_least(3), Races, TheNextCallSparesASlowReader) {
   const Context context = team.context();
   const Slabs slabs(context, {7, 11, 5});
   const Trial first = Trial::transpose(context, slabs.across(0), slabs.across(1));
@@ -143,7 +143,7 @@ TEST_ON(3, Races, TheNextCallSparesASlowReader) {
   }
 }
 
-TEST_ON(3, Races, EveryRankWaitsForALateOne) {
+TEST_ON(at_least(3), Races, EveryRankWaitsForALateOne) {
   std::vector<Trial> trials;
   add_plans(trials, team.context(), {});
   for (int late = 0; late < team.size(); ++late) {
@@ -214,6 +214,19 @@ TEST_ON(4, Routes, PeersOnOtherNodesUseTheNetwork) {
     EXPECT_EQ(info.sent_bytes, 16 * 8);
     trial.exercise();
   }
+}
+
+TEST_ON(at_least(3), Routes, StagingDoesNotGrowWithTheArray) {
+  const Context context = team.context({.ranks_per_node = 1, .chunk_bytes = 16 << 10});
+  const auto staging_for = [&](std::int64_t side) {
+    const Slabs slabs(context, {side, side, side});
+    return Transpose<double>(context, slabs.across(0), slabs.across(1), {.symmetric_only = true})
+        .info()
+        .staging_bytes;
+  };
+  const std::int64_t before = staging_for(128);
+  EXPECT_GT(before, 0);
+  EXPECT_LE(staging_for(256), before);
 }
 
 }  // namespace

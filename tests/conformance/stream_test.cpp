@@ -6,21 +6,14 @@
 #include "device/runtime.hpp"
 #include "support/gpu.hpp"
 #include "support/mpi_calls.hpp"
+#include "support/streams.hpp"
 #include "support/team.hpp"
 #include "support/trial.hpp"
 
 namespace gridloom::testing {
 namespace {
 
-constexpr const char* needs_device = "needs --memory=device";
 constexpr const char* needs_host = "this transport needs the host to move the data";
-
-struct OwnStream : Stream {
-  OwnStream() : OwnStream(device::make_stream()) {}
-  explicit OwnStream(device::OwnedStream made)
-      : Stream(device::stream_of(made)), owned(std::move(made)) {}
-  device::OwnedStream owned;
-};
 
 /// A copy of a trial's fields in device memory.
 class Snapshot {
@@ -129,24 +122,6 @@ TEST_ON(all_ranks, Streams, FinishInAnotherStream) {
   }
 }
 
-/// Runs each trial in a stream of its own, held up on a different rank.
-void race(const Team& team, Trial& one, Trial& other) {
-  const OwnStream first;
-  const OwnStream second;
-  for (int round = 0; round < repeats(6); ++round) {
-    one.prepare();
-    other.prepare();
-    if (team.rank() == round % team.size()) gpu::delay(first, 0.005);
-    if (team.rank() == (round + 1) % team.size()) gpu::delay(second, 0.005);
-    one.run(first);
-    other.run(second);
-    other.wait(second);
-    other.check();
-    one.wait(first);
-    one.check();
-  }
-}
-
 TEST_ON(all_ranks, Streams, TwoPlansOnTwoStreams) {
   if (!on_device()) GTEST_SKIP() << needs_device;
   std::vector<Trial> trials = every_operation(team.context());
@@ -164,14 +139,8 @@ TEST_ON(all_ranks, Streams, OnePlanOnTwoStreams) {
   }
 }
 
-TEST_ON(all_ranks, Streams, RunNeitherBlocksNorCallsMpi) {
-  if (!on_device()) GTEST_SKIP() << needs_device;
-  const Context context = team.context();
-  std::vector<Trial> trials = every_operation(context);
-  if (!only_enqueue(team, context, trials)) GTEST_SKIP() << needs_host;
-  const OwnStream stream;
-  for (Trial& trial : trials) trial.prepare();
-
+/// `enqueue` returns, with no MPI call, while `stream` is held back.
+void expect_only_enqueued(Stream stream, const std::function<void()>& enqueue) {
   gpu::Gate gate(stream);
   std::promise<void> enqueued;
   // Opens the gate in any case, so that a call that blocks fails the test instead of hanging it.
@@ -181,14 +150,42 @@ TEST_ON(all_ranks, Streams, RunNeitherBlocksNorCallsMpi) {
     return ready;
   });
   const std::int64_t calls = mpi_calls();
-  for (Trial& trial : trials) trial.run(stream);
+  enqueue();
   EXPECT_EQ(mpi_calls(), calls);
   EXPECT_FALSE(device::is_idle(stream));
   enqueued.set_value();
   EXPECT_TRUE(in_time.get()) << "a call waited for its stream";
+}
 
+TEST_ON(all_ranks, Streams, RunNeitherBlocksNorCallsMpi) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  std::vector<Trial> trials = every_operation(context);
+  if (!only_enqueue(team, context, trials)) GTEST_SKIP() << needs_host;
+  const OwnStream stream;
+  for (Trial& trial : trials) trial.prepare();
+  expect_only_enqueued(stream, [&] {
+    for (Trial& trial : trials) trial.run(stream);
+  });
   context.synchronize(stream);
   for (Trial& trial : trials) trial.check();
+}
+
+TEST_ON(all_ranks, Streams, AHundredCallsReturnBehindABlockedStream) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  std::vector<Trial> trials = every_operation(context);
+  if (!only_enqueue(team, context, trials)) GTEST_SKIP() << needs_host;
+  const OwnStream stream;
+  // A transpose and a halo exchange into arrays, which give the same result however often they run.
+  for (Trial* trial : {&trials.front(), &trials[landings.size()]}) {
+    trial->prepare();
+    expect_only_enqueued(stream, [&] {
+      for (int call = 0; call < 100; ++call) trial->run(stream);
+    });
+    trial->wait(stream);
+    trial->check();
+  }
 }
 
 TEST_ON(all_ranks, Graphs, ReplayWithNewDataBetweenOrdinaryCalls) {

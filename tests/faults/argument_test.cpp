@@ -172,12 +172,12 @@ TEST_ON(4, Arguments, RanksMustAgreeOnThePlan) {
   expect_usable(context);
 }
 
-TEST_ON(1, Arguments, NullCommunicator) {
+TEST_ON(at_least(1), Arguments, NullCommunicator) {
   EXPECT_TRUE(raises(invalid_argument, {"comm"}, [] { return Context(MPI_COMM_NULL); }));
   expect_usable(team.context());
 }
 
-TEST_ON(3, Arguments, AConstructorThatARankSkipsTimesOut) {
+TEST_ON(at_least(3), Arguments, AConstructorThatARankSkipsTimesOut) {
   const Context context = team.context({.timeout = 1.5});
   if (team.rank() != 2) {
     EXPECT_TRUE(raises(timeout, {"GRIDLOOM_TIMEOUT"}, [&] { Pencils(context, {8, 8, 8}); }));
@@ -185,7 +185,7 @@ TEST_ON(3, Arguments, AConstructorThatARankSkipsTimesOut) {
   team.barrier();
 }
 
-TEST_ON(3, Settings, OneRanksUnknownValueListsTheValidOnes) {
+TEST_ON(at_least(3), Settings, OneRanksUnknownValueListsTheValidOnes) {
   const auto refused = [&](const char* name, const char* value, const char* valid) {
     std::optional<Variable> variable;
     if (team.rank() == 2) variable.emplace(name, value);
@@ -219,7 +219,7 @@ TEST_ON(all_ranks, Settings, AnOptionBeatsItsVariable) {
   expect_usable(context);
 }
 
-TEST_ON(3, Settings, RanksMustAgreeExceptOnTimeoutAndThreads) {
+TEST_ON(at_least(3), Settings, RanksMustAgreeExceptOnTimeoutAndThreads) {
   EXPECT_TRUE(raises(mismatch, {"sync", "rank 2"}, [&] {
     return team.context({.sync = on_rank_2(team, Sync::barrier, Sync::signal)});
   }));

@@ -1,5 +1,6 @@
 // Calls that one rank refuses, abandons or never makes. Every rank exchanges with every other here,
 // so all of them must hear of it.
+#include <cstdio>
 #include <exception>
 #include <vector>
 
@@ -31,6 +32,20 @@ Trial all_to_all(const Context& context, const Storage& storage = {}) {
   const Slabs slabs(context, {9, 12, 5});
   return Trial::transpose(context, slabs.across(0), slabs.across(1), storage);
 }
+
+constexpr const char* ends_the_job = "ranks wait in the vendor's code here, so this ends the job";
+
+/// Collective. Whether this run's plans have waits that nothing can release. A refusal still
+/// reaches the peers then, if all ranks make the same calls with the same number of fields.
+bool waits_in_vendor_code(const Team& team) {
+  const Trial trial = all_to_all(team.context());
+  const ContextOptions& options = trial.context().options();
+  if (team.all(trial.plan().info().network_peers == 0)) return false;
+  return options.transport == Transport::nccl ||
+         (options.transport == Transport::nvshmem && options.sync == Sync::barrier);
+}
+
+struct Unrelated : std::exception {};
 
 /// Two arrays and a transpose between them, whose output is larger than its input.
 struct Refusal {
@@ -82,12 +97,12 @@ struct Refusal {
 
 Doubles one_short(const Field& field) { return field.doubles().first(field.doubles().size() - 1); }
 
-TEST_ON(3, Refusals, ShortInput) {
+TEST_ON(at_least(3), Refusals, ShortInput) {
   Refusal call(team, team.context());
   call.expect("in", [&] { call.plan.run(one_short(call.in), call.out.doubles()); });
 }
 
-TEST_ON(3, Refusals, ShortOutputLeavesOtherPlansWorking) {
+TEST_ON(at_least(3), Refusals, ShortOutputLeavesOtherPlansWorking) {
   const Context context = team.context();
   Trial bystander = all_to_all(context, {.in_place = true});
   Refusal call(team, context);
@@ -95,25 +110,26 @@ TEST_ON(3, Refusals, ShortOutputLeavesOtherPlansWorking) {
   bystander.exercise();
 }
 
-TEST_ON(3, Refusals, InPlaceNeedsTheLargerSize) {
+TEST_ON(at_least(3), Refusals, InPlaceNeedsTheLargerSize) {
   Refusal call(team, team.context());
   call.expect("out", [&] { call.plan.run(call.in.doubles(), call.in.doubles()); });
 }
 
-TEST_ON(3, Refusals, PartlyOverlappingSpans) {
+TEST_ON(at_least(3), Refusals, PartlyOverlappingSpans) {
   Refusal call(team, team.context());
   call.expect("overlap", [&] { call.plan.run(call.out.doubles().subspan(1), call.out.doubles()); });
 }
 
-TEST_ON(3, Refusals, MoreInputsThanOutputs) {
+TEST_ON(at_least(3), Refusals, MoreInputsThanOutputs) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   Refusal call(team, team.context());
   call.expect("", [&] {
     call.plan.run({call.in.doubles(), call.in.doubles()}, {call.out.doubles()});
   });
 }
 
-TEST_ON(3, Refusals, WrongKindOfMemory) {
-  if (!on_device()) GTEST_SKIP() << "needs --memory=device";
+TEST_ON(at_least(3), Refusals, WrongKindOfMemory) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
   Refusal on_gpu(team, team.context());
   std::vector<double> host(on_gpu.to.size());
   on_gpu.expect("host", [&] { on_gpu.plan.run(on_gpu.in.doubles(), host); });
@@ -123,20 +139,21 @@ TEST_ON(3, Refusals, WrongKindOfMemory) {
   on_host.expect("device", [&] { on_host.plan.run(on_gpu.in.doubles(), on_host.out.doubles()); });
 }
 
-TEST_ON(3, Refusals, SymmetricOnlyInPlace) {
+TEST_ON(at_least(3), Refusals, SymmetricOnlyInPlace) {
   Refusal call(team, team.context(), {.symmetric_only = true});
   call.expect("symmetric_only", [&] { call.plan.run(call.out.doubles(), call.out.doubles()); });
 }
 
-TEST_ON(3, Refusals, SymmetricOnlyIntoTheCallersMemory) {
+TEST_ON(at_least(3), Refusals, SymmetricOnlyIntoTheCallersMemory) {
   Refusal call(team, team.context(), {.symmetric_only = true});
   const Field own(call.context, call.to.size() * 8, Kind::own);
   call.expect("symmetric_only", [&] { call.plan.run(call.in.doubles(), own.doubles()); });
 }
 
-TEST_ON(3, Refusals, ShortHaloField) {
+TEST_ON(at_least(3), Refusals, ShortHaloField) {
   const Context context = team.context();
-  const Layout layout = Slabs(context, {9, 5}).across(0, {.halo = {1, 1}});
+  // So wide that all ranks are neighbours.
+  const Layout layout = Slabs(context, {9, 5}).across(0, {.halo = {4, 1}});
   Halo<double> plan(context, layout, {.periodic = {true, true}});
   Field field(context, layout.size() * 8, Kind::array);
   field.poison();
@@ -156,12 +173,13 @@ TEST_ON(3, Refusals, ShortHaloField) {
   }
 }
 
-TEST_ON(3, Misuse, FinishWithoutStart) {
+TEST_ON(at_least(3), Misuse, FinishWithoutStart) {
   const Trial trial = all_to_all(team.context());
   EXPECT_TRUE(raises(invalid_state, {"finish"}, [&] { trial.plan().finish(); }));
 }
 
-TEST_ON(3, Misuse, ASecondStartFailsThePlan) {
+TEST_ON(at_least(3), Misuse, ASecondStartFailsThePlan) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   Trial trial = all_to_all(team.context());
   // Only the culprit calls, so its first call is certain to be in flight.
   if (team.rank() == culprit) {
@@ -177,7 +195,8 @@ TEST_ON(3, Misuse, ASecondStartFailsThePlan) {
   settle(team);
 }
 
-TEST_ON(3, Misuse, DifferentFieldCountsNeverGiveWrongData) {
+TEST_ON(at_least(3), Misuse, DifferentFieldCountsNeverGiveWrongData) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   Trial two = all_to_all(team.context({.timeout = short_timeout()}), {.fields = 2});
   Trial one = two.with({});
   // A step that raises nothing is checked against the oracle.
@@ -186,7 +205,8 @@ TEST_ON(3, Misuse, DifferentFieldCountsNeverGiveWrongData) {
   settle(team);
 }
 
-TEST_ON(3, Absence, ATimeoutNamesTheMissingRank) {
+TEST_ON(at_least(3), Absence, ATimeoutNamesTheMissingRank) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   Trial trial = all_to_all(team.context({.timeout = short_timeout()}));
   trial.exercise(1);
   trial.prepare();
@@ -202,7 +222,8 @@ TEST_ON(3, Absence, ATimeoutNamesTheMissingRank) {
   for (const Field& field : trial.fields()) EXPECT_TRUE(field.matches_model());
 }
 
-TEST_ON(3, Absence, APlanDestroyedInFlight) {
+TEST_ON(at_least(3), Absence, APlanDestroyedInFlight) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   Trial trial = all_to_all(team.context());
   if (team.rank() == culprit) {
     trial.prepare();
@@ -216,8 +237,8 @@ TEST_ON(3, Absence, APlanDestroyedInFlight) {
   settle(team);
 }
 
-TEST_ON(3, Absence, OneRankUnwindsWhileTheOthersGoOn) {
-  struct Unrelated : std::exception {};
+TEST_ON(at_least(3), Absence, OneRankUnwindsWhileTheOthersGoOn) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   try {
     Trial trial = all_to_all(team.context());
     trial.exercise(1);
@@ -228,6 +249,44 @@ TEST_ON(3, Absence, OneRankUnwindsWhileTheOthersGoOn) {
   } catch (const Unrelated&) {
     settle(team);
   }
+}
+
+// Run by stranded_job.sh. Each must end the job, so errors are dropped and survival is reported.
+
+/// The culprit does `misdeed` with a plan that has worked, while the others make a proper call.
+void strand(const Team& team, const std::function<void(Trial&)>& misdeed) {
+  const Context context = team.context({.timeout = 4 * short_timeout()});
+  Trial trial = all_to_all(context, {.fields = 2});
+  Trial fewer = trial.with({});
+  trial.exercise(1);
+  std::puts("ready to be stranded");
+  std::fflush(stdout);
+  team.barrier();
+  error_of([&] {
+    if (team.rank() != culprit) return trial.exercise(1);
+    trial.drop_plan();
+    misdeed(fewer);
+  });
+  settle(team);
+  std::puts("the job survived");
+}
+
+TEST_ON(at_least(3), Stranded, DISABLED_NeverCalls) {
+  strand(team, [](Trial&) {});
+}
+
+TEST_ON(at_least(3), Stranded, DISABLED_Unwinds) {
+  strand(team, [](Trial& trial) {
+    try {
+      const Trial last_owner = std::move(trial);
+      throw Unrelated();
+    } catch (const Unrelated&) {  // The plan has died while the stack unwound.
+    }
+  });
+}
+
+TEST_ON(at_least(3), Stranded, DISABLED_PassesFewerFields) {
+  strand(team, [](Trial& trial) { trial.exercise(1); });
 }
 
 }  // namespace

@@ -90,11 +90,11 @@ void expect_plans_flat(const Team& team, int rounds) {
   });
 }
 
-TEST_ON(3, Leaks, NoneOverPlans) { expect_plans_flat(team, 10 * repeats(10)); }
+TEST_ON(at_least(3), Leaks, NoneOverPlans) { expect_plans_flat(team, 10 * repeats(10)); }
 
-TEST_ON(3, Slow, NoLeaksOverManyPlans) { expect_plans_flat(team, 5000); }
+TEST_ON(at_least(3), Slow, NoLeaksOverManyPlans) { expect_plans_flat(team, 5000); }
 
-TEST_ON(3, Leaks, NoneOverContexts) {
+TEST_ON(at_least(3), Leaks, NoneOverContexts) {
   expect_flat(team, 10 * repeats(5), [&](int round) {
     Context context = team.context();
     x_to_z(context).exercise(1);
@@ -112,7 +112,7 @@ TEST_ON(12, Lifetimes, CreateDestroyCreateOnThreeNodes) {
   }
 }
 
-TEST_ON(3, Lifetimes, SurvivorsWorkWhateverDiesFirst) {
+TEST_ON(at_least(3), Lifetimes, SurvivorsWorkWhateverDiesFirst) {
   // Two contexts, then a plan of each. Every order is tried once at the full repetition count.
   std::array order{0, 1, 2, 3};
   const int orders = std::min(24, repeats(24));
@@ -129,7 +129,7 @@ TEST_ON(3, Lifetimes, SurvivorsWorkWhateverDiesFirst) {
   }
 }
 
-TEST_ON(3, Lifetimes, RanksDestroyAtDifferentTimes) {
+TEST_ON(at_least(3), Lifetimes, RanksDestroyAtDifferentTimes) {
   const Context context = team.context();
   Trial survivor = x_to_z(context);
   std::array<std::optional<Trial>, 3> doomed{x_to_z(context), x_to_z(context), x_to_z(context)};
@@ -141,7 +141,7 @@ TEST_ON(3, Lifetimes, RanksDestroyAtDifferentTimes) {
   }
 }
 
-TEST_ON(3, Lifetimes, PlansAndArraysOutliveTheirContext) {
+TEST_ON(at_least(3), Lifetimes, PlansAndArraysOutliveTheirContext) {
   std::optional<Context> context = team.context();
   const Slabs slabs(*context, {7, 5});
   const Layout from = slabs.across(0);
@@ -160,7 +160,7 @@ TEST_ON(3, Lifetimes, PlansAndArraysOutliveTheirContext) {
   EXPECT_TRUE(out.matches_model());
 }
 
-TEST_ON(3, Lifetimes, AClosedContextKeepsItsArraysAndRefusesAllElse) {
+TEST_ON(at_least(3), Lifetimes, AClosedContextKeepsItsArraysAndRefusesAllElse) {
   Context context = team.context();
   Trial trial = x_to_z(context, {});
   trial.exercise(1);

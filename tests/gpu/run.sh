@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the MPI suites on device memory, with several ranks sharing one GPU, with and without MPS.
-# It needs only the built test program, and fails if there is no GPU.
+# It needs the built test program and command line, and fails if there is no GPU.
 #
-# Usage: run.sh BUILD_DIR
+# Usage: run.sh BUILD_DIR [REGEX]
+#   REGEX        selects runs by their titles, such as 'nvshmem, signal' or 'nccl.*2 per node'
 #   MPIEXEC      the launcher (default: mpiexec)
 #   RUN_SECONDS  the limit for each run (default: 120)
 #   LOG_DIR      where to keep each run's output (default: a temporary folder)
@@ -13,18 +14,36 @@ declare -A suites=(
   [calls]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
   [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
+  [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*'
+  [vendor]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [fallback]='Nvshmem.*TimeSlices'
 )
 
-# MPS, ranks, percentage of the repetitions, suite, and any number of settings.
+# MPS, ranks, percentage of the repetitions, suite, transport, sync mode, ranks per node (0 for all),
+# and any further settings. NVSHMEM skips the tests that need fewer ranks than the job has. The
+# suite `stranded` is a job that must end itself.
 runs=(
-  "off 4  3 core  GRIDLOOM_SYNC=signal"
-  "off 3  3 brief GRIDLOOM_SYNC=barrier"
-  "off 4  3 brief GRIDLOOM_SYNC=signal  GRIDLOOM_RANKS_PER_NODE=2"
-  "on  4 20 all   GRIDLOOM_SYNC=signal"
-  "on  4 10 calls GRIDLOOM_SYNC=barrier"
-  "on  4 10 calls GRIDLOOM_SYNC=signal  GRIDLOOM_RANKS_PER_NODE=2"
-  "on  6 10 brief GRIDLOOM_SYNC=barrier GRIDLOOM_RANKS_PER_NODE=4"
-  "on  4 10 core  GRIDLOOM_SYNC=signal  GRIDLOOM_RANKS_PER_NODE=1"
+  "off 4  3 core     auto    signal  0"
+  "off 3  3 brief    auto    barrier 0"
+  "off 4  3 brief    mpi     signal  2"
+  "off 3  3 fallback auto    signal  0"
+  "on  4 20 all      auto    signal  0"
+  "on  4 10 calls    auto    barrier 0"
+  "on  4 10 calls    mpi     signal  2"
+  "on  6 10 brief    mpi     barrier 4"
+  "on  4 10 core     mpi     signal  1"
+  "on  4  3 vendor   nvshmem signal  1"
+  "on  4  3 vendor   nvshmem barrier 1"
+  "on  4  3 mixed    nvshmem signal  2"
+  "on  3  3 mixed    nvshmem barrier 2"
+  "on  4  3 mixed    nvshmem signal  0"
+  "on  3  3 brief    nvshmem signal  1 GRIDLOOM_FLUSH=always"
+  "on  3  3 stranded nvshmem barrier 1"
+  "on  4  3 vendor   nccl    signal  1"
+  "on  3  3 mixed    nccl    barrier 1"
+  "on  4  3 mixed    nccl    signal  2"
+  "on  3  3 brief    nccl    barrier 2"
+  "on  3  3 stranded nccl    signal  1"
 )
 
 die() {
@@ -32,9 +51,13 @@ die() {
   exit 1
 }
 
-[[ $# -eq 1 ]] || die "usage: run.sh BUILD_DIR"
+[[ $# -eq 1 || $# -eq 2 ]] || die "usage: run.sh BUILD_DIR [REGEX]"
 program=$1/bin/gridloom_tests
-[[ -x $program ]] || die "$program has not been built"
+command_line=$1/bin/gridloom
+selection=${2:-.}
+for built in "$program" "$command_line"; do
+  [[ -x $built ]] || die "$built has not been built"
+done
 nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null || die "there is no GPU here"
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
@@ -42,6 +65,9 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=no
 export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export PRTE_MCA_hwloc_default_binding_policy=none
 export GRIDLOOM_TIMEOUT=${GRIDLOOM_TIMEOUT:-20} GTEST_COLOR=no
+# All ranks are on this machine, so the vendors' libraries need no network but the loopback.
+export NVSHMEM_REMOTE_TRANSPORT=none NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME=lo NVSHMEM_DISABLE_NCCL=1
+export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 gpus=${CUDA_VISIBLE_DEVICES:-0}
 export CUDA_VISIBLE_DEVICES=${gpus%%,*}
 
@@ -64,22 +90,43 @@ switch_mps() {
 
 trap 'switch_mps off || true; rm -rf "$scratch"' EXIT
 
+components=$("${MPIEXEC:-mpiexec}" -n 1 "$command_line" info </dev/null)
+
 # Takes a row of the table, word by word.
 launch() {
-  local wanted_mps=$1 ranks=$2 percent=$3 suite=$4
-  shift 4
+  local wanted_mps=$1 ranks=$2 percent=$3 suite=$4 transport=$5
+  local settings=("GRIDLOOM_TRANSPORT=$5" "GRIDLOOM_SYNC=$6" "GRIDLOOM_RANKS_PER_NODE=$7" "${@:8}")
+  local job=("${MPIEXEC:-mpiexec}" -n "$ranks")
   switch_mps "$wanted_mps" || return
   # The daemon numbers the GPUs that it was given from 0.
-  [[ $mps == off ]] || set -- CUDA_VISIBLE_DEVICES=0 "$@"
-  env "$@" timeout --kill-after=10 "${RUN_SECONDS:-120}" "${MPIEXEC:-mpiexec}" -n "$ranks" \
-    "$program" --memory=device --repeat-percent="$percent" --gtest_filter="${suites[$suite]}"
+  [[ $mps == off ]] || settings+=(CUDA_VISIBLE_DEVICES=0)
+  if [[ $transport == nvshmem ]]; then
+    settings+=("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=$((100 / ranks))")
+  elif [[ $transport == nccl ]]; then
+    # NCCL refuses two ranks on one GPU, unless each seems to be on a host of its own.
+    # shellcheck disable=SC2016
+    job+=(bash -c 'NCCL_HOSTID=gridloom-$$ exec "$@"' rank)
+  fi
+  job+=("$program" --memory=device --repeat-percent="$percent")
+  if [[ $suite == stranded ]]; then
+    job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}")
+  else
+    job+=(--gtest_filter="${suites[$suite]}")
+  fi
+  env "${settings[@]}" timeout --kill-after=10 "${RUN_SECONDS:-120}" "${job[@]}"
 }
 
 summary=()
 status=0
 for index in "${!runs[@]}"; do
   read -ra row <<<"${runs[index]}"
-  title="MPS ${row[0]}, ${row[1]} ranks, ${row[3]}, ${row[*]:4}"
+  title="MPS ${row[0]}, ${row[1]} ranks, ${row[3]}, ${row[4]}, ${row[5]}"
+  title+=", ${row[6]/#0/all} per node${row[7]:+, ${row[*]:7}}"
+  [[ $title =~ $selection ]] || continue
+  if [[ $components =~ transport\ ${row[4]}\ +not\ built ]]; then
+    summary+=("$(printf '%-30s  %s' "skipped: ${row[4]} is not built" "$title")")
+    continue
+  fi
   log=$logs/run-$index.log
   echo "Running: $title"
   began=$SECONDS
@@ -94,5 +141,6 @@ for index in "${!runs[@]}"; do
   summary+=("$(printf '%-12s %3d passed %4d s  %s' "$verdict" "$passed" $((SECONDS - began)) "$title")")
 done
 
+[[ ${#summary[@]} -gt 0 ]] || die "no run's title matches $selection"
 printf '%s\n' "" "${summary[@]}"
 exit $status

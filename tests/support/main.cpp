@@ -7,6 +7,7 @@
 
 #include "device/runtime.hpp"
 #include "support/gpu.hpp"
+#include "support/settings.hpp"
 #include "support/team.hpp"
 
 namespace gridloom::testing {
@@ -68,6 +69,7 @@ void select_gpu() {
 bool configure(const Team& world, std::span<char*> arguments) {
   try {
     for (const char* argument : arguments) read_argument(argument);
+    configuration().transport = *resolve({}).transport;
     if (on_device()) select_gpu();
     return true;
   } catch (const std::exception& error) {

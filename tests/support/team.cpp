@@ -80,10 +80,18 @@ bool Team::all(bool holds) const {
 
 void Team::barrier() const { static_cast<void>(all(true)); }
 
+int at_least(int ranks) {
+  return on_nvshmem() ? std::max(ranks, Team(MPI_COMM_WORLD).size()) : ranks;
+}
+
 void run_on(int ranks, void (*body)(const Team&)) {
   const Team world(MPI_COMM_WORLD);
   if (ranks > world.size()) {
     GTEST_SKIP() << "needs " << ranks << " ranks, and this run has " << world.size();
+  }
+  if (on_nvshmem() && ranks != all_ranks && ranks != world.size()) {
+    GTEST_SKIP() << "needs exactly " << ranks << " ranks, and NVSHMEM serves only this run's "
+                 << world.size();
   }
   series = 0;
   const bool member = ranks == all_ranks || world.rank() < ranks;

@@ -19,11 +19,17 @@ namespace gridloom::testing {
 struct Configuration {
   Memory memory = Memory::host;
   int repeat_percent = 100;
+  /// What GRIDLOOM_TRANSPORT said when the run began.
+  Transport transport = Transport::automatic;
 };
 
 Configuration& configuration();
 
 inline bool on_device() { return configuration().memory == Memory::device; }
+
+inline constexpr const char* needs_device = "needs --memory=device";
+
+inline bool on_nvshmem() { return configuration().transport == Transport::nvshmem; }
 
 /// A repetition count, scaled by `--repeat-percent`, and at least 3.
 int repeats(int full);
@@ -57,7 +63,11 @@ class Team {
 
 inline constexpr int all_ranks = 0;
 
+/// For a test that works on more ranks too. It takes them only where it must have the whole job.
+int at_least(int ranks);
+
 /// Collective over the world. Runs `body` on the first `ranks` ranks, or skips if there are fewer.
+/// NVSHMEM serves one set of ranks per process, so with it a test also skips if there are more.
 /// A failure on any rank fails the test on rank 0 too.
 void run_on(int ranks, void (*body)(const Team&));
 

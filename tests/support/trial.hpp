@@ -50,6 +50,7 @@ class Trial {
   /// Takes whole steps, with `run`.
   void exercise(int steps = 2);
 
+  [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] Plan& plan() const;
   /// Lets go of the plan, and keeps the fields.
   void drop_plan() { plan_.reset(); }

@@ -1,0 +1,38 @@
+// Streams for the tests of a device context.
+#pragma once
+
+#include <utility>
+
+#include "device/runtime.hpp"
+#include "support/gpu.hpp"
+#include "support/team.hpp"
+#include "support/trial.hpp"
+
+namespace gridloom::testing {
+
+struct OwnStream : Stream {
+  OwnStream() : OwnStream(device::make_stream()) {}
+  explicit OwnStream(device::OwnedStream made)
+      : Stream(device::stream_of(made)), owned(std::move(made)) {}
+  device::OwnedStream owned;
+};
+
+/// Runs each trial in a stream of its own, held up on a different rank.
+inline void race(const Team& team, Trial& one, Trial& other) {
+  const OwnStream first;
+  const OwnStream second;
+  for (int round = 0; round < repeats(6); ++round) {
+    one.prepare();
+    other.prepare();
+    if (team.rank() == round % team.size()) gpu::delay(first, 0.005);
+    if (team.rank() == (round + 1) % team.size()) gpu::delay(second, 0.005);
+    one.run(first);
+    other.run(second);
+    other.wait(second);
+    other.check();
+    one.wait(first);
+    one.check();
+  }
+}
+
+}  // namespace gridloom::testing
