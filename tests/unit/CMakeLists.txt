@@ -1,5 +1,6 @@
 # Tests of single layers, which need no MPI. The GPU kernel runs on the stand-in.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gridloom_unit_tests ${sources})
+target_include_directories(gridloom_unit_tests PRIVATE ..)
 target_link_libraries(gridloom_unit_tests PRIVATE gridloom_standin GTest::gtest_main)
 add_test(NAME unit COMMAND gridloom_unit_tests)
