@@ -21,6 +21,7 @@ model_check(repeated_calls barrier sound ${pair_and_empty_rank} BARRIER NEVER_PA
 model_check(two_plans any_order sound ${shared_receiver})
 model_check(refusal signal sound LINKS_0=RING)
 model_check(refusal barrier sound LINKS_0=ONE_PAIR BARRIER ARRAYS_ONLY)
+model_check(late_write outwaited sound)
 model_check(network two_slots sound SLOTS=2 CHUNKS=2)
 model_check(network one_slot sound SLOTS=1 CHUNKS=2)
 model_check(network refusal sound SLOTS=1 CHUNKS=1 EAGER REFUSAL)
@@ -33,10 +34,9 @@ model_check(repeated_calls early_unload input_is_intact ${ring} MUTANT_EARLY_UNL
 model_check(two_plans no_queue nobody_reads_the_target ${shared_receiver} MUTANT_NO_QUEUE)
 model_check(two_plans wait_for_one deadlock ${shared_receiver} MUTANT_WAIT_FOR_ONE_PLAN)
 model_check(refusal hasty earlier_calls_succeed LINKS_0=RING MUTANT_VERDICT_BEATS_ARRIVAL)
+model_check(late_write no_outwaiting nobody_reads_the_target MUTANT_NO_OUTWAITING)
+model_check(late_write no_second_look nobody_reads_the_target MUTANT_NO_SECOND_LOOK)
 model_check(network own_order deadlock SLOTS=1 CHUNKS=2 MUTANT_OWN_ORDER)
 model_check(network early_repack nobody_reads_the_target SLOTS=1 CHUNKS=2 MUTANT_EARLY_REPACK)
 model_check(network early_unload input_is_intact SLOTS=2 CHUNKS=1 MUTANT_EARLY_UNLOAD)
 model_check(network hasty earlier_calls_succeed SLOTS=1 CHUNKS=1 REFUSAL MUTANT_NOTICE_WITHOUT_CALL)
-
-# A limit of the protocol as it is built, which the model's opening comment describes.
-model_check(late_write known_limit nobody_reads_the_target)

@@ -10,7 +10,7 @@
  *   GPU             a kernel's order: no signal before all its writes, no arrival before that
  *   ARRAYS_ONLY     no rank uses its workspace
  *   NEVER_PARKED    a rank that uses it is in place, which can do all that a parked call can
- *   FAILURES        calls may fail
+ *   FAILURES        calls may fail, as they do on the host; a kernel's timed wait is not modelled
  *
  * Each MUTANT_ macro breaks one rule, to show that the checks notice. */
 
@@ -43,6 +43,7 @@ mtype = { in_array, in_workspace };               /* What a ready signal says. *
 #define MAILBOX(plan, owner, peer) ((plan * RANKS + owner) * RANKS + peer)
 mtype ready[PLANS * RANKS * RANKS];
 bool arrived[PLANS * RANKS * RANKS];
+bool writing[PLANS * RANKS * RANKS];
 
 #define VERDICT(plan, rank) verdicts[plan * RANKS + rank]
 bool verdicts[PLANS * RANKS];
@@ -213,16 +214,44 @@ inline abandon(plan) {
   VERDICT(plan, ME) = true
 }
 
+/* Follows `abandon`. A peer now either sees the verdict or is seen writing. */
+inline outwait_writers(plan) {
+#ifdef MUTANT_NO_OUTWAITING
+  skip
+#else
+  !writing[MAILBOX(plan, PEER(1), ME)];
+  !writing[MAILBOX(plan, PEER(2), ME)]
+#endif
+}
+
+#ifdef MUTANT_NO_SECOND_LOOK
+#define SECOND_LOOK(plan, peer) false
+#else
+#define SECOND_LOOK(plan, peer) VERDICT(plan, peer)
+#endif
+
+/* The peer was ready a moment ago, and may have failed since. */
+inline write_unless_failed(plan, peer) {
+  writing[MAILBOX(plan, ME, peer)] = true;
+  if
+  :: d_step { SECOND_LOOK(plan, peer) -> writing[MAILBOX(plan, ME, peer)] = false; abandon(plan) }
+     outwait_writers(plan)
+  :: !SECOND_LOOK(plan, peer) ->
+     d_step { write_block(plan, peer); writing[MAILBOX(plan, ME, peer)] = false }
+  fi
+}
+
 /* Any one step that concerns `peer`. Only a failure can take back a ready signal, so only then does
- * it matter that looking at the peer's words and writing to it are two steps. */
+ * it matter that looking at the peer's words and writing to it are separate steps. */
 inline serve(plan, peer) {
   if
 #ifdef FAILURES
-  :: CAN_WRITE(plan, peer) && !VERDICT(plan, peer) -> d_step { write_block(plan, peer) }
+  :: CAN_WRITE(plan, peer) && !VERDICT(plan, peer) -> write_unless_failed(plan, peer)
   :: d_step {
        VERDICT(plan, peer) && (HAS(CALL(plan).to_write, peer) || OWES_ARRIVAL(plan, peer)) ->
        abandon(plan)
      }
+     outwait_writers(plan)
 #else
   :: d_step { CAN_WRITE(plan, peer) -> write_block(plan, peer) }
 #endif

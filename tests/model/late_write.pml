@@ -1,7 +1,7 @@
 /* Rank 1 refuses one plan, and all ranks go on to a second plan that shares its workspace.
  *
- * This is a limit of the protocol. A failing rank does not wait for a write that a peer has already
- * begun, so that write can land on what the second plan has parked. */
+ * Rank 0 fails the first plan while rank 2 may be about to write to it. The `writing` word must
+ * keep that write from landing on what the second plan has parked. */
 
 #define PLANS 2
 #define LINKS_0 GATHER
