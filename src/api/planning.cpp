@@ -58,7 +58,7 @@ geometry::GhostRegion ghost_region(const Placement& placement, const HaloOptions
   const auto sides = geometry::per_axis("sides", options.sides, count, Side::both);
   AxisList<int> axes = options.axes.empty() ? geometry::natural_order(count) : options.axes;
   geometry::check_distinct_axes("axes", axes, count);
-  std::sort(axes.begin(), axes.end());
+  std::stable_sort(axes.begin(), axes.end());
 
   const Extents none = geometry::zeros(count);
   geometry::GhostRegion ghosts{none, none, options.span_ghosts ? halo : none, periodic,

@@ -9,6 +9,7 @@
 #include "copy/batches.hpp"
 #include "copy/gpu/launch.hpp"
 #include "copy/host/thread_pool.hpp"
+#include "device/runtime.hpp"
 #include "exchange/queue.hpp"
 #include "group/ledger.hpp"
 #include "group/notices.hpp"
