@@ -226,7 +226,8 @@ TEST_ON(at_least(3), Routes, StagingDoesNotGrowWithTheArray) {
   };
   const std::int64_t before = staging_for(128);
   EXPECT_GT(before, 0);
-  EXPECT_LE(staging_for(256), before);
+  // Eight times the cells. A slot fits whole rows, so its size varies a little with the shape.
+  EXPECT_LT(staging_for(256), before * 3 / 2);
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ void report_failed_ranks(const Team& world) {
   MPI_Gather(&mine, 1, MPI_INT, failed.data(), 1, MPI_INT, 0, world.comm());
   std::string ranks;
   for (int rank = 1; rank < world.size(); ++rank) {
-    if (failed[rank] != 0) ranks += " " + std::to_string(rank);
+    if (failed[rank] != 0) ranks.append(" ").append(std::to_string(rank));
   }
   if (!ranks.empty()) ADD_FAILURE() << "The test failed on ranks" << ranks;
 }
