@@ -7,6 +7,7 @@ gridloom_example(01_first_transpose 01_first_transpose.cpp)
 gridloom_example(02_halo_overlap 02_halo_overlap.cpp)
 gridloom_example(03_bricks 03_bricks.cpp)
 gridloom_example(05_heat 05_heat/main.cpp 05_heat/options.cpp 05_heat/solver.cpp 05_heat/cpu.cpp)
+gridloom_example(06_one_sided 06_one_sided.cpp)
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   gridloom_example(04_gpu_graph 04_gpu_graph.cu)

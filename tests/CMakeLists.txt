@@ -11,6 +11,7 @@ add_library(gridloom_suites OBJECT
   conformance/sharing_test.cpp
   conformance/stream_test.cpp
   conformance/transpose_test.cpp
+  conformance/window_test.cpp
   faults/argument_test.cpp
   faults/call_test.cpp
   faults/lifetime_test.cpp
@@ -53,6 +54,7 @@ set(suite_all "-Slow.*")
 set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
+string(APPEND suite_core ":Windows.*")
 set(suite_copies "Large.*:*.Random*:Overlap.*")
 set(suite_huge "Slow.MoreThan*:Slow.Block*")
 set(suite_block "Slow.Block*")

@@ -75,7 +75,9 @@ class Window {
     raw_.put(rank, offset, from.data(), from.size(), &signal, stream);
   }
 
-  /// Waits until one of this rank's signals is at least `signal.value`.
+  /// Waits until one of this rank's signals is at least `signal.value`. On a GPU a timeout is
+  /// raised by the next `wait` or `Context::synchronize`; the work behind the wait still runs, and
+  /// the window's later waits fail too.
   void wait(Signal signal, Stream stream = {}) { raw_.wait(signal, stream); }
 
   /// Collective. Waits for all ranks, and for all their puts and stores into this window.

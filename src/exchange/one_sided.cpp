@@ -26,8 +26,16 @@ OneSided::OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int6
   if (site.on_device()) group::all_or_none(site.world, "Window", copy::gpu::load_kernels);
 }
 
+void OneSided::refuse_capture(Stream stream) const {
+  if (site_.on_device() && device::capture_id(stream) != 0) {
+    fail(ErrorKind::unsupported,
+         "the stream is capturing a graph, but this transport needs the host");
+  }
+}
+
 void OneSided::drain(Stream stream) const {
   if (!site_.on_device()) return;
+  refuse_capture(stream);
   group::wait_until([&] {
     if (remote_) remote_->progress();
     return device::is_idle(stream);
@@ -60,6 +68,7 @@ void OneSided::wait(Signal signal, Stream stream) {
   const auto offset = static_cast<std::int64_t>(signal.index * sizeof(Word));
   Word* const flag = word(site_.world.rank(), offset);
   if (waits_on_host_) {
+    refuse_capture(stream);
     const auto is_set = [&] {
       if (load_acquire(*flag) >= signal.value) return true;
       if (remote_) remote_->progress();

@@ -36,6 +36,8 @@ class OneSided {
   [[nodiscard]] copy::Word* word(int rank, std::int64_t offset) const {
     return reinterpret_cast<copy::Word*>(signals_->part(rank) + offset);
   }
+  /// What the host does now would be missing from every replay of a graph.
+  void refuse_capture(Stream stream) const;
   [[nodiscard]] Error timed_out(int signal) const;
 
   Site& site_;

@@ -1,5 +1,5 @@
 foreach(ranks 1 6)
-  foreach(example 01_first_transpose 02_halo_overlap 03_bricks)
+  foreach(example 01_first_transpose 02_halo_overlap 03_bricks 06_one_sided)
     program_test(example.${example}.${ranks} RANKS ${ranks} RUN ${example})
   endforeach()
   program_test(example.05_heat.${ranks} RANKS ${ranks} RUN 05_heat --size 25 --steps 10)
@@ -11,6 +11,7 @@ refusal_test(example.05_heat.refuses_size "--size needs a whole number" 05_heat 
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   program_test(example.04_gpu_graph RANKS 4 RUN 04_gpu_graph GPU)
+  program_test(example.06_one_sided.gpu RANKS 4 RUN 06_one_sided --device GPU)
   program_test(example.05_heat.gpu RANKS 4 RUN 05_heat --device CHECK second_order GPU)
 else()
   refusal_test(example.05_heat.refuses_device "built without CUDA" 05_heat --device)

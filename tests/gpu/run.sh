@@ -12,9 +12,9 @@ set -euo pipefail
 declare -A suites=(
   [all]='-Slow.*'
   [calls]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
-  [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*'
+  [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
-  [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*'
+  [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
   [vendor]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
   [fallback]='Nvshmem.*TimeSlices'
 )
