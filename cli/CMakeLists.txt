@@ -12,9 +12,11 @@ add_library(gridloom_cli_objects OBJECT
   bench/baseline/host_loops.cpp
   bench/baseline/neighbours.cpp
   bench/baseline/packing.cpp
+  bench/baseline/synchronised_puts.cpp
   bench/bench.cpp
   bench/case.cpp
   bench/copy_limit.cpp
+  bench/delay.cpp
   bench/halo.cpp
   bench/machine.cpp
   bench/oracle.cpp

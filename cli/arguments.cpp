@@ -34,6 +34,9 @@ CLI::App* add_benchmark(CLI::App& bench, const char* name, const char* meaning,
   add_list(*command, "--grid", sweep.grids, "The process grid: PxQ or auto");
   add_list(*command, "--element-bytes", sweep.element_bytes, "The size of a cell")
       ->check(CLI::IsMember({1, 2, 4, 8, 16}));
+  add_list(*command, "--delay", sweep.delays,
+           "Microseconds by which the last rank is late in every cycle")
+      ->check(CLI::Range(0, 1'000'000));
   add_context_options(*command, sweep);
 
   const auto set_memory = [&options](const std::string& memory) {
@@ -51,7 +54,14 @@ CLI::App* add_benchmark(CLI::App& bench, const char* name, const char* meaning,
       ->check(CLI::Range(0.0, 86'400.0))
       ->capture_default_str();
   command->add_flag_callback(
-      "--no-baseline", [&options] { options.baseline = false; }, "Leave out the MPI baseline");
+      "--no-baseline",
+      [&options] {
+        options.baselines = {false, false};
+      },
+      "Leave out all baselines");
+  command->add_flag_callback(
+      "--no-mpi-baseline", [&options] { options.baselines.mpi = false; },
+      "Leave out only the MPI baseline, which is slow on a GPU");
   command->add_flag("--json", options.json, "Print JSON instead of a table");
   return command;
 }
@@ -93,7 +103,7 @@ Command parse_arguments(int argc, const char* const* argv) {
 
   BenchOptions bench_options;
   CLI::App* bench = app.add_subcommand(
-      "bench", "Check every cell, then time the library, the copy limit and an MPI baseline");
+      "bench", "Check every cell, then time the library, the copy limit and baselines");
   bench->require_subcommand(0, 1);
   add_transpose(*bench, bench_options);
   add_halo(*bench, bench_options);

@@ -61,6 +61,7 @@ Json json_of(const Case& which, Operation operation) {
     json["width"] = which.width;
     json["fields"] = which.fields;
   }
+  json["delay_microseconds"] = which.delay_microseconds;
   json["memory"] = to_string(which.context.memory);
   for (const Setting& setting : settings()) {
     const std::string text = setting.write(which.context);
@@ -74,6 +75,7 @@ Json json_of(const Result& result, Operation operation) {
   json["bytes"] = result.bytes;
   json["direct_peers"] = result.routes.direct_peers;
   json["network_peers"] = result.routes.network_peers;
+  json["staging_bytes"] = result.routes.staging_bytes;
   json["workspace_bytes"] = result.workspace_bytes;
   json["notes"] = result.notes;
 

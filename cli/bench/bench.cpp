@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bench/delay.hpp"
 #include "bench/machine.hpp"
 #include "bench/result.hpp"
 #include "bench/table.hpp"
@@ -20,20 +21,23 @@ Result measure(const Context& context, Case which, const BenchOptions& options,
   which.context = context.options();
 
   const auto plan = options.operation == Operation::transpose ? transpose_workload : halo_workload;
-  Workload work = plan(backend, pencils, which, options.baseline);
-  if (options.baseline && options.memory == Memory::host && which.context.threads > 1) {
+  Workload work = plan(backend, pencils, which, options.baselines);
+  if (options.baselines.mpi && options.memory == Memory::host && which.context.threads > 1) {
     work.notes.emplace_back("the baseline uses only one thread on a rank");
   }
 
-  for (const Contender& contender : work.contenders) {
+  for (Contender& contender : work.contenders) {
     if (contender.role == Role::copy_limit) continue;
+    if (world::rank() == world::size() - 1)
+      delay_cycles(contender, backend, which.delay_microseconds);
     progress.report("checking " + contender.name);
     work.check(contender);
   }
 
   return {.which = which,
           .bytes = world::sum(work.bytes),
-          .routes = {world::max(work.routes.direct_peers), world::max(work.routes.network_peers)},
+          .routes = {world::max(work.routes.direct_peers), world::max(work.routes.network_peers),
+                     world::max(work.routes.staging_bytes)},
           .workspace_bytes = world::max(context.workspace_bytes()),
           .notes = work.notes,
           .timings = time_interleaved(work.contenders, backend, options.sampling, progress)};

@@ -78,6 +78,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });
   vary(cases, sweep.widths, [](Case& c, int width) { c.width = width; });
   vary(cases, sweep.fields, [](Case& c, int fields) { c.fields = fields; });
+  vary(cases, sweep.delays, [](Case& c, int delay) { c.delay_microseconds = delay; });
   vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });
   vary(cases, sweep.transports,
        [](Case& c, auto& text) { c.context.transport = parse_transport(text); });
@@ -104,8 +105,11 @@ std::string describe(const Case& which, Operation operation) {
                                 ? to_string(which.order) + " order"
                                 : fmt::format("width {}, {} field{}", which.width, which.fields,
                                               which.fields == 1 ? "" : "s");
-  return fmt::format("{}, grid {}, {}-byte elements, {}, {} buffers", fmt::join(which.size, "x"),
-                     grid, which.element_bytes, shape, to_string(which.buffers));
+  const std::string delay = which.delay_microseconds == 0
+                                ? ""
+                                : fmt::format(", last rank {} us late", which.delay_microseconds);
+  return fmt::format("{}, grid {}, {}-byte elements, {}, {} buffers{}", fmt::join(which.size, "x"),
+                     grid, which.element_bytes, shape, to_string(which.buffers), delay);
 }
 
 }  // namespace gridloom::cli

@@ -22,6 +22,8 @@ struct Case {
   Buffers buffers = Buffers::array;
   int width = 0;
   int fields = 0;
+  /// How late the last rank is in every cycle.
+  int delay_microseconds = 0;
   /// With every field filled in.
   ContextOptions context;
 };

@@ -4,6 +4,7 @@
 #include <gridloom/halo.hpp>
 
 #include "bench/baseline/neighbours.hpp"
+#include "bench/baseline/synchronised_puts.hpp"
 #include "bench/copy_limit.hpp"
 #include "bench/element.hpp"
 #include "bench/oracle.hpp"
@@ -33,7 +34,7 @@ Contender send_and_receive(Backend& backend, const Pencils& pencils, const Layou
   return {"MPI_Isend/Irecv", Role::baseline, {[plan] { plan->run(); }}};
 }
 
-/// Why the baseline cannot do this case, or nothing.
+/// Why the MPI baseline cannot do this case, or nothing.
 std::string baseline_obstacle(const Pencils& pencils, const Case& which, std::int64_t ghost_bytes) {
   const Extents parts{1, pencils.ranks()[0], pencils.ranks()[1]};
   for (int a = 0; a < 3; ++a) {
@@ -58,7 +59,7 @@ void check(const Contender& contender, Backend& backend, const Layout& layout, c
 }  // namespace
 
 Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& which,
-                       bool with_baseline) {
+                       const Baselines& baselines) {
   const int element_bytes = which.element_bytes;
   const Layout layout = pencils.along(0, {.halo = Extents::filled(3, which.width)});
   Fields fields;
@@ -75,11 +76,15 @@ Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& whi
                          backend.allocate(work.bytes, which.buffers).data(), work.bytes};
   for (const Contender& limit : copy_limits(backend, {ghosts})) work.contenders.push_back(limit);
 
-  if (with_baseline) {
+  if (baselines.synchronised_puts) {
+    baseline::add_synchronised_puts(work, backend, {{layout, layout, fields, fields, which.width}},
+                                    element_bytes);
+  }
+  if (baselines.mpi) {
     if (const std::string why = baseline_obstacle(pencils, which, work.bytes); why.empty()) {
       work.contenders.push_back(send_and_receive(backend, pencils, layout, fields, element_bytes));
     } else {
-      work.notes.push_back("no baseline: " + why);
+      work.notes.push_back("no MPI baseline: " + why);
     }
   }
 

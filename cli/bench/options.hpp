@@ -19,6 +19,7 @@ struct Sweep {
   std::vector<std::string> buffers{"array"};
   std::vector<int> widths{1};
   std::vector<int> fields{1};
+  std::vector<int> delays{0};
   std::vector<std::string> syncs;
   std::vector<std::string> transports;
   std::vector<int> ranks_per_node;
@@ -32,12 +33,18 @@ struct Sampling {
   double budget_seconds = 0.5;
 };
 
+struct Baselines {
+  bool mpi = true;
+  /// On a GPU: puts, with a stream synchronisation and an `MPI_Barrier` in every exchange.
+  bool synchronised_puts = true;
+};
+
 struct BenchOptions {
   Operation operation = Operation::transpose;
   Memory memory = Memory::host;
   Sweep sweep;
   Sampling sampling;
-  bool baseline = true;
+  Baselines baselines;
   bool json = false;
 };
 

@@ -23,7 +23,10 @@ std::string describe_routes(const Result& result) {
   const ContextOptions& context = result.which.context;
   std::string text = fmt::format("peers: {} direct, {} by network", result.routes.direct_peers,
                                  result.routes.network_peers);
-  if (result.routes.network_peers > 0) text += "; transport " + to_string(*context.transport);
+  if (result.routes.network_peers > 0) {
+    text += "; transport " + to_string(*context.transport);
+    text += "; staging " + counted(result.routes.staging_bytes, "byte") + " a plan";
+  }
   text += "; sync " + to_string(*context.sync);
   if (context.ranks_per_node > 0)
     text += "; " + counted(*context.ranks_per_node, "rank") + " a node";
@@ -58,8 +61,8 @@ void print_header(const BenchOptions& options, const Machine& machine) {
        fmt::format("{} on {}, {}", machine.ranks, counted(machine.nodes, "node"), machine.mpi));
   line("figures", "the slowest rank's time; the spread is the interquartile range;");
   line("", "GB/s counts each byte delivered to any rank once");
-  if (machine.gpu && options.baseline) {
-    line("baseline", "packs with gridloom's GPU kernels and stages through pinned host memory");
+  if (machine.gpu && options.baselines.mpi) {
+    line("baseline", "MPI packs with gridloom's GPU kernels and stages through pinned host memory");
   }
   for (const std::string& caveat : machine.caveats) line("note", caveat);
   std::fflush(stdout);

@@ -6,6 +6,7 @@
 #include <gridloom/transpose.hpp>
 
 #include "bench/baseline/alltoall.hpp"
+#include "bench/baseline/synchronised_puts.hpp"
 #include "bench/copy_limit.hpp"
 #include "bench/element.hpp"
 #include "bench/oracle.hpp"
@@ -95,7 +96,7 @@ void check(const Contender& contender, Backend& backend, const Cycle& cycle, con
 }  // namespace
 
 Workload transpose_workload(Backend& backend, const Pencils& pencils, const Case& which,
-                            bool with_baseline) {
+                            const Baselines& baselines) {
   const Cycle cycle = make_cycle(backend, pencils, which);
   const Cycle library_cycle = which.buffers == Buffers::in_place ? in_place(cycle) : cycle;
 
@@ -112,11 +113,18 @@ Workload transpose_workload(Backend& backend, const Pencils& pencils, const Case
   }
   for (const Contender& limit : copy_limits(backend, copies)) work.contenders.push_back(limit);
 
-  if (with_baseline &&
+  if (baselines.synchronised_puts) {
+    std::vector<baseline::Exchange> exchanges;
+    for (const auto& [from, to] : cycle) {
+      exchanges.push_back({from.layout, to.layout, {from.memory}, {to.memory}});
+    }
+    baseline::add_synchronised_puts(work, backend, exchanges, which.element_bytes);
+  }
+  if (baselines.mpi &&
       baseline::fits_mpi_counts(std::ssize(cycle[0].from.memory) / which.element_bytes)) {
     work.contenders.push_back(alltoall(backend, pencils, cycle, which.element_bytes));
-  } else if (with_baseline) {
-    work.notes.emplace_back("no baseline: a pencil is too large for MPI's 32-bit counts");
+  } else if (baselines.mpi) {
+    work.notes.emplace_back("no MPI baseline: a pencil is too large for MPI's 32-bit counts");
   }
   if (which.buffers == Buffers::in_place) work.notes.emplace_back("only gridloom works in place");
 

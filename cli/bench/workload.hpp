@@ -15,14 +15,16 @@
 
 namespace gridloom::cli {
 
-/// The most peers that any plan reaches by each route.
+/// The most peers that any plan reaches by each route, and the most staging memory that any holds.
 struct Routes {
   std::int64_t direct_peers = 0;
   std::int64_t network_peers = 0;
+  std::int64_t staging_bytes = 0;
 
   void include(const PlanInfo& plan) {
     direct_peers = std::max<std::int64_t>(direct_peers, plan.direct_peers);
     network_peers = std::max<std::int64_t>(network_peers, plan.network_peers);
+    staging_bytes = std::max(staging_bytes, plan.staging_bytes);
   }
 };
 
@@ -40,8 +42,8 @@ struct Workload {
 
 // Both are collective.
 Workload transpose_workload(Backend& backend, const Pencils& pencils, const Case& which,
-                            bool with_baseline);
+                            const Baselines& baselines);
 Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& which,
-                       bool with_baseline);
+                       const Baselines& baselines);
 
 }  // namespace gridloom::cli

@@ -11,10 +11,17 @@ program_test(cli.no_baseline RANKS 0 RUN gridloom_cli bench halo --size 8 --no-b
   CHECK prints EXPECT "copy limit[^\n]*\n$")
 program_test(cli.wide_halo RANKS 4
   RUN gridloom_cli bench halo --size 3 --grid 1x4 --width 2 ${quick}
-  CHECK prints EXPECT "no baseline: the halo is wider than a neighbour")
+  CHECK prints EXPECT "no MPI baseline: the halo is wider than a neighbour")
 program_test(cli.shared_gpu RANKS 2
   RUN gridloom_cli_standin bench transpose --memory device --size 8 ${quick}
   CHECK prints EXPECT "pinned host memory.*2 ranks share one GPU")
+program_test(cli.synchronised_puts RANKS 3
+  RUN gridloom_cli_standin bench halo --memory device --size 2 --width 3 --no-mpi-baseline ${quick}
+  CHECK prints EXPECT "every cell correct.*host-synchronised puts[^\n]*\n$")
+program_test(cli.no_puts RANKS 2
+  RUN gridloom_cli_standin bench transpose --memory device --size 8 --transport mpi
+      --ranks-per-node 1 ${quick}
+  CHECK prints EXPECT "staging [1-9].*no host-synchronised baseline")
 
 # Each sweep checks its own cells. EXPECT is its number of cases.
 function(sweep_tests prefix program memory)
@@ -29,6 +36,8 @@ function(sweep_tests prefix program memory)
     RUN ${program} bench transpose ${options}
         --size 12 --grid 2x2 --sync signal,barrier --ranks-per-node 0,1,2 --chunk-bytes 4096
         --transport mpi)
+  program_test(${prefix}.delay RANKS 3 CHECK bench_json EXPECT 4 ${ARGN}
+    RUN ${program} bench transpose ${options} --size 9 --sync signal,barrier --delay 0,2000)
   program_test(${prefix}.halo RANKS 6 CHECK bench_json EXPECT 16 ${ARGN}
     RUN ${program} bench halo ${options} --size 7x13x14 --element-bytes 4
         --grid 2x3,6x1 --width 1,2 --fields 1,3 --buffers array,own)
@@ -48,6 +57,7 @@ refusal_test(cli.refuses_unknown_option "not expected: --fast" ${transpose} --fa
 refusal_test(cli.refuses_size "--size 8x8 is not valid" ${transpose} --size 16,8x8)
 refusal_test(cli.refuses_grid "needs 6 ranks, but the job has 2" ${transpose} --grid 2x3)
 refusal_test(cli.refuses_element "--element-bytes: 3" ${transpose} --element-bytes 3)
+refusal_test(cli.refuses_delay "--delay: Value -5" ${transpose} --delay=-5)
 refusal_test(cli.refuses_sync "signal, barrier" ${transpose} --sync fence)
 refusal_test(cli.refuses_halo_in_place "--buffers: in-place"
   gridloom_cli bench halo --buffers in-place)
