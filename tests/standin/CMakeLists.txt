@@ -5,3 +5,12 @@ target_include_directories(gridloom_standin PRIVATE . ..)
 target_link_libraries(gridloom_standin PUBLIC gridloom_common)
 # The kernel reads shared memory at several widths.
 set_source_files_properties(kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+
+foreach(hook enqueue mark_device unmark)
+  target_link_options(gridloom_standin INTERFACE
+    LINKER:--export-dynamic-symbol=gridloom_standin_${hook})
+endforeach()
+
+if(GRIDLOOM_HAS_NVSHMEM)
+  add_subdirectory(nvshmem)
+endif()

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <vector>
 
+#include "standin/hooks.hpp"
 #include "standin/streams.hpp"
 #include "support/fail.hpp"
 #include "support/integer.hpp"
@@ -66,6 +67,12 @@ std::int64_t used_bytes() {
 }
 
 }  // namespace gridloom::standin
+
+void gridloom_standin_mark_device(const std::byte* start, std::int64_t bytes) {
+  gridloom::standin::atlas().add(start, bytes, gridloom::device::Location::device);
+}
+
+void gridloom_standin_unmark(const std::byte* start) { gridloom::standin::atlas().remove(start); }
 
 namespace gridloom::device {
 

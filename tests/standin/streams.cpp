@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/runtime.hpp"
+#include "standin/hooks.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::standin {
@@ -145,6 +146,10 @@ std::function<void(Stream)> capture(Stream stream, const Work& body) {
 }
 
 }  // namespace gridloom::standin
+
+void gridloom_standin_enqueue(void* stream, const std::function<void()>& work) {
+  gridloom::standin::enqueue(gridloom::Stream::from_handle(stream), work);
+}
 
 namespace gridloom::device {
 
