@@ -7,6 +7,8 @@
 #include <cctype>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <set>
 #include <sstream>
 #include <string_view>
 
@@ -68,30 +70,15 @@ Paths folders_in(const std::string& variable, const Package& package) {
   return folders;
 }
 
-}  // namespace
-
-std::string Package::title() const {
-  std::string upper = name;
-  for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
-  return upper;
+Paths expanded(const std::string& place, const Package& package, const std::string& root) {
+  if (!place.starts_with('$')) return {root + place};
+  const std::size_t slash = place.find('/');
+  Paths patterns = folders_in(place.substr(1, slash - 1), package);
+  for (std::string& pattern : patterns) pattern += place.substr(slash);
+  return patterns;
 }
 
-Paths places_of(const Package& package, const std::string& root) {
-  Paths places;
-  for (const Place& place : table) {
-    const std::string pattern = filled_in(std::string(place.prefix) + "/" + place.library, package);
-    if (!pattern.starts_with('$')) {
-      add_once(places, root + pattern);
-      continue;
-    }
-    const std::size_t slash = pattern.find('/');
-    for (const std::string& folder : folders_in(pattern.substr(1, slash - 1), package)) {
-      add_once(places, folder + pattern.substr(slash));
-    }
-  }
-  return places;
-}
-
+/// Highest version first.
 Paths paths_matching(const std::string& pattern) {
   glob_t matches{};
   glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches);
@@ -101,6 +88,33 @@ Paths paths_matching(const std::string& pattern) {
     return strverscmp(a.c_str(), b.c_str()) > 0;
   });
   return paths;
+}
+
+}  // namespace
+
+std::string Package::title() const {
+  std::string upper = name;
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
+  return upper;
+}
+
+Candidates candidates_for(const Package& package, const std::string& root) {
+  Candidates found;
+  std::set<std::filesystem::path> seen;
+  for (const Place& row : table) {
+    const std::string place = filled_in(std::string(row.prefix) + "/" + row.library, package);
+    const Paths patterns = expanded(place, package, root);
+    if (!patterns.empty()) found.places += (found.places.empty() ? "" : ", ") + place;
+    for (const std::string& pattern : patterns) {
+      for (const std::string& path : paths_matching(pattern + "/" + package.file)) {
+        // Only the folder's links are followed: plugins lie beside the name, not its target.
+        std::error_code error;
+        const auto folder = canonical(std::filesystem::path(path).parent_path(), error);
+        if (!error && seen.insert(folder).second) found.files.push_back(folder / package.file);
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace gridloom

@@ -19,11 +19,13 @@ struct Package {
   [[nodiscard]] std::string title() const;
 };
 
-/// Wildcard patterns for the folders that may hold the library, best first. `root` goes before the
-/// table's absolute paths.
-std::vector<std::string> places_of(const Package& package, const std::string& root);
+struct Candidates {
+  std::vector<std::string> files;  ///< Best first, and each file once.
+  /// The places that were searched, as the table writes them, without those of unset variables.
+  std::string places;
+};
 
-/// The paths that match `pattern`, highest version first.
-std::vector<std::string> paths_matching(const std::string& pattern);
+/// The package's libraries on this machine. `root` goes before the table's absolute paths.
+Candidates candidates_for(const Package& package, const std::string& root);
 
 }  // namespace gridloom

@@ -1,10 +1,8 @@
 #include "support/search.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <optional>
-#include <set>
 
 #include "support/fail.hpp"
 
@@ -51,20 +49,14 @@ SharedLibrary search_for(const Package& package, const std::string& root) {
     return adopt(package, path);
   }
 
-  std::string places;
+  const Candidates candidates = candidates_for(package, root);
   std::string refusals;
-  std::set<std::filesystem::path> tried;
-  for (const std::string& place : places_of(package, root)) {
-    places += place + ", ";
-    for (const std::string& path : paths_matching(place + "/" + package.file)) {
-      std::error_code dangling;
-      if (!tried.insert(std::filesystem::canonical(path, dangling)).second) continue;
-      try {
-        check_toolkit(package, path);
-        return SharedLibrary({path});
-      } catch (const Error& error) {
-        refusals += fmt::format("{}; ", error.what());
-      }
+  for (const std::string& path : candidates.files) {
+    try {
+      check_toolkit(package, path);
+      return SharedLibrary({path});
+    } catch (const Error& error) {
+      refusals += fmt::format("{}; ", error.what());
     }
   }
 
@@ -75,8 +67,9 @@ SharedLibrary search_for(const Package& package, const std::string& root) {
   } catch (const Error& error) {
     fail(ErrorKind::unsupported,
          "found no {0} for CUDA {1}: install nvidia-{2}-cu{1} with pip, or set {0}_HOME ({3}{4}; "
-         "looked in {5}and on the loader's path)",
-         package.title(), package.cuda_major, package.name, refusals, error.what(), places);
+         "looked in {5}, and on the loader's path)",
+         package.title(), package.cuda_major, package.name, refusals, error.what(),
+         candidates.places);
   }
 }
 

@@ -12,8 +12,8 @@ namespace {
 /// NVSHMEM opens the plugin by its bare name, which fails if the library has no run path and its
 /// folder is not on the loader's path. A plugin that is already loaded answers to that name.
 void load_bootstrap_beside(const SharedLibrary& library) {
-  const std::filesystem::path plugin = std::filesystem::weakly_canonical(library.path())
-                                           .replace_filename("nvshmem_bootstrap_uid.so.3");
+  const std::filesystem::path plugin =
+      std::filesystem::path(library.path()).replace_filename("nvshmem_bootstrap_uid.so.3");
   if (std::filesystem::exists(plugin)) SharedLibrary({plugin.string()});
 }
 
