@@ -4,7 +4,7 @@
 #   make build       leave a CMake build in build/
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
-#   make test-all    test, test-slow, test-sanitizers, test-mpich and test-install
+#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-install and test-versions
 #   make lint        check formatting, and run clang-tidy and shellcheck
 #   make format      format the C++ and CUDA sources
 #
@@ -23,7 +23,7 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-install lint format
+        test-install test-versions lint format
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -33,6 +33,7 @@ build:
 
 build-tests:
 	@$(NEED) build test
+	@scripts/provide-libraries.sh
 	scripts/build.sh $(BUILD) $(WITH_TESTS)
 
 run: build
@@ -44,7 +45,7 @@ test: build-tests
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)
 
-test-all: test test-slow test-sanitizers test-mpich test-install
+test-all: test test-slow test-sanitizers test-mpich test-install test-versions
 
 test-slow: build-tests
 	$(CTEST) $(BUILD) --label-regex '^slow$$'
@@ -67,6 +68,10 @@ test-mpich:
 
 test-install: build
 	tests/install/run.sh $(BUILD)
+
+test-versions: build-tests
+	@$(NEED) wheels
+	tests/finding/real_versions.sh $(BUILD)
 
 lint:
 	@$(NEED) build test format lint

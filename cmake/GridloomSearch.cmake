@@ -9,7 +9,7 @@ set(gridloom_package_nvshmem
 set(gridloom_package_nccl libnccl.so.2 nccl.h NCCL "[+]cuda")
 
 # The package folders of the Python in use, and the one that `make test` installs wheels into.
-function(gridloom_python_sites out cuda)
+function(gridloom_python_sites out name cuda)
   set(python python3)
   if(Python_EXECUTABLE)
     set(python ${Python_EXECUTABLE})
@@ -18,7 +18,7 @@ function(gridloom_python_sites out cuda)
                   OUTPUT_VARIABLE sites ERROR_QUIET)
   list(FILTER sites INCLUDE REGEX "-packages$")
   get_filename_component(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR} DIRECTORY)
-  set(${out} ${sites} ${source}/build-wheels/cu${cuda} PARENT_SCOPE)
+  set(${out} ${sites} ${source}/build-wheels/cu${cuda}/${name} PARENT_SCOPE)
 endfunction()
 
 # The patterns that a row's prefix stands for. A CMake variable comes before the environment's.
@@ -51,9 +51,7 @@ endfunction()
 function(gridloom_candidates name cuda file)
   string(TOUPPER ${name} NAME)
   set(BUILT "")
-  if(NOT DEFINED SITE)
-    gridloom_python_sites(SITE ${cuda})
-  endif()
+  gridloom_python_sites(SITE ${name} ${cuda})
   foreach(list libraries includes places)
     set(${list} "")
   endforeach()

@@ -20,6 +20,8 @@ build  | has_package nlohmann-json3-dev | nlohmann-json3-dev
 test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
 mpich  | has_package libmpich-dev       | mpich libmpich-dev
+pip    | has_pip                        | python3-pip
+wheels | has_program jq                 | jq
 format | has_program clang-format       | clang-format
 lint   | has_program clang-tidy         | clang-tidy
 lint   | has_program jq                 | jq
@@ -35,6 +37,8 @@ die() {
 has_program() { command -v "$1" >/dev/null; }
 
 has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+has_pip() { python3 -m pip --version &>/dev/null; }
 
 # Debian ships mpicc with the launcher, so only preprocessing shows that the headers are there too.
 has_mpi() {

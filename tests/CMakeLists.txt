@@ -115,7 +115,7 @@ add_test(NAME host.killed_job
 set_tests_properties(host.killed_job PROPERTIES
   ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
 
-foreach(folder model cli)
+foreach(folder finding model cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,16 @@
+// As much of NVSHMEM 3.2.5, or of NCCL, as the finders look at.
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+const char* fake_toolkit() {
+  return "Cuda compilation tools, release " TOOLKIT " 2.0+cuda" TOOLKIT;
+}
+
+void nvshmemx_vendor_get_version_info(int* major, int* minor, int* patch) {
+  *major = 3;
+  *minor = 2;
+  *patch = 5;
+}
+}
+#pragma GCC visibility pop

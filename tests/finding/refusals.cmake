@@ -1,0 +1,40 @@
+# Libraries that will not do are passed over, and a search that fails says why.
+include(${CMAKE_CURRENT_LIST_DIR}/trees.cmake)
+
+clear_root()
+configure("")
+expect(0 "NVSHMEM: not built: found no NVSHMEM for CUDA 99" "NCCL: not built: found no NCCL")
+configure("" -DGRIDLOOM_NVSHMEM=ON)
+expect(1 "GRIDLOOM_NVSHMEM=ON, but found no NVSHMEM" "nvidia-nvshmem-cu99" "NVSHMEM_HOME")
+configure("" -DGRIDLOOM_NCCL=ON)
+expect(1 "GRIDLOOM_NCCL=ON, but found no NCCL")
+configure("" -DGRIDLOOM_NVSHMEM=ON -DGRIDLOOM_GPU=none)
+expect(1 "GRIDLOOM_NVSHMEM=ON, but this build has no CUDA")
+
+# Another major version of CUDA.
+install_nvshmem(${WRONG} wrong/include wrong/lib)
+install_nccl(${WRONG} wrong)
+set(home NVSHMEM_HOME=${root}/wrong NCCL_HOME=${root}/wrong)
+set(wrong ${root}/wrong/lib/libnvshmem_host.so.3)
+configure("${home}" -DGRIDLOOM_NVSHMEM=ON)
+expect(1 "${wrong} is built for CUDA 98, not 99")
+probe("${home}" under ${root})
+expect(1 "unsupported: " "${wrong} is built for CUDA 98, not 99" "looked in $NVSHMEM_HOME/lib*")
+configure("${home}" -DGRIDLOOM_NCCL=ON)
+expect(1 "libnccl.so.2 is built for CUDA 98, not 99")
+probe("${home}" nccl)
+expect(1 "unsupported: " "libnccl.so.2 is built for CUDA 98, not 99")
+
+install_nvshmem(${RIGHT} usr/local/include usr/local/lib)
+expect_both_find(usr/local/lib "${home}")
+configure("" -DGRIDLOOM_NVSHMEM=OFF)
+expect(0 "NVSHMEM: not built: GRIDLOOM_NVSHMEM=OFF")
+
+# No second copy is loaded beside a wrong one.
+probe(LD_PRELOAD=${wrong} under ${root})
+expect(1 "unsupported: this process has already loaded NVSHMEM" "CUDA 98, not 99")
+
+# The build passes over a library without headers, and the run one that does not load.
+file(REMOVE_RECURSE ${root}/wrong/include)
+file(WRITE ${wrong} "not a library")
+expect_both_find(usr/local/lib "${home}")
