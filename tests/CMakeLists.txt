@@ -23,6 +23,10 @@ add_library(gridloom_suites OBJECT
   support/trial.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
 target_link_libraries(gridloom_suites PRIVATE gridloom_internal gridloom_warnings GTest::gtest)
+if(GRIDLOOM_HAS_NVSHMEM)
+  target_sources(gridloom_suites PRIVATE conformance/guest_test.cpp)
+  target_link_libraries(gridloom_suites PRIVATE gridloom_nvshmem_headers)
+endif()
 
 add_executable(gridloom_tests $<TARGET_OBJECTS:gridloom_suites>)
 target_include_directories(gridloom_tests PRIVATE .)
@@ -98,6 +102,29 @@ foreach(mode signal barrier)
 endforeach()
 gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network} ${mpi})
 gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
+
+if(GRIDLOOM_HAS_NVSHMEM)
+  set(nvshmem ${GRIDLOOM_STANDIN_NVSHMEM} GRIDLOOM_TRANSPORT=nvshmem)
+  set(mapped_pairs GRIDLOOM_STANDIN_NVSHMEM_NODE=2)
+  set(suite_vendor "Nvshmem.*:Refusals.*:Absence.*:Misuse.*:Streams.*:Graphs.*:Windows.*:*.Random*")
+  set(suite_chunked "*.Random*:*.SeveralFields:Overlap.Finish*:Graphs.*:Refusals.ShortIn*")
+  set(suite_guest "Guest.*")
+  set(suite_fallback "Nvshmem.*TimeSlices")
+  gridloom_add_run(standin nvshmem.signal 4 vendor 5 ${nvshmem})
+  gridloom_add_run(standin nvshmem.mixed.barrier 4 vendor 5
+    ${nvshmem} ${mapped_pairs} GRIDLOOM_SYNC=barrier)
+  gridloom_add_run(standin nvshmem.chunked.mixed.signal 4 chunked 5
+    ${nvshmem} ${mapped_pairs} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_FLUSH=always)
+  gridloom_add_run(standin nvshmem.chunked.barrier 3 chunked 5
+    ${nvshmem} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_SYNC=barrier)
+  gridloom_add_run(standin nvshmem.guest 4 guest 5 ${nvshmem} ${mapped_pairs})
+  gridloom_add_run(standin nvshmem.fallback 3 fallback 5 ${GRIDLOOM_STANDIN_NVSHMEM} ${time_sliced})
+  add_test(NAME standin.nvshmem.stranded
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/stranded_job.sh NeverCalls
+            ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_standin})
+  set_tests_properties(standin.nvshmem.stranded PROPERTIES
+    ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};${nvshmem};${network};GRIDLOOM_SYNC=barrier")
+endif()
 
 gridloom_add_run(host ranks_1 1 calls 50)
 gridloom_add_run(host ranks_2 2 calls 50)

@@ -3,7 +3,6 @@
 #include "api/access.hpp"
 #include "api/plan_state.hpp"
 #include "exchange/one_sided.hpp"
-#include "support/settings.hpp"
 
 namespace gridloom::detail {
 
@@ -130,18 +129,10 @@ void RawWindow::wait(Signal signal, Stream stream) {
 void RawWindow::barrier(Stream stream) {
   const State& window = state();
   window.perform("Window::barrier", [&] {
-    const exchange::Site& site = window.runtime->site();
-    if (window.barrier) {
-      const Fields none(static_cast<const std::span<char>*>(nullptr), 0);
-      window.barrier->executor->start(none, none, stream, false);
-      window.barrier->executor->finish(stream);
-    } else if (transport::Remote* remote = window.access->remote()) {
-      if (site.carrier.abilities().needs_host) window.access->drain(stream);
-      remote->barrier(stream);
-    } else {
-      fail(ErrorKind::unsupported, "a barrier across nodes is unsupported by transport {}",
-           to_string(*site.options.transport));
-    }
+    if (!window.barrier) return window.access->barrier_across_nodes(stream);
+    const Fields none(static_cast<const std::span<char>*>(nullptr), 0);
+    window.barrier->executor->start(none, none, stream, false);
+    window.barrier->executor->finish(stream);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "exchange/conveyor.hpp"
 
+#include <array>
+
 #include "geometry/cut.hpp"
 
 namespace gridloom::exchange {
@@ -84,41 +86,55 @@ Conveyor::Conveyor(const Site& site, const Wiring& wiring, const Health& health,
     }
   }
 
-  std::vector<gpu::Gate> all_gates;
   for (const std::vector<gpu::Gate>& group : gates) {
-    first_gate_.push_back(all_gates.size());
-    all_gates.insert(all_gates.end(), group.begin(), group.end());
+    first_gate_.push_back(host_gates_.size());
+    host_gates_.insert(host_gates_.end(), group.begin(), group.end());
   }
-  const gpu::Tally blank{};
+  const std::array<gpu::Tally, 2> blank{};
   copies_ = std::make_unique<gpu::TaskTable>(requests);
-  gates_ = gpu::upload(all_gates.data(), all_gates.size() * sizeof(gpu::Gate));
-  guard_ = gpu::upload(&blank, sizeof blank);
-  launch_ = {.tally = health.tally(),
-             .status = &health.status(),
-             .timeout_ns = site.timeout_ns(),
-             .guard = reinterpret_cast<gpu::Tally*>(guard_.get())};
+  gates_ = gpu::upload(host_gates_.data(), host_gates_.size() * sizeof(gpu::Gate));
+  guards_ = gpu::upload(blank.data(), sizeof blank);
+  launch_ = {.tally = health.tally(), .status = &health.status(), .timeout_ns = site.timeout_ns()};
+}
+
+gpu::Gates Conveyor::gates_for(Way way, int round, std::uint32_t steps, const Load& load) const {
+  const std::size_t first = first_gate_[2 * round + way];
+  gpu::Gates gates = launch_;
+  gates.steps = steps;
+  gates.count = static_cast<int>(legs(way, round).size());
+  if (gates.count == 1) {
+    gates.only = host_gates_[first];
+  } else {
+    gates.gates = reinterpret_cast<const gpu::Gate*>(gates_.get()) + first;
+  }
+  gates.signature = load.signature;
+  gates.guard = reinterpret_cast<gpu::Tally*>(guards_.get()) + way;
+  return gates;
 }
 
 void Conveyor::pass_gates(Way way, int round, std::uint32_t steps, const Load& load,
                           Stream stream) const {
-  gpu::Gates work = launch_;
-  work.steps = steps;
-  work.gates = reinterpret_cast<const gpu::Gate*>(gates_.get()) + first_gate_[2 * round + way];
-  work.count = static_cast<int>(legs(way, round).size());
-  work.signature = load.signature;
-  gpu::launch(work, stream);
+  gpu::launch(gates_for(way, round, steps, load), stream);
 }
 
-void Conveyor::copy(Way way, int round, const Load& load, Stream stream) const {
+void Conveyor::copy(Way way, int round, std::uint32_t steps, const Load& load,
+                    Stream stream) const {
+  const gpu::Gates gates = gates_for(way, round, steps, load);
   gpu::Launch work = copies_->launch_for(2 * round + way);
-  if (work.tiles == 0) return;
-  work.tally = launch_.guard;
+  work.tally = gates.guard;
   for (const Field& field : load.fields) {
     work.parked_fields |= way == in && field.in_place ? 1U << work.fields : 0;
     work.buffers[work.fields++] = way == out ? copy::Buffers{field.in, staging_}
                                              : copy::Buffers{staging_, field.local_target()};
   }
-  gpu::launch(work, copies_->blocks_for(work), stream);
+  // A small message is bound by the number of launches, so its copy passes the gates itself.
+  const int blocks = copies_->blocks_for(work);
+  if (blocks <= gpu::max_waiting_blocks) {
+    work.gates = gates;
+  } else {
+    gpu::launch(gates, stream);
+  }
+  gpu::launch(work, blocks, stream);
 }
 
 }  // namespace gridloom::exchange

@@ -29,8 +29,8 @@ struct Load {
   int signature = 0;
 };
 
-/// The chunks of some of the peers. One launch serves all of them, and all launches must go into
-/// one stream.
+/// The chunks of some of the peers. One launch serves all of them, and the launches of one way must
+/// all go into one stream.
 class Conveyor {
  public:
   /// One peer's message in one round.
@@ -58,17 +58,21 @@ class Conveyor {
   /// Takes `steps` of gpu::Gates for each of those legs.
   void pass_gates(Way way, int round, std::uint32_t steps, const Load& load, Stream stream) const;
 
-  /// Packs or unpacks them, unless the latest gate found that the plan has failed.
-  void copy(Way way, int round, const Load& load, Stream stream) const;
+  /// Takes those steps, and unless they find that the plan has failed, packs or unpacks the legs.
+  void copy(Way way, int round, std::uint32_t steps, const Load& load, Stream stream) const;
 
  private:
+  [[nodiscard]] copy::gpu::Gates gates_for(Way way, int round, std::uint32_t steps,
+                                           const Load& load) const;
+
   std::byte* staging_;
   // By round, and then by way.
   std::vector<std::vector<Leg>> legs_;
   std::vector<std::size_t> first_gate_;
   std::unique_ptr<copy::gpu::TaskTable> copies_;
   device::Buffer gates_;
-  device::Buffer guard_;
+  std::vector<copy::gpu::Gate> host_gates_;
+  device::Buffer guards_;  ///< A tally for each way.
   copy::gpu::Gates launch_;
 };
 

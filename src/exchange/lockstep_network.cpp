@@ -68,9 +68,8 @@ class LockstepNetwork final : public StagedRoute {
   }
 
   void send(int round, const Load& load) override {
-    conveyor_->pass_gates(Conveyor::out, round, Gates::write_seals | Gates::light_beacon, load,
-                          copy_stream());
-    conveyor_->copy(Conveyor::out, round, load, copy_stream());
+    conveyor_->copy(Conveyor::out, round, Gates::write_seals | Gates::light_beacon, load,
+                    copy_stream());
 
     sends_.clear();
     receives_.clear();
@@ -92,8 +91,7 @@ class LockstepNetwork final : public StagedRoute {
   void receive(int round, const Load& load) override {
     if (transfers_) device::wait(copy_stream(), moved_[round % layout().depth()]);
     const auto beacon = round + 1 < layout().rounds ? Gates::light_beacon : Gates::dim_beacon;
-    conveyor_->pass_gates(Conveyor::in, round, Gates::check_seals | beacon, load, copy_stream());
-    conveyor_->copy(Conveyor::in, round, load, copy_stream());
+    conveyor_->copy(Conveyor::in, round, Gates::check_seals | beacon, load, copy_stream());
   }
 
   std::unique_ptr<transport::Convoy> convoy_;

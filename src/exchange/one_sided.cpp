@@ -12,6 +12,7 @@
 namespace gridloom::exchange {
 
 using copy::Word;
+using copy::gpu::Gates;
 
 OneSided::OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int64_t bytes,
                    int signals)
@@ -24,6 +25,10 @@ OneSided::OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int6
   signals_ = (waits_on_host_ ? site.host_heap : site.heap).allocate(signal_bytes, "Window");
   if (is_remote_) remote_ = site.carrier.open_remote({data_, bytes, signals_, signal_bytes});
   if (site.on_device()) group::all_or_none(site.world, "Window", copy::gpu::load_kernels);
+  if (remote_ && !waits_on_host_) {
+    guard_.emplace(health_.status(), fmt::format("Window::barrier on rank {}", site.world.rank()),
+                   *site.options.timeout);
+  }
 }
 
 void OneSided::refuse_capture(Stream stream) const {
@@ -81,15 +86,33 @@ void OneSided::wait(Signal signal, Stream stream) {
       reported_ = true;
       throw timed_out(copy::Verdict::from(health_.status().verdict).culprit);
     }
-    copy::gpu::launch({.steps = copy::gpu::Gates::await_set,
-                       .only = {.flag = flag, .label = signal.index},
-                       .least = signal.value,
-                       .tally = health_.tally(),
-                       .status = &health_.status(),
-                       .timeout_ns = site_.timeout_ns()},
-                      stream);
+    pass({.steps = Gates::await_set,
+          .only = {.flag = flag, .label = signal.index},
+          .least = signal.value},
+         stream);
   }
   if (remote_) remote_->acquire(offset, stream);
+}
+
+void OneSided::barrier_across_nodes(Stream stream) {
+  if (!remote_) {
+    fail(ErrorKind::unsupported, "a barrier across nodes is unsupported by transport {}",
+         to_string(*site_.options.transport));
+  }
+  if (waits_on_host_) {
+    drain(stream);
+    return remote_->barrier(stream);
+  }
+  pass({.steps = Gates::light_beacon}, stream);
+  remote_->barrier(stream);
+  pass({.steps = Gates::dim_beacon}, stream);
+}
+
+void OneSided::pass(Gates gates, Stream stream) const {
+  gates.tally = health_.tally();
+  gates.status = &health_.status();
+  gates.timeout_ns = site_.timeout_ns();
+  copy::gpu::launch(gates, stream);
 }
 
 Error OneSided::timed_out(int signal) const {

@@ -6,6 +6,7 @@
 
 #include <gridloom/window.hpp>
 
+#include "exchange/guards.hpp"
 #include "exchange/health.hpp"
 #include "exchange/site.hpp"
 
@@ -19,14 +20,11 @@ class OneSided {
   OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int64_t bytes, int signals);
 
   [[nodiscard]] std::byte* part(int rank) const { return data_->part(rank); }
-  /// Null if no rank needs it, or the transport has none.
-  [[nodiscard]] transport::Remote* remote() const { return remote_.get(); }
 
   void put(const transport::Put& put, Stream stream);
   void wait(Signal signal, Stream stream);
-
-  /// Waits for `stream` while taking in other ranks' puts.
-  void drain(Stream stream) const;
+  /// For ranks that do not all map one another.
+  void barrier_across_nodes(Stream stream);
 
   /// A timeout that a kernel found, if the caller has not yet been told.
   std::optional<Error> take_news();
@@ -36,6 +34,9 @@ class OneSided {
   [[nodiscard]] copy::Word* word(int rank, std::int64_t offset) const {
     return reinterpret_cast<copy::Word*>(signals_->part(rank) + offset);
   }
+  /// Waits for `stream` while taking in other ranks' puts.
+  void drain(Stream stream) const;
+  void pass(copy::gpu::Gates gates, Stream stream) const;
   /// What the host does now would be missing from every replay of a graph.
   void refuse_capture(Stream stream) const;
   [[nodiscard]] Error timed_out(int signal) const;
@@ -47,7 +48,8 @@ class OneSided {
   bool waits_on_host_;
   std::shared_ptr<symmetric::Block> data_;
   std::shared_ptr<symmetric::Block> signals_;
-  std::unique_ptr<transport::Remote> remote_;
+  std::unique_ptr<transport::Remote> remote_;  ///< Null if no rank needs one, or there is none.
+  std::optional<VendorGuard> guard_;
   bool reported_ = false;
 };
 

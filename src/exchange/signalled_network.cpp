@@ -23,24 +23,27 @@ class SignalledNetwork final : public StagedRoute {
         remote_(site.carrier.open_remote(
             {depot().block, layout().bytes(), depot().block, layout().bytes()})),
         needs_acquire_(site.carrier.abilities().needs_acquire) {
-    // An exchange of one round waits for no peer before all its puts are posted, so it stays in the
-    // caller's stream. In a longer one, peers have their own streams, so a late one spares the
-    // rest.
+    // Peers have their own streams, so that a late one spares the rest. With several rounds, each
+    // has two, so that sending and receiving overlap.
     constexpr int most_lanes = 8;
     const auto peers = static_cast<int>(wiring.network.size());
-    const bool forks = layout().rounds > 1;
-    const int lanes = std::min(peers, forks ? most_lanes : 1);
+    const int lanes =
+        std::min(peers, std::getenv("GL_LANES") && layout().rounds == 1 ? 1 : most_lanes);
     group::all_or_none(site.world, subject, [&] {
       for (int lane = 0; lane < lanes; ++lane) {
         std::vector<int> seats;
         for (int seat = lane; seat < peers; seat += lanes) seats.push_back(seat);
-        lanes_.push_back({Conveyor(site, wiring, health, depot(), seats),
-                          forks ? device::make_stream() : nullptr});
+        const auto own_stream = [&] { return streams_.emplace_back(device::make_stream()); };
+        const bool forks = lanes > 1 || layout().rounds > 1 || std::getenv("GL_FORK");
+        const device::OwnedStream sending = forks ? own_stream() : nullptr;
+        lanes_.push_back({Conveyor(site, wiring, health, depot(), seats), sending,
+                          layout().rounds > 1 ? own_stream() : sending});
       }
-      if (forks) event_ = device::make_event();
+      event_ = device::make_event();
     });
-    for (const Peer& peer : wiring.network)
+    for (const Peer& peer : wiring.network) {
       farewells_.push_back({.rank = peer.rank, .signal = layout().told(peer.seat)});
+    }
   }
 
   void take_leave(copy::Verdict verdict, Stream stream) override {
@@ -56,23 +59,23 @@ class SignalledNetwork final : public StagedRoute {
  private:
   struct Lane {
     Conveyor conveyor;
-    device::OwnedStream stream;
+    /// Null for the call's own stream.
+    device::OwnedStream sending;
+    device::OwnedStream receiving;
   };
 
-  [[nodiscard]] Stream stream_of(const Lane& lane) const {
-    return lane.stream ? device::stream_of(lane.stream) : call_stream();
+  [[nodiscard]] Stream stream_of(const device::OwnedStream& owned) const {
+    return owned ? device::stream_of(owned) : call_stream();
   }
 
   void fork() override {
-    if (!event_) return;
-    device::record(event_, call_stream());
-    for (const Lane& lane : lanes_) device::wait(stream_of(lane), event_);
+    if (!streams_.empty()) device::record(event_, call_stream());
+    for (const device::OwnedStream& stream : streams_) device::wait(stream_of(stream), event_);
   }
 
   void join() override {
-    if (!event_) return;
-    for (const Lane& lane : lanes_) {
-      device::record(event_, stream_of(lane));
+    for (const device::OwnedStream& stream : streams_) {
+      device::record(event_, stream_of(stream));
       device::wait(call_stream(), event_);
     }
   }
@@ -82,11 +85,9 @@ class SignalledNetwork final : public StagedRoute {
     for (const Lane& lane : lanes_) {
       const auto& legs = lane.conveyor.legs(Conveyor::out, round);
       if (legs.empty()) continue;
-      const Stream stream = stream_of(lane);
-      lane.conveyor.pass_gates(Conveyor::out, round,
-                               Gates::await_clear | Gates::set_flags | Gates::write_seals, load,
-                               stream);
-      lane.conveyor.copy(Conveyor::out, round, load, stream);
+      const Stream stream = stream_of(lane.sending);
+      lane.conveyor.copy(Conveyor::out, round,
+                         Gates::await_clear | Gates::set_flags | Gates::write_seals, load, stream);
       for (const Conveyor::Leg& leg : legs) {
         remote_->post({.rank = leg.peer,
                        .to = layout().receive_slot(leg.their_seat, round),
@@ -103,16 +104,14 @@ class SignalledNetwork final : public StagedRoute {
     for (const Lane& lane : lanes_) {
       const auto& legs = lane.conveyor.legs(Conveyor::in, round);
       if (legs.empty()) continue;
-      const Stream stream = stream_of(lane);
+      const Stream stream = stream_of(lane.receiving);
       if (needs_acquire_) {
         lane.conveyor.pass_gates(Conveyor::in, round, Gates::await_set, load, stream);
         for (const Conveyor::Leg& leg : legs)
           remote_->acquire(layout().arrived(leg.seat, round), stream);
       }
-      lane.conveyor.pass_gates(Conveyor::in, round,
-                               Gates::await_set | Gates::clear_flags | Gates::check_seals, load,
-                               stream);
-      lane.conveyor.copy(Conveyor::in, round, load, stream);
+      lane.conveyor.copy(Conveyor::in, round,
+                         Gates::await_set | Gates::clear_flags | Gates::check_seals, load, stream);
       for (const Conveyor::Leg& leg : legs) {
         remote_->put({.rank = leg.peer, .signal = layout().busy(leg.their_seat, round), .value = 0},
                      stream);
@@ -122,6 +121,7 @@ class SignalledNetwork final : public StagedRoute {
 
   std::unique_ptr<transport::Remote> remote_;
   bool needs_acquire_;
+  std::vector<device::OwnedStream> streams_;
   std::vector<Lane> lanes_;
   device::Event event_;
   std::vector<transport::Put> farewells_;

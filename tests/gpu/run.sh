@@ -16,6 +16,8 @@ declare -A suites=(
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
   [vendor]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [guest]='Guest.*'
+  [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
   [fallback]='Nvshmem.*TimeSlices'
 )
 
@@ -38,11 +40,14 @@ runs=(
   "on  3  3 mixed    nvshmem barrier 2"
   "on  4  3 mixed    nvshmem signal  0"
   "on  3  3 brief    nvshmem signal  1 GRIDLOOM_FLUSH=always"
+  "on  4  3 chunked  nvshmem signal  2 GRIDLOOM_CHUNK_BYTES=2048"
+  "on  4  3 chunked  nvshmem barrier 1 GRIDLOOM_CHUNK_BYTES=2048"
+  "on  4  3 guest    nvshmem signal  0"
   "on  3  3 stranded nvshmem barrier 1"
   "on  4  3 vendor   nccl    signal  1"
   "on  3  3 mixed    nccl    barrier 1"
   "on  4  3 mixed    nccl    signal  2"
-  "on  3  3 brief    nccl    barrier 2"
+  "on  3  3 chunked  nccl    barrier 2 GRIDLOOM_CHUNK_BYTES=2048"
   "on  3  3 stranded nccl    signal  1"
 )
 

@@ -15,6 +15,7 @@
 #define GRIDLOOM_DEVICE inline
 #define GRIDLOOM_SHARED static thread_local
 #define GRIDLOOM_UNROLL
+#define GRIDLOOM_NO_UNROLL
 #define GRIDLOOM_KERNEL(threads, blocks)
 #define GRIDLOOM_CONSTANT const
 

@@ -6,11 +6,9 @@
 
 #include <gridloom/stream.hpp>
 
-#include "copy/gpu/launch.hpp"
+#include "copy/gpu/state.hpp"
 
 namespace gridloom::copy::gpu {
-
-inline constexpr int gate_threads = 32;
 
 /// One peer's words.
 struct Gate {

@@ -13,6 +13,9 @@
 namespace gridloom::copy::gpu {
 namespace {
 
+/// How long a block that is not the last waits for a peer.
+constexpr std::uint64_t brief_wait_ns = 1'000'000;
+
 /// What the block is working on, in shared memory.
 struct Current {
   Task task;
@@ -42,7 +45,7 @@ GRIDLOOM_DEVICE void load_task(const Launch& work, std::uint32_t tile, Current& 
 
 /// Finds where the current task puts `field`, which for a peer means waiting for its *ready*.
 GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& current) {
-  const std::uint64_t patience_ns = (work.steps & await_ready) != 0 ? 1'000'000 : 0;
+  const std::uint64_t patience_ns = (work.steps & await_ready) != 0 ? brief_wait_ns : 0;
   const auto is_ready = [&](const Port& port) {
     return Landing::from(poll(&port.mine->landings[0], patience_ns)).signature == work.signature;
   };
@@ -144,17 +147,19 @@ GRIDLOOM_DEVICE std::uint32_t take_leftover(const Launch& work, int& block) {
   return 0;
 }
 
-/// Returns true in the one block that has seen all the writes done.
+/// Returns true in the one block that has seen all the writes done, if there is more for it to do.
 template <int E>
-GRIDLOOM_DEVICE bool write_all(const Launch& work, bool failed) {
+GRIDLOOM_DEVICE bool write_all(const Launch& work, bool held_back) {
+  const bool gated = work.gates.steps != 0;
   int leftover_block = -1;  // Not negative once this block is the last, and finishes the others'.
-  for (std::uint32_t start = device::block_index() + 1; start != 0;) {
-    std::uint32_t stopped_at = failed ? start : write_tiles<E>(work, start - 1);
+  for (std::uint32_t start = device::block_index() + 1; start != 0; held_back = false) {
+    std::uint32_t stopped_at = held_back ? start : write_tiles<E>(work, start - 1);
     if (leftover_block < 0) {
-      if (work.port_count == 0) return false;
+      if (work.port_count == 0 && !gated) return false;
       const Exit exit = check_out(work, stopped_at);
-      if (exit != Exit::last_with_work_left) return exit == Exit::last;
-      if (!await_all(work, ready_signals)) return false;
+      if (exit == Exit::early || (gated && !pass_through(work.gates))) return false;
+      if (exit == Exit::last) return true;
+      if (!gated && !await_all(work, ready_signals)) return false;
       leftover_block = 0;
       stopped_at = 0;
     }
@@ -166,14 +171,22 @@ GRIDLOOM_DEVICE bool write_all(const Launch& work, bool failed) {
   return true;
 }
 
+GRIDLOOM_DEVICE bool is_held_back(const Launch& work) {
+  if (work.gates.steps != 0) return !peek_through(work.gates, brief_wait_ns);
+  return work.tally != nullptr &&
+         device::any_in_block(device::load_relaxed(&work.tally->failed) != 0);
+}
+
+GRIDLOOM_KERNEL(block_threads, 1)
+void pass_gates(GRIDLOOM_CONSTANT Gates work) { pass_through(work); }
+
 template <int E>
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange(GRIDLOOM_CONSTANT Launch work) {
   // Another stream may fail the plan at any moment, so blocks need not agree on this. One that sees
   // the failure writes nothing, and the next wait for *ready* takes back what has been offered.
-  const bool failed =
-      work.tally != nullptr && device::any_in_block(device::load_relaxed(&work.tally->failed) != 0);
-  if ((work.steps & announce) != 0 && device::block_index() == 0 && !failed) {
+  const bool held_back = is_held_back(work);
+  if ((work.steps & announce) != 0 && device::block_index() == 0 && !held_back) {
     post_ready(work);
     report(work, ready_signals);
   }
@@ -183,7 +196,7 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
     return;
   }
   if ((work.steps & write) != 0) {
-    if (!write_all<E>(work, failed)) return;
+    if (!write_all<E>(work, held_back)) return;
     post_arrived(work);
     report(work, arrived_signals);
   }
@@ -211,7 +224,7 @@ void with_kernel(std::uint32_t element, const Use& use) {
 }  // namespace
 
 void launch(const Gates& gates, Stream stream) {
-  device::launch_kernel(pass_gates, 1, gate_threads, stream, gates);
+  device::launch_kernel(pass_gates, 1, block_threads, stream, gates);
 }
 
 void load_kernels() {

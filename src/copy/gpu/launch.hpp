@@ -7,6 +7,8 @@
 #include <gridloom/axes.hpp>
 #include <gridloom/stream.hpp>
 
+#include "copy/gpu/gates.hpp"
+#include "copy/gpu/state.hpp"
 #include "copy/signals.hpp"
 
 namespace gridloom::copy::gpu {
@@ -15,9 +17,6 @@ inline constexpr int block_threads = 256;
 
 /// How many blocks the kernel is compiled to fit on one multiprocessor.
 inline constexpr int resident_blocks = 4;
-
-/// The most blocks that may wait for a peer in one launch.
-inline constexpr int max_waiting_blocks = 128;
 
 /// Divides numbers below 2^31 by a multiplication and a shift.
 struct Divisor {
@@ -80,27 +79,6 @@ struct Task {
   std::int32_t port;  ///< Or -1 for this rank's own memory.
 };
 
-/// In device memory, zeroed at first. Blocks coordinate through it.
-struct Tally {
-  Word failed;  ///< The verdict, which suppresses every later write.
-  Word beacons;
-  std::uint32_t drawn;
-  std::uint32_t finished;
-  /// For each block that stopped waiting, one more than the tile at which it did.
-  std::uint32_t stopped_at[max_waiting_blocks];
-};
-
-/// In host memory that the node shares.
-struct Status {
-  Word verdict;
-  /// For a watchdog: 4 times a count that rises, plus the Awaited that the stream is at.
-  Word progress;
-  /// Twice a count that rises, plus 1 while the stream is in a vendor's wait.
-  Word beacon;
-};
-
-enum Awaited : Word { nothing, ready_signals, arrived_signals };
-
 /// The steps of the protocol, in order. A launch performs any run of them.
 enum Steps : std::uint32_t { announce = 1, await_ready = 2, write = 4, await_arrived = 8 };
 
@@ -126,6 +104,9 @@ struct Launch {
   std::uint64_t timeout_ns = 0;
   bool barrier = false;  ///< Nothing is written until every port is ready.
   bool watched = false;  ///< The stream does the waiting, and a watchdog the timing.
+
+  /// If these have any steps, they take the place of ports: nothing is written until they are open.
+  Gates gates;
 };
 
 /// Loading a kernel lazily can deadlock behind one that is waiting, so planning loads them all.

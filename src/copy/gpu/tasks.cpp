@@ -70,7 +70,8 @@ Job make_job(const Shape& shape, std::int64_t tile_bytes, std::uint32_t& element
 std::int64_t tile_bytes_for(const std::vector<Request>& requests) {
   std::int64_t bytes = 0;
   for (const Request& request : requests) bytes += request.shape.bytes();
-  return bytes < knob("GL_SMALL", mib) ? knob("GL_SMALL_TILE", 8 * kib) : knob("GL_TILE", 16 * kib);
+  if (bytes < mib) return 8 * kib;
+  return bytes < 16 * mib ? knob("GL_MID", 16 * kib) : knob("GL_TILE", 32 * kib);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #define GRIDLOOM_DEVICE __device__ __forceinline__
 #define GRIDLOOM_SHARED __shared__
 #define GRIDLOOM_UNROLL _Pragma("unroll")
+#define GRIDLOOM_NO_UNROLL _Pragma("unroll 1")
 #define GRIDLOOM_KERNEL(threads, blocks) __global__ __launch_bounds__(threads, blocks)
 /// A kernel's argument, which is read in place and never copied to the stack.
 #define GRIDLOOM_CONSTANT const __grid_constant__
