@@ -2,10 +2,11 @@
 # works in script mode.
 include_guard()
 
-# Of each package: its library, the header that states its version, the start of the macros that do
-# so, and the text in the library which the version of its CUDA toolkit follows.
+# Of each package: its library, the header that states its version (NVSHMEM has moved it between
+# folders), the start of the macros that do so, and the text in the library which the version of its
+# CUDA toolkit follows.
 set(gridloom_package_nvshmem
-  libnvshmem_host.so.3 non_abi/nvshmem_version.h NVSHMEM_VENDOR "tools, release ")
+  libnvshmem_host.so.3 */nvshmem_version.h NVSHMEM_VENDOR "tools, release ")
 set(gridloom_package_nccl libnccl.so.2 nccl.h NCCL "[+]cuda")
 
 # The package folders of the Python in use, and the one that `make test` installs wheels into.
@@ -82,6 +83,23 @@ function(gridloom_candidates name cuda file)
   endforeach()
 endfunction()
 
+# The major version of the toolkit that built a library, or `cuda` if nothing speaks against that.
+# src/support/search.cpp explains the clues.
+function(gridloom_toolkit_of out library marker cuda)
+  set(only_in_12 cudaGetDeviceProperties_v2)
+  set(from_13 cudaMemDiscardBatchAsync)
+  file(STRINGS ${library} clue REGEX "${marker}[0-9]+[.]|^${only_in_12}$|^${from_13}$" LIMIT_COUNT 1)
+  if(clue MATCHES "${marker}([0-9]+)[.]")
+    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+  elseif(clue STREQUAL only_in_12)
+    set(${out} 12 PARENT_SCOPE)
+  elseif(clue STREQUAL from_13 AND cuda LESS 13)
+    set(${out} 13 PARENT_SCOPE)
+  else()
+    set(${out} ${cuda} PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(gridloom_header_version out header macro)
   set(numbers "")
   foreach(part MAJOR MINOR PATCH)
@@ -102,17 +120,19 @@ function(gridloom_search name cuda)
 
   set(refusals "")
   foreach(library include IN ZIP_LISTS libraries includes)
-    file(STRINGS ${library} toolkit REGEX "${marker}[0-9]" LIMIT_COUNT 1)
-    if(toolkit MATCHES "${marker}([0-9]+)" AND NOT CMAKE_MATCH_1 EQUAL cuda)
-      list(APPEND refusals "${library} is built for CUDA ${CMAKE_MATCH_1}, not ${cuda}")
-    elseif(NOT EXISTS ${include}/${header})
+    gridloom_toolkit_of(toolkit ${library} "${marker}" ${cuda})
+    gridloom_paths_matching(version_headers ${include}/${header})
+    if(NOT toolkit EQUAL cuda)
+      list(APPEND refusals "${library} is built for CUDA ${toolkit}, not ${cuda}")
+    elseif(NOT version_headers)
       list(APPEND refusals "${library} has no ${header} in ${include}")
     else()
       foreach(refusal IN LISTS refusals)
         message(STATUS "Passed over: ${refusal}")
       endforeach()
       get_filename_component(folder ${library} DIRECTORY)
-      gridloom_header_version(version ${include}/${header} ${macro})
+      list(GET version_headers 0 version_header)
+      gridloom_header_version(version ${version_header} ${macro})
       set(found_folder ${folder} PARENT_SCOPE)
       set(found_include ${include} PARENT_SCOPE)
       set(found_version ${version} PARENT_SCOPE)

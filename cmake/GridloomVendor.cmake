@@ -35,5 +35,6 @@ function(gridloom_find_vendor name)
 
   set(GRIDLOOM_HAS_${NAME} TRUE PARENT_SCOPE)
   set(GRIDLOOM_${NAME}_FOLDER ${found_folder} PARENT_SCOPE)
+  set(GRIDLOOM_${NAME}_INCLUDE ${found_include} CACHE INTERNAL "For scripts")
   gridloom_found(${NAME} "${found_version} at ${found_folder}")
 endfunction()

@@ -1,5 +1,6 @@
 #include "support/search.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
@@ -9,21 +10,27 @@
 namespace gridloom {
 namespace {
 
-/// The number that first follows `marker` in a file. Neither NVSHMEM nor NCCL has a call or a
-/// dependency that shows its toolkit, and a library should not be loaded only to be refused.
-std::optional<int> number_after(const std::string& marker, const std::string& path) {
+/// The major version of the toolkit that built a library, from the first clue in its file. Neither
+/// NVSHMEM nor NCCL has a call or a dependency that shows it, and a library should not be loaded
+/// only to be refused. Where the marker is compressed away, the names in its copy of the CUDA
+/// runtime tell 12 from later versions. cmake/GridloomSearch.cmake reads the same clues.
+std::optional<int> toolkit_of(const Package& package, const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   for (std::string text; std::getline(file, text, '\0');) {
-    const std::size_t at = text.find(marker);
-    if (at == std::string::npos) continue;
-    if (const int number = std::atoi(text.c_str() + at + marker.size()); number > 0) return number;
+    if (text == "cudaGetDeviceProperties_v2") return 12;
+    if (text == "cudaMemDiscardBatchAsync") return std::max(13, package.cuda_major);
+    if (const std::size_t at = text.find(package.cuda_marker); at != std::string::npos) {
+      char* end = nullptr;
+      const long major = std::strtol(text.c_str() + at + package.cuda_marker.size(), &end, 10);
+      if (major > 0 && *end == '.') return major;
+    }
   }
   return std::nullopt;
 }
 
-/// A library that does not name its toolkit passes.
+/// A library that gives no clue passes.
 void check_toolkit(const Package& package, const std::string& path) {
-  const std::optional<int> major = number_after(package.cuda_marker, path);
+  const std::optional<int> major = toolkit_of(package, path);
   if (major && *major != package.cuda_major) {
     fail(ErrorKind::unsupported, "{} is built for CUDA {}, not {}", path, *major,
          package.cuda_major);

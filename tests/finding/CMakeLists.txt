@@ -1,5 +1,5 @@
-# Finding NVSHMEM and NCCL. These tests need neither of them, nor CUDA: their libraries are fakes for
-# "CUDA 99", so that no real one on this machine can pass for them.
+# Finding NVSHMEM and NCCL. These tests need neither of them, nor CUDA: their libraries are fakes
+# for "CUDA 10", which no real library on this machine is built for.
 
 set(src ${PROJECT_SOURCE_DIR}/src)
 add_library(finding_search OBJECT ${src}/support/places.cpp ${src}/support/search.cpp
@@ -16,30 +16,33 @@ function(add_finders target cuda)
 endfunction()
 
 add_executable(finding_probe probe.cpp)
-add_finders(finding_probe 99)
+add_finders(finding_probe 10)
 
 # For real_versions.sh.
 add_executable(finding_probe_cuda12 EXCLUDE_FROM_ALL probe.cpp)
 add_finders(finding_probe_cuda12 12)
 
 add_executable(finding_granularity_tests granularity_test.cpp)
-add_finders(finding_granularity_tests 99)
+add_finders(finding_granularity_tests 10)
 target_link_libraries(finding_granularity_tests PRIVATE GTest::gtest_main)
 add_test(NAME finding.granularity COMMAND finding_granularity_tests)
 
-foreach(fake right wrong plugin)
-  add_library(finding_fake_${fake} MODULE fake.cpp)
-endforeach()
-target_compile_definitions(finding_fake_right PRIVATE TOOLKIT="99.1")
-target_compile_definitions(finding_fake_wrong PRIVATE TOOLKIT="98.1")
-target_compile_definitions(finding_fake_plugin PRIVATE TOOLKIT="99.1")
+# `clue` is the text that tells which toolkit built it.
+function(add_fake name clue)
+  add_library(finding_fake_${name} MODULE fake.cpp)
+  target_compile_definitions(finding_fake_${name} PRIVATE CLUE="${clue}")
+endfunction()
+add_fake(right "tools, release 10.1, +cuda10.1")
+add_fake(wrong "tools, release 11.8, +cuda11.8")
+add_fake(unmarked cudaGetDeviceProperties_v2)
+add_fake(plugin "")
 target_link_options(finding_fake_plugin PRIVATE LINKER:-soname,nvshmem_bootstrap_uid.so.3)
 
 foreach(script layouts refusals)
   add_test(NAME finding.${script} COMMAND ${CMAKE_COMMAND}
     -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${script} -DPROBE=$<TARGET_FILE:finding_probe>
     -DRIGHT=$<TARGET_FILE:finding_fake_right> -DWRONG=$<TARGET_FILE:finding_fake_wrong>
-    -DPLUGIN=$<TARGET_FILE:finding_fake_plugin>
+    -DUNMARKED=$<TARGET_FILE:finding_fake_unmarked> -DPLUGIN=$<TARGET_FILE:finding_fake_plugin>
     -DGENERATOR=${CMAKE_GENERATOR} -DMAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
 endforeach()

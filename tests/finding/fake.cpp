@@ -3,9 +3,7 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
-const char* fake_toolkit() {
-  return "Cuda compilation tools, release " TOOLKIT " 2.0+cuda" TOOLKIT;
-}
+const char* fake_clue() { return CLUE; }
 
 void nvshmemx_vendor_get_version_info(int* major, int* minor, int* patch) {
   *major = 3;

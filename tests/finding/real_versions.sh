@@ -6,8 +6,10 @@
 set -euo pipefail
 build=$(realpath "$1")
 cd "$(dirname "$0")/../.."
+# shellcheck source=scripts/machine.sh
+source scripts/machine.sh
 
-# Compiles the transport as the build does, but with the headers in $1 first.
+# Compiles the transport as the build does, but with the headers in $1 for its own.
 compile_against() {
   jq -r '.[] | select(.command | test("gridloom_common.dir/transport/nvshmem/")) | .command' \
     "$build/compile_commands.json" >"$build/nvshmem_commands"
@@ -15,7 +17,8 @@ compile_against() {
     echo "Not compiled: this build has no NVSHMEM transport."
     return
   fi
-  sed "s|^[^ ]*|& -fsyntax-only -isystem '$1'|; s| -o [^ ]*||" "$build/nvshmem_commands" | bash -e
+  sed "s|$(cached "$build" GRIDLOOM_NVSHMEM_INCLUDE)|$1|; s| -o [^ ]*| -fsyntax-only|" \
+    "$build/nvshmem_commands" | bash -e
 }
 
 # Usage: check VERSION GRANULARITY NOTICES
