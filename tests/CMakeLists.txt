@@ -70,7 +70,7 @@ function(gridloom_add_run program name ranks suite percent)
   add_test(NAME ${program}.${name}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
             ${program_${program}} --repeat-percent=${percent} --gtest_filter=${suite_${suite}})
-  set(environment ${GRIDLOOM_MPI_ENVIRONMENT} ${ARGN})
+  set(environment ${GRIDLOOM_MPI_ENVIRONMENT} ${GRIDLOOM_STANDIN_NVSHMEM} ${ARGN})
   set_tests_properties(${program}.${name} PROPERTIES
     ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 300)
   if(suite_${suite} MATCHES "^Slow")
@@ -104,13 +104,14 @@ gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${networ
 gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
 
 if(GRIDLOOM_HAS_NVSHMEM)
-  set(nvshmem ${GRIDLOOM_STANDIN_NVSHMEM} GRIDLOOM_TRANSPORT=nvshmem)
-  set(mapped_pairs GRIDLOOM_STANDIN_NVSHMEM_NODE=2)
+  set(nvshmem
+    ${GRIDLOOM_STANDIN_NVSHMEM} GRIDLOOM_TRANSPORT=nvshmem CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25)
+  set(mapped_pairs GRIDLOOM_STANDIN_NVSHMEM_NODE=2 ${two_per_node})
   set(suite_vendor "Nvshmem.*:Refusals.*:Absence.*:Misuse.*:Streams.*:Graphs.*:Windows.*:*.Random*")
   set(suite_chunked "*.Random*:*.SeveralFields:Overlap.Finish*:Graphs.*:Refusals.ShortIn*")
   set(suite_guest "Guest.*")
   set(suite_fallback "Nvshmem.*TimeSlices")
-  gridloom_add_run(standin nvshmem.signal 4 vendor 5 ${nvshmem})
+  gridloom_add_run(standin nvshmem.signal 4 vendor 5 ${nvshmem} ${network})
   gridloom_add_run(standin nvshmem.mixed.barrier 4 vendor 5
     ${nvshmem} ${mapped_pairs} GRIDLOOM_SYNC=barrier)
   gridloom_add_run(standin nvshmem.chunked.mixed.signal 4 chunked 5
@@ -118,7 +119,7 @@ if(GRIDLOOM_HAS_NVSHMEM)
   gridloom_add_run(standin nvshmem.chunked.barrier 3 chunked 5
     ${nvshmem} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_SYNC=barrier)
   gridloom_add_run(standin nvshmem.guest 4 guest 5 ${nvshmem} ${mapped_pairs})
-  gridloom_add_run(standin nvshmem.fallback 3 fallback 5 ${GRIDLOOM_STANDIN_NVSHMEM} ${time_sliced})
+  gridloom_add_run(standin nvshmem.fallback 3 fallback 5 ${time_sliced})
   add_test(NAME standin.nvshmem.stranded
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/stranded_job.sh NeverCalls
             ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_standin})

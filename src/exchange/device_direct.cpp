@@ -1,6 +1,5 @@
 // The direct route on a GPU. It only enqueues: the kernel performs the protocol.
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "copy/gpu/tasks.hpp"
@@ -14,10 +13,8 @@ namespace {
 namespace gpu = copy::gpu;
 using copy::Port;
 
-std::int64_t knob(const char* name, std::int64_t fallback) {  // TUNING
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atol(text) : fallback;
-}
+/// Beyond this, the few blocks that may wait are too few to copy at full speed.
+constexpr std::int64_t most_bytes_in_one_launch = 8 * mib;
 
 std::vector<gpu::Request> requests_for(const Wiring& wiring) {
   std::vector<gpu::Request> requests;
@@ -80,7 +77,7 @@ class DeviceDirect final : public Route {
       launch(gpu::await_arrived, 1);
     } else if (sent_bytes_ * round.count <= most_bytes_in_one_launch) {
       launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived,
-             std::min(blocks, waiting_blocks));
+             std::min(blocks, gpu::max_waiting_blocks));
     } else {
       launch(gpu::announce | gpu::await_ready, 1);
       launch(gpu::write | gpu::await_arrived, blocks);
@@ -88,10 +85,6 @@ class DeviceDirect final : public Route {
   }
 
  private:
-  /// Beyond this, the few blocks that may wait are too few to copy at full speed.
-  const std::int64_t most_bytes_in_one_launch = knob("GL_FUSED", 8 * mib);
-  const int waiting_blocks = static_cast<int>(knob("GL_WAITING", gpu::max_waiting_blocks));
-
   Ports ports_;
   device::Buffer ports_on_device_;
   gpu::TaskTable table_;

@@ -23,21 +23,21 @@ class SignalledNetwork final : public StagedRoute {
         remote_(site.carrier.open_remote(
             {depot().block, layout().bytes(), depot().block, layout().bytes()})),
         needs_acquire_(site.carrier.abilities().needs_acquire) {
-    // Peers have their own streams, so that a late one spares the rest. With several rounds, each
-    // has two, so that sending and receiving overlap.
+    // An exchange of one round posts all its puts before it waits for any, so a late peer holds up
+    // no other, and it stays in the call's stream. In a longer one, each peer has a stream to send
+    // in and one to receive in.
     constexpr int most_lanes = 8;
     const auto peers = static_cast<int>(wiring.network.size());
-    const int lanes =
-        std::min(peers, std::getenv("GL_LANES") && layout().rounds == 1 ? 1 : most_lanes);
+    const bool forks = layout().rounds > 1;
+    const int lanes = std::min(peers, forks ? most_lanes : 1);
+    const auto stream = [&] {
+      return forks ? streams_.emplace_back(device::make_stream()) : nullptr;
+    };
     group::all_or_none(site.world, subject, [&] {
       for (int lane = 0; lane < lanes; ++lane) {
         std::vector<int> seats;
         for (int seat = lane; seat < peers; seat += lanes) seats.push_back(seat);
-        const auto own_stream = [&] { return streams_.emplace_back(device::make_stream()); };
-        const bool forks = lanes > 1 || layout().rounds > 1 || std::getenv("GL_FORK");
-        const device::OwnedStream sending = forks ? own_stream() : nullptr;
-        lanes_.push_back({Conveyor(site, wiring, health, depot(), seats), sending,
-                          layout().rounds > 1 ? own_stream() : sending});
+        lanes_.push_back({Conveyor(site, wiring, health, depot(), seats), stream(), stream()});
       }
       event_ = device::make_event();
     });

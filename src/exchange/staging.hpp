@@ -32,7 +32,7 @@ struct Staging {
 
   /// Chunks shrink as peers multiply, so that the staging stays bounded.
   static std::int64_t chunk_for(std::int64_t preferred, int seats) {
-    constexpr std::int64_t budget = 64 * mib;
+    constexpr std::int64_t budget = 128 * mib;
     return std::min(preferred, std::max(budget / (std::int64_t{2} * most_depth * seats), 64 * kib));
   }
 

@@ -1,5 +1,6 @@
 // What only NVSHMEM promises or lacks: independent peers, scarce teams, and jobs it cannot serve.
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,12 @@ bool arrives(Field& field, const Layout& layout, const Box& box) {
 
 TEST_ON(at_least(3), Nvshmem, ALateRankDoesNotHoldUpTheOthers) {
   if (!on_nvshmem()) GTEST_SKIP() << needs_nvshmem;
-  const Context context = putting_context(team, Sync::signal);
+  if (!gpu::is_stand_in() && std::getenv("CUDA_DEVICE_MAX_CONNECTIONS") == nullptr) {
+    GTEST_SKIP() << "needs a hardware queue for each stream: set CUDA_DEVICE_MAX_CONNECTIONS";
+  }
+  // Each pair exchanges more chunks than it has slots, so credits must flow past the late rank too.
+  const Context context =
+      team.context({.sync = Sync::signal, .ranks_per_node = 1, .chunk_bytes = 128});
   const Slabs slabs(context, {13, 17, 5});
   const Layout from = slabs.across(0);
   const Layout to = slabs.across(1);

@@ -16,6 +16,7 @@ declare -A suites=(
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
   [vendor]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [late]='Nvshmem.ALate*'
   [guest]='Guest.*'
   [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
   [fallback]='Nvshmem.*TimeSlices'
@@ -42,6 +43,7 @@ runs=(
   "on  3  3 brief    nvshmem signal  1 GRIDLOOM_FLUSH=always"
   "on  4  3 chunked  nvshmem signal  2 GRIDLOOM_CHUNK_BYTES=2048"
   "on  4  3 chunked  nvshmem barrier 1 GRIDLOOM_CHUNK_BYTES=2048"
+  "on  3  3 late     nvshmem signal  1 CUDA_DEVICE_MAX_CONNECTIONS=16"
   "on  4  3 guest    nvshmem signal  0"
   "on  3  3 stranded nvshmem barrier 1"
   "on  4  3 vendor   nccl    signal  1"

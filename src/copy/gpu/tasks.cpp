@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "geometry/cut.hpp"
 #include "support/fail.hpp"
@@ -10,11 +9,6 @@
 
 namespace gridloom::copy::gpu {
 namespace {
-
-std::int64_t knob(const char* name, std::int64_t fallback) {  // TUNING
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atol(text) : fallback;
-}
 
 /// Moves the loops that are read and written fastest to the front, if tiles of `element`-byte cells
 /// would help. An `element` of 0 is still open, and is then decided.
@@ -71,7 +65,7 @@ std::int64_t tile_bytes_for(const std::vector<Request>& requests) {
   std::int64_t bytes = 0;
   for (const Request& request : requests) bytes += request.shape.bytes();
   if (bytes < mib) return 8 * kib;
-  return bytes < 16 * mib ? knob("GL_MID", 16 * kib) : knob("GL_TILE", 32 * kib);
+  return bytes < 16 * mib ? 16 * kib : 32 * kib;
 }
 
 }  // namespace

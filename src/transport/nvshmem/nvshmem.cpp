@@ -93,7 +93,7 @@ class NvshmemCarrier final : public Carrier {
     return {.needs_host = false,
             .one_sided = true,
             .needs_acquire = needs_acquire_,
-            .chunk_bytes = 16 * mib};
+            .chunk_bytes = 32 * mib};
   }
 
   std::unique_ptr<symmetric::Heap> make_heap(group::Ledger& ledger) override {
