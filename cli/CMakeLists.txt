@@ -22,7 +22,11 @@ add_library(gridloom_cli_objects OBJECT
   bench/oracle.cpp
   bench/table.cpp
   bench/timing.cpp
-  bench/transpose.cpp)
+  bench/transpose.cpp
+  plan/forecast.cpp
+  plan/job.cpp
+  plan/network_costs.cpp
+  plan/plan.cpp)
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects
   PRIVATE gridloom_internal gridloom_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -6,6 +6,8 @@
 
 #include <gridloom/context.hpp>
 
+#include "plan/arguments.hpp"
+
 namespace gridloom::cli {
 namespace {
 
@@ -108,6 +110,9 @@ Command parse_arguments(int argc, const char* const* argv) {
   add_transpose(*bench, bench_options);
   add_halo(*bench, bench_options);
 
+  PlanOptions plan_options;
+  const CLI::App* plan = add_plan_command(app, plan_options);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -115,14 +120,20 @@ Command parse_arguments(int argc, const char* const* argv) {
     app.exit(request, text, text);
     return Reply{text.str()};
   } catch (const CLI::ParseError& error) {
-    return UsageError{std::string(error.what()) + " (see --help)"};
+    return UsageError{std::string(error.what()) + " (see --help)", !plan->parsed()};
+  } catch (const Error& error) {
+    return UsageError{error.what(), !plan->parsed()};
   }
 
   if (std::isnan(bench_options.sampling.budget_seconds)) {
     return UsageError{"--budget needs a number of seconds"};
   }
   if (info->parsed()) return info_options;
-  if (!bench->parsed()) return UsageError{"name a command: info or bench (see --help)"};
+  if (plan->parsed() && plan->get_subcommands().empty()) {
+    return UsageError{"name what to plan: transpose or halo", false};
+  }
+  if (plan->parsed()) return plan_options;
+  if (!bench->parsed()) return UsageError{"name a command: info, plan or bench (see --help)"};
   if (bench->get_subcommands().empty()) return UsageError{"name a benchmark: transpose or halo"};
   return bench_options;
 }

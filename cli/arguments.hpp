@@ -5,6 +5,7 @@
 
 #include "bench/options.hpp"
 #include "info.hpp"
+#include "plan/options.hpp"
 
 namespace gridloom::cli {
 
@@ -15,9 +16,11 @@ struct Reply {
 
 struct UsageError {
   std::string message;
+  /// Whether the command is one that runs under a launcher, where only the root rank speaks.
+  bool in_job = true;
 };
 
-using Command = std::variant<Reply, UsageError, InfoOptions, BenchOptions>;
+using Command = std::variant<Reply, UsageError, InfoOptions, BenchOptions, PlanOptions>;
 
 /// Prints nothing and needs no MPI.
 Command parse_arguments(int argc, const char* const* argv);

@@ -87,6 +87,25 @@ Json json_of(const Result& result, Operation operation) {
   return json;
 }
 
+Json json_of(const Box& box) { return {{"lo", json_of(box.lo)}, {"hi", json_of(box.hi)}}; }
+
+Json json_of(const Traffic& traffic) {
+  return {{"peers", traffic.peers},
+          {"sent_bytes", traffic.sent_bytes},
+          {"received_bytes", traffic.received_bytes}};
+}
+
+/// Boxes are in the rank's own coordinates.
+Json json_of(const RoutedLink& routed) {
+  Json json{{"peer", routed.link.peer},
+            {"route", routed.route},
+            {"sends", Json::array()},
+            {"receives", Json::array()}};
+  for (const auto& piece : routed.link.sends) json["sends"].push_back(json_of(piece.from));
+  for (const auto& piece : routed.link.receives) json["receives"].push_back(json_of(piece.to));
+  return json;
+}
+
 }  // namespace
 
 std::string info_as_json(const std::vector<detail::Component>& components) {
@@ -114,6 +133,35 @@ std::string benchmark_as_json(Operation operation, const Machine& machine,
             {"benchmark", operation == Operation::transpose ? "transpose" : "halo"},
             {"machine", json_of(machine)}};
   for (const Result& result : results) json["cases"].push_back(json_of(result, operation));
+  return dump(json);
+}
+
+std::string plan_as_json(const Job& job, const Forecast& plan) {
+  const PlanOptions& options = job.options();
+  Json json{{"version", version()},
+            {"operation", options.operation == Operation::transpose ? "transpose" : "halo"},
+            {"size", json_of(job.extents())},
+            {"grid", json_of(job.grid())},
+            {"rank", options.rank},
+            {"ranks_per_node", *options.context.ranks_per_node},
+            {"element_bytes", options.element_bytes},
+            {"memory", to_string(options.context.memory)},
+            {"transport", to_string(*options.context.transport)},
+            {"sync", to_string(*options.context.sync)},
+            {"input", json_of(job.input(options.rank).box())},
+            {"output", json_of(job.output(options.rank).box())},
+            {"own_bytes", plan.own_bytes},
+            {"direct", json_of(plan.direct)},
+            {"network", json_of(plan.network)},
+            {"fields_per_round", plan.fields_per_round},
+            {"chunks_sent", plan.network_costs.chunks_sent},
+            {"signal_words", plan.signal_words},
+            {"remote_keys", plan.network_costs.remote_keys},
+            {"staging_bytes", plan.network_costs.staging_bytes},
+            {"workspace_bytes", plan.workspace_bytes},
+            {"schedule", Json::array()},
+            {"omitted_links", plan.omitted_links}};
+  for (const RoutedLink& link : plan.links) json["schedule"].push_back(json_of(link));
   return dump(json);
 }
 

@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <exception>
 #include <variant>
 
 #include "arguments.hpp"
 #include "bench/bench.hpp"
 #include "info.hpp"
+#include "plan/plan.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli {
@@ -13,16 +15,29 @@ namespace {
 
 constexpr int usage_status = 2;
 
+int complain(const std::string& message, int status) {
+  fmt::print(stderr, "gridloom: {}\n", message);
+  return status;
+}
+
 int execute(const Reply& reply) {
   fmt::print("{}", reply.text);
   return EXIT_SUCCESS;
 }
 
 int execute(const UsageError& error) {
-  return world::run([&] {
-    if (world::is_root()) fmt::print(stderr, "gridloom: {}\n", error.message);
-    return usage_status;
-  });
+  if (!error.in_job) return complain(error.message, usage_status);
+  return world::run(
+      [&] { return world::is_root() ? complain(error.message, usage_status) : usage_status; });
+}
+
+int execute(const PlanOptions& options) {
+  try {
+    print_plan(options);
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    return complain(error.what(), EXIT_FAILURE);
+  }
 }
 
 int execute(const InfoOptions& options) {

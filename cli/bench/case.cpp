@@ -2,29 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <string_view>
-
+#include "factors.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 
 namespace gridloom::cli {
 namespace {
-
-/// The positive numbers in "4x5x6", or none if it spells anything else.
-std::vector<int> factors_of(std::string_view text) {
-  std::vector<int> factors;
-  while (true) {
-    const std::string_view word = text.substr(0, text.find('x'));
-    const char* const word_end = word.data() + word.size();
-    int factor = 0;
-    const auto [end, error] = std::from_chars(word.data(), word_end, factor);
-    if (error != std::errc() || end != word_end || factor < 1) return {};
-    factors.push_back(factor);
-    if (word.size() == text.size()) return factors;
-    text.remove_prefix(word.size() + 1);
-  }
-}
 
 Extents parse_size(const std::string& text) {
   constexpr double most_cells = 1e15;  // Keeps every count of bytes within 64 bits.

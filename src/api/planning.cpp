@@ -3,8 +3,8 @@
 #include <gridloom/transpose.hpp>
 
 #include "api/access.hpp"
+#include "api/ghost_region.hpp"
 #include "api/plan_state.hpp"
-#include "geometry/boxes.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -48,38 +48,6 @@ void check_common(const Runtime& runtime, const Options& options, exchange::Requ
   shared.add("symmetric_only", options.symmetric_only);
   shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
   shared.add("fields", options.fields);
-}
-
-geometry::GhostRegion ghost_region(const Placement& placement, const HaloOptions& options,
-                                   group::Shared& shared) {
-  const Extents& halo = placement.options().halo;
-  const int count = halo.size();
-  const auto periodic = geometry::per_axis("periodic", options.periodic, count, false);
-  const auto sides = geometry::per_axis("sides", options.sides, count, Side::both);
-  AxisList<int> axes = options.axes.empty() ? geometry::natural_order(count) : options.axes;
-  geometry::check_distinct_axes("axes", axes, count);
-  std::stable_sort(axes.begin(), axes.end());
-
-  const Extents none = geometry::zeros(count);
-  geometry::GhostRegion ghosts{none, none, options.span_ghosts ? halo : none, periodic,
-                               options.faces_only};
-  double images = 1;
-  for (const int a : axes) {
-    ghosts.low[a] = sides[a] != Side::high ? halo[a] : 0;
-    ghosts.high[a] = sides[a] != Side::low ? halo[a] : 0;
-    ghosts.span[a] = 0;
-    const std::int64_t laps = halo[a] / placement.decomposition().extents()[a];
-    if (periodic[a]) images *= static_cast<double>(2 * laps + 3);
-  }
-  if (images > 1e6) {
-    refuse("halo = {} wraps around the array more than a million times", to_string(halo));
-  }
-  shared.add("periodic", to_string(periodic));
-  shared.add("axes", to_string(axes));
-  shared.add("sides", to_string(sides));
-  shared.add("faces_only", options.faces_only);
-  shared.add("span_ghosts", options.span_ghosts);
-  return ghosts;
 }
 
 /// The kind of plan, and which of its context's plans it is, counted from 1.

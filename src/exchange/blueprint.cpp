@@ -4,6 +4,7 @@
 
 #include "exchange/direct.hpp"
 #include "exchange/network.hpp"
+#include "exchange/rounds.hpp"
 #include "group/agreement.hpp"
 #include "support/integer.hpp"
 
@@ -14,10 +15,8 @@ namespace {
 /// so this cannot depend on whether they are.
 int fields_per_round(group::Group& world, const Request& request, std::int64_t parked_bytes) {
   if (!request.workspace) return copy::max_fields;
-  const std::int64_t room = std::max(request.to.box().volume() * request.element_bytes, mib);
-  const std::int64_t fit = parked_bytes > 0 ? room / parked_bytes : copy::max_fields;
-  return static_cast<int>(
-      std::clamp<std::int64_t>(-world.max(-fit), request.fields, copy::max_fields));
+  const std::int64_t output_bytes = request.to.box().volume() * request.element_bytes;
+  return static_cast<int>(-world.max(-fields_that_fit(output_bytes, parked_bytes, request.fields)));
 }
 
 std::vector<copy::Batch> unloading_batches(const Wiring& wiring) {

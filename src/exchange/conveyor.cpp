@@ -43,24 +43,30 @@ void add_requests(std::vector<gpu::Request>& requests, const Wiring& wiring, con
 
 }  // namespace
 
-Depot::Depot(Site& site, const Wiring& wiring, int most_fields, const std::string& subject) {
-  const auto seats = static_cast<int>(site.world.max(std::ssize(wiring.network)));
-  const std::int64_t asked = *site.options.chunk_bytes;
-  const std::int64_t chunk_bytes =
-      asked > 0 ? asked : Staging::chunk_for(site.carrier.abilities().chunk_bytes, seats);
+Staging lay_out_staging(const Wiring& wiring, std::int64_t asked, std::int64_t preferred,
+                        int most_fields, const MaxOverRanks& max_over_ranks) {
+  const auto seats = static_cast<int>(max_over_ranks(std::ssize(wiring.network)));
+  const std::int64_t chunk_bytes = asked > 0 ? asked : Staging::chunk_for(preferred, seats);
 
   std::int64_t rounds = 0;
   std::int64_t largest = 0;
   for (const Peer& peer : wiring.network) {
-    const std::vector<Parts> chunks = chunks_of(wiring, peer.sends, chunk_bytes);
-    rounds = std::max<std::int64_t>(rounds, std::ssize(chunks));
-    for (const Parts& chunk : chunks) largest = std::max(largest, bytes_of(wiring, chunk));
+    for (const Parts* transfers : {&peer.sends, &peer.receives}) {
+      const std::vector<Parts> chunks = chunks_of(wiring, *transfers, chunk_bytes);
+      rounds = std::max<std::int64_t>(rounds, std::ssize(chunks));
+      for (const Parts& chunk : chunks) largest = std::max(largest, bytes_of(wiring, chunk));
+    }
   }
-  rounds = site.world.max(rounds);
-  largest = site.world.max(largest);
-  layout = Staging::of(chunk_bytes, seats, static_cast<int>(rounds), largest, most_fields);
-  block = site.heap.allocate(layout.bytes(), subject);
+  rounds = max_over_ranks(rounds);
+  largest = max_over_ranks(largest);
+  return Staging::of(chunk_bytes, seats, static_cast<int>(rounds), largest, most_fields);
 }
+
+Depot::Depot(Site& site, const Wiring& wiring, int most_fields, const std::string& subject)
+    : layout(lay_out_staging(wiring, *site.options.chunk_bytes,
+                             site.carrier.abilities().chunk_bytes, most_fields,
+                             [&](std::int64_t mine) { return site.world.max(mine); })),
+      block(site.heap.allocate(layout.bytes(), subject)) {}
 
 Conveyor::Conveyor(const Site& site, const Wiring& wiring, const Health& health, const Depot& depot,
                    const std::vector<int>& seats)

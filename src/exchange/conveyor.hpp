@@ -1,6 +1,7 @@
 // What the two stream-ordered routes share: packing into slots, and unpacking from them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +14,13 @@
 #include "exchange/wiring.hpp"
 
 namespace gridloom::exchange {
+
+using MaxOverRanks = std::function<std::int64_t(std::int64_t)>;
+
+/// Some rank has a network peer. Chunks have the size that was `asked` for, or if that is 0, at
+/// most the one that the transport has `preferred`.
+Staging lay_out_staging(const Wiring& wiring, std::int64_t asked, std::int64_t preferred,
+                        int most_fields, const MaxOverRanks& max_over_ranks);
 
 /// Staging memory, allocated.
 struct Depot {

@@ -57,8 +57,8 @@ class PolledNetwork final : public Route {
   }
 
   void open(transport::Carrier& carrier) {
-    channel_ =
-        carrier.open_channel({health_.plan(), peers_, out_.slots(), in_.slots(), slot_bytes()});
+    channel_ = carrier.open_channel(
+        {health_.plan(), peers_, out_.slots(), in_.slots(), common_slot_bytes(out_, in_)});
   }
 
   void begin(const Round& round) override {
@@ -105,15 +105,9 @@ class PolledNetwork final : public Route {
 
   void release() override { channel_->release(); }
 
-  [[nodiscard]] std::int64_t staging_bytes() const override {
-    return (out_.slots() + in_.slots()) * slot_bytes();
-  }
+  [[nodiscard]] std::int64_t staging_bytes() const override { return staging_bytes_of(out_, in_); }
 
  private:
-  [[nodiscard]] std::int64_t slot_bytes() const {
-    return std::max(out_.slot_bytes(), in_.slot_bytes());
-  }
-
   [[nodiscard]] transport::Message message(const Ring& ring, int slot) const {
     return {ring.chunk(slot).peer, ring.chunk(slot).bytes * ring.parcel(slot).fields,
             round_->signature};

@@ -93,4 +93,13 @@ class Ring {
   std::int64_t left_ = 0;
 };
 
+/// A channel's slots all have one size.
+inline std::int64_t common_slot_bytes(const Ring& out, const Ring& in) {
+  return std::max(out.slot_bytes(), in.slot_bytes());
+}
+
+inline std::int64_t staging_bytes_of(const Ring& out, const Ring& in) {
+  return (out.slots() + in.slots()) * common_slot_bytes(out, in);
+}
+
 }  // namespace gridloom::exchange

@@ -11,14 +11,25 @@
 namespace gridloom::geometry {
 namespace {
 
+/// Rising.
+std::vector<int> divisors(int number) {
+  std::vector<int> all;
+  for (int low = 1; low <= number / low; ++low) {
+    if (number % low != 0) continue;
+    all.push_back(low);
+    if (low != number / low) all.push_back(number / low);
+  }
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
 /// Every way to write `ranks` as `factors` factors, smaller first factors first.
 std::vector<AxisList<int>> factorizations(int ranks, int factors) {
   std::vector<std::pair<AxisList<int>, int>> partial{{{}, ranks}};
   for (int f = 0; f < factors; ++f) {
     std::vector<std::pair<AxisList<int>, int>> longer;
     for (const auto& [grid, left] : partial) {
-      for (int factor = f + 1 < factors ? 1 : left; factor <= left; ++factor) {
-        if (left % factor != 0) continue;
+      for (const int factor : f + 1 < factors ? divisors(left) : std::vector{left}) {
         longer.emplace_back(grid, left / factor).first.push_back(factor);
       }
     }

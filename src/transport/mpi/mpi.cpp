@@ -134,8 +134,8 @@ class MpiCarrier final : public Carrier {
   }
 
   [[nodiscard]] Abilities abilities() const override {
-    // On the host, a chunk should still be in cache when it is sent and when it is unpacked.
-    return {.any_address = reaches_memory_, .chunk_bytes = on_device_ ? 4 * mib : 256 * kib};
+    return {.any_address = reaches_memory_,
+            .chunk_bytes = chunk_bytes(on_device_ ? Memory::device : Memory::host)};
   }
 
   std::unique_ptr<Channel> open_channel(const ChannelSpec& spec) override {
@@ -175,6 +175,9 @@ Availability availability() {
   }
   return {true, true, version};
 }
+
+// On the host, a chunk should still be in cache when it is sent and when it is unpacked.
+std::int64_t chunk_bytes(Memory memory) { return memory == Memory::device ? 4 * mib : 256 * kib; }
 
 std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<MpiCarrier>(setup); }
 

@@ -7,6 +7,7 @@ namespace gridloom::transport::mpi {
 
 Availability availability();
 inline bool suits(const Setup& /*setup*/) { return true; }
+std::int64_t chunk_bytes(Memory memory);
 std::unique_ptr<Carrier> start(const Setup& setup);
 
 }  // namespace gridloom::transport::mpi

@@ -44,7 +44,7 @@ class NcclCarrier final : public Carrier {
       : world_(setup.world), comm_(borrow_communicator(setup)) {}
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.needs_host = false, .chunk_bytes = 16 * mib};
+    return {.needs_host = false, .chunk_bytes = chunk_bytes};
   }
 
   // NCCL connects two ranks at their first message, and blocks the thread for that. So the first

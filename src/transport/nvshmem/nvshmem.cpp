@@ -93,7 +93,7 @@ class NvshmemCarrier final : public Carrier {
     return {.needs_host = false,
             .one_sided = true,
             .needs_acquire = needs_acquire_,
-            .chunk_bytes = 32 * mib};
+            .chunk_bytes = chunk_bytes};
   }
 
   std::unique_ptr<symmetric::Heap> make_heap(group::Ledger& ledger) override {

@@ -1,9 +1,12 @@
 // One-sided puts between GPUs, in stream order, on a heap that NVSHMEM supplies.
 #pragma once
 
+#include "support/integer.hpp"
 #include "transport/transport.hpp"
 
 namespace gridloom::transport::nvshmem {
+
+inline constexpr std::int64_t chunk_bytes = 32 * mib;
 
 Availability availability();
 inline bool suits(const Setup& setup) { return setup.gpu >= 0 && setup.has_network; }

@@ -1,0 +1,81 @@
+// Inline, because each file that includes CLI11 is slow to compile.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "plan/options.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::cli {
+
+inline void add_plan_settings(CLI::App& command, ContextOptions& context) {
+  using Text = const std::string&;
+  command
+      .add_option_function<std::string>(
+          "--memory",
+          [&context](Text text) {
+            context.memory = text == "host" ? Memory::host : Memory::device;
+          },
+          "Where the arrays live")
+      ->check(CLI::IsMember({"host", "device"}));
+  command.add_option_function<std::string>(
+      "--transport", [&context](Text text) { context.transport = parse_transport(text); },
+      "What carries the network route; auto is planned as mpi");
+  command.add_option_function<std::string>(
+      "--sync", [&context](Text text) { context.sync = parse_sync(text); }, "signal or barrier");
+  command.add_option("--ranks-per-node", context.ranks_per_node,
+                     "Each run of that many ranks is a node; left out, each rank is");
+  command.add_option("--chunk-bytes", context.chunk_bytes, "The largest network message");
+}
+
+inline CLI::App* add_plan_operation(CLI::App& plan, Operation operation, const char* name,
+                                    const char* meaning, PlanOptions& options) {
+  CLI::App* command = plan.add_subcommand(name, meaning);
+  command->callback([&options, operation] { options.operation = operation; });
+  command->option_defaults()->always_capture_default();
+  command->add_option("--size", options.size, "Cells: N for a cube, or 2 to 5 axes as in 64x32x16");
+  command->add_option("--grid", options.grid, "The process grid, as in 4x8, or auto");
+  command->add_option("--ranks", options.ranks, "The job's size, for a grid of auto")
+      ->check(CLI::Range(1, 1 << 30))
+      ->default_str("");
+  command->add_option("--rank", options.rank, "The rank to describe");
+  command->add_option("--element-bytes", options.element_bytes, "The size of a cell")
+      ->check(CLI::Range(1, 1 << 20));
+  command->add_option("--fields", options.fields, "Fields that must share a round of signals")
+      ->check(CLI::Range(1, 16));
+  command
+      ->add_option_function<std::string>(
+          "--order",
+          [&options](const std::string& text) { options.contiguous = text == "contiguous"; },
+          "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
+      ->check(CLI::IsMember({"natural", "contiguous"}));
+  add_plan_settings(*command, options.context);
+  command->add_flag("--full", options.full, "List the whole schedule, however long");
+  command->add_flag("--json", options.json, "Print JSON instead of a table");
+  return command;
+}
+
+/// Parsing fills in `options`, and may throw an Error.
+inline CLI::App* add_plan_command(CLI::App& app, PlanOptions& options) {
+  CLI::App* plan =
+      app.add_subcommand("plan", "One rank's schedule and memory in any job, without launching it");
+  plan->require_subcommand(0, 1);
+
+  CLI::App* transpose = add_plan_operation(*plan, Operation::transpose, "transpose",
+                                           "From pencils along one axis to another", options);
+  transpose->add_option("--from", options.from, "The axis that is whole in the input");
+  transpose->add_option("--to", options.to, "The axis that is whole in the output");
+
+  CLI::App* halo =
+      add_plan_operation(*plan, Operation::halo, "halo", "A halo exchange on pencils", options);
+  halo->add_option("--along", options.from, "The axis that is whole");
+  halo->add_option("--width", options.width, "Ghost cells on each side")
+      ->check(CLI::Range(1, 1024));
+  halo->add_option("--walls", options.walls, "The axes that are not periodic, as a comma list")
+      ->delimiter(',')
+      ->default_str("");
+  halo->add_flag("--faces-only", options.faces_only, "Leave edges and corners alone");
+  return plan;
+}
+
+}  // namespace gridloom::cli

@@ -1,0 +1,50 @@
+// What the library's planning code decides for one rank, with nothing launched or allocated.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plan/job.hpp"
+
+namespace gridloom::cli {
+
+/// Bytes are for one field.
+struct Traffic {
+  int peers = 0;
+  std::int64_t sent_bytes = 0;
+  std::int64_t received_bytes = 0;
+};
+
+struct NetworkCosts {
+  std::int64_t chunks_sent = 0;  ///< For one field.
+  std::int64_t staging_bytes = 0;
+  std::int64_t signal_words = 0;
+  std::int64_t remote_keys = 0;
+};
+
+struct RoutedLink {
+  geometry::Link link;
+  const char* route;
+};
+
+struct Forecast {
+  /// The start of the schedule, or all of it if the options ask for that.
+  std::vector<RoutedLink> links;
+  std::int64_t omitted_links = 0;
+
+  std::int64_t own_bytes = 0;
+  Traffic direct;
+  Traffic network;
+  NetworkCosts network_costs;
+  /// Of both routes.
+  std::int64_t signal_words = 0;
+
+  int fields_per_round = 0;
+  std::int64_t workspace_bytes = 0;
+};
+
+/// Where a job agrees on the least or the most of all its ranks, this takes the rank's own value.
+/// Its time and memory grow with the rank's peers and chunks, and not with the job.
+Forecast forecast(const Job& job);
+
+}  // namespace gridloom::cli

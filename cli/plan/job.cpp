@@ -1,0 +1,119 @@
+#include "plan/job.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "api/ghost_region.hpp"
+#include "factors.hpp"
+#include "geometry/process_grid.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::cli {
+namespace {
+
+constexpr int most_ranks = 1 << 30;
+constexpr int most_ranks_per_node = 1 << 16;
+
+Extents parse_size(const std::string& text) {
+  std::vector<int> n = factors_of(text);
+  if (n.size() == 1) n = {n[0], n[0], n[0]};
+  if (n.empty() || n.size() > max_axes) {
+    refuse("--size {} is not valid: give N for a cube, or 2 to {} positive numbers as in 64x32x16",
+           text, max_axes);
+  }
+  geometry::check_extents(n);
+  return n;
+}
+
+int count_ranks(const AxisList<int>& grid) {
+  const double ranks = std::accumulate(grid.begin(), grid.end(), 1.0, std::multiplies<>());
+  if (ranks > most_ranks) refuse("{} ranks are more than 2^30", ranks);
+  return static_cast<int>(ranks);
+}
+
+AxisList<int> parse_grid(const PlanOptions& options, const Extents& extents) {
+  if (options.grid == "auto") {
+    if (options.ranks == 0) refuse("give the job's size, with --grid or --ranks");
+    return geometry::choose_process_grid(extents, options.ranks);
+  }
+  const std::vector<int> grid = factors_of(options.grid);
+  if (std::ssize(grid) != extents.size() - 1) {
+    refuse("--grid {} is not valid: give auto, or one positive number fewer than the {} axes",
+           options.grid, extents.size());
+  }
+  if (options.ranks != 0 && options.ranks != count_ranks(grid)) {
+    refuse("--grid {} has {} ranks, but --ranks is {}", options.grid, count_ranks(grid),
+           options.ranks);
+  }
+  return grid;
+}
+
+void check_below(const char* name, int value, int limit) {
+  if (value < 0 || value >= limit) refuse("{} {} must be from 0 to {}", name, value, limit - 1);
+}
+
+/// Only a running job can find its nodes, or the transport that suits it.
+ContextOptions resolve_without_job(const ContextOptions& given) {
+  ContextOptions context = resolve(given);
+  if (context.transport == Transport::automatic) context.transport = Transport::mpi;
+  if (context.ranks_per_node == 0) context.ranks_per_node = 1;
+  check_below("--ranks-per-node", *context.ranks_per_node, most_ranks_per_node + 1);
+  return context;
+}
+
+}  // namespace
+
+Job::Job(const PlanOptions& options)
+    : options_(options), extents_(parse_size(options.size)), grid_(parse_grid(options, extents_)) {
+  const bool is_halo = options.operation == Operation::halo;
+  options_.ranks = count_ranks(grid_);
+  options_.context = resolve_without_job(options.context);
+  if (is_halo) options_.to = options.from;
+
+  check_below("--rank", options_.rank, options_.ranks);
+  check_below(is_halo ? "--along" : "--from", options_.from, extents_.size());
+  check_below("--to", options_.to, extents_.size());
+  for (const int axis : options_.walls) check_below("--walls", axis, extents_.size());
+  // Remainders go to the first ranks, so no pencil is larger than these.
+  if (std::max(input(0).size(), output(0).size()) >
+      (std::int64_t{1} << 50) / options.element_bytes) {
+    refuse("--size {} needs more than 2^50 bytes on one rank", options.size);
+  }
+}
+
+geometry::Placement Job::place(int axis, int rank) const {
+  LayoutOptions layout{.order = geometry::natural_order(extents_.size())};
+  if (options_.contiguous) {
+    std::rotate(layout.order.begin(), layout.order.begin() + axis, layout.order.end());
+  }
+  if (options_.operation == Operation::halo) {
+    layout.halo = Extents::filled(extents_.size(), options_.width);
+  }
+  return {std::make_shared<geometry::Grid>(extents_, geometry::pencil_parts(grid_, axis), false),
+          rank, layout};
+}
+
+geometry::Schedule Job::schedule() const {
+  const int rank = options_.rank;
+  const geometry::Placement from = input(rank);
+  if (options_.operation == Operation::transpose) {
+    return geometry::transpose_schedule(from.decomposition(), output(rank).decomposition(), rank);
+  }
+  HaloOptions halo{.periodic = AxisList<bool>::filled(extents_.size(), true),
+                   .faces_only = options_.faces_only};
+  for (const int axis : options_.walls) halo.periodic[axis] = false;
+  group::Shared unshared;
+  return geometry::halo_schedule(from.decomposition(), detail::ghost_region(from, halo, unshared),
+                                 rank);
+}
+
+std::vector<int> Job::node() const {
+  const int per_node = *options_.context.ranks_per_node;
+  const int first = options_.rank / per_node * per_node;
+  std::vector<int> ranks(std::min(per_node, options_.ranks - first));
+  std::iota(ranks.begin(), ranks.end(), first);
+  return ranks;
+}
+
+}  // namespace gridloom::cli

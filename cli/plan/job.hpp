@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "geometry/placement.hpp"
+#include "geometry/schedule.hpp"
+#include "plan/options.hpp"
+
+namespace gridloom::cli {
+
+/// What any rank of the job would know, worked out on demand. It holds no table of ranks.
+class Job {
+ public:
+  /// Refuses options that are wrong.
+  explicit Job(const PlanOptions& options);
+
+  /// With every setting filled in.
+  [[nodiscard]] const PlanOptions& options() const { return options_; }
+  [[nodiscard]] const Extents& extents() const { return extents_; }
+  [[nodiscard]] const AxisList<int>& grid() const { return grid_; }
+
+  [[nodiscard]] geometry::Placement input(int rank) const { return place(options_.from, rank); }
+  [[nodiscard]] geometry::Placement output(int rank) const { return place(options_.to, rank); }
+
+  // Of the rank that the options name.
+  [[nodiscard]] geometry::Schedule schedule() const;
+  [[nodiscard]] std::vector<int> node() const;
+
+ private:
+  [[nodiscard]] geometry::Placement place(int axis, int rank) const;
+
+  PlanOptions options_;
+  Extents extents_;
+  AxisList<int> grid_;
+};
+
+}  // namespace gridloom::cli

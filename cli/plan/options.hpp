@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <gridloom/options.hpp>
+
+#include "bench/options.hpp"
+
+namespace gridloom::cli {
+
+/// A job that is never launched, and the one plan and rank of it to describe.
+struct PlanOptions {
+  Operation operation = Operation::transpose;
+  std::string size = "256";
+  std::string grid = "auto";
+  int ranks = 0;  ///< Or 0 to take them from the grid.
+  int rank = 0;
+  std::int64_t element_bytes = 8;
+  int fields = 1;
+  /// What this leaves out comes from the environment, as in a job.
+  ContextOptions context;
+
+  /// The axes that the pencils lie along. A halo has only the first.
+  int from = 0;
+  int to = 1;
+  /// Whether each pencil's own axis is its fastest.
+  bool contiguous = false;
+
+  std::int64_t width = 1;
+  std::vector<int> walls;
+  bool faces_only = false;
+
+  bool full = false;
+  bool json = false;
+};
+
+}  // namespace gridloom::cli

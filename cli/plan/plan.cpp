@@ -1,0 +1,84 @@
+#include "plan/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "json.hpp"
+#include "plan/forecast.hpp"
+#include "support/settings.hpp"
+
+namespace gridloom::cli {
+namespace {
+
+std::string in_units(std::int64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return fmt::format("{:.4g} {}", amount, units[unit]);
+}
+
+void print_job(const Job& job) {
+  const PlanOptions& options = job.options();
+  const ContextOptions& context = options.context;
+  const std::string operation =
+      options.operation == Operation::transpose
+          ? fmt::format("Transpose from pencils along axis {} to axis {}", options.from, options.to)
+          : fmt::format("Halo of width {} on pencils along axis {}", options.width, options.from);
+  fmt::print("{}\n", operation);
+  fmt::print("  {} cells of {} in {} memory, on {} ranks, {} to a node\n",
+             fmt::join(job.extents(), "x"), in_units(options.element_bytes),
+             to_string(context.memory), fmt::join(job.grid(), "x"), *context.ranks_per_node);
+  fmt::print("  transport {}, sync {}\n", to_string(*context.transport), to_string(*context.sync));
+  fmt::print("  rank {} owns {}\n", options.rank, to_string(job.input(options.rank).box()));
+}
+
+void print_traffic(const Forecast& plan) {
+  const auto row = [](const char* route, auto peers, auto sent, auto received) {
+    fmt::print("{:<20}{:>12}{:>12}{:>12}\n", route, peers, sent, received);
+  };
+  const auto route_row = [&](const char* route, const Traffic& traffic) {
+    row(route, traffic.peers, in_units(traffic.sent_bytes), in_units(traffic.received_bytes));
+  };
+  row("For each field", "peers", "sent", "received");
+  row("  itself", "", in_units(plan.own_bytes), in_units(plan.own_bytes));
+  route_row("  direct", plan.direct);
+  route_row("  network", plan.network);
+}
+
+void print_resources(const Forecast& plan) {
+  const auto row = [](const char* name, auto value) {
+    fmt::print("  {:<18}{:>12}\n", name, value);
+  };
+  fmt::print("Resources\n");
+  row("fields per round", plan.fields_per_round);
+  row("chunks sent", plan.network_costs.chunks_sent);
+  row("signal words", plan.signal_words);
+  row("remote keys", plan.network_costs.remote_keys);
+  row("staging", in_units(plan.network_costs.staging_bytes));
+  row("workspace", in_units(plan.workspace_bytes));
+}
+
+void print_schedule(const Forecast& plan) {
+  fmt::print("Schedule{}\n", plan.links.empty() ? ": nothing to move" : "");
+  for (const auto& [link, route] : plan.links) {
+    fmt::print("rank {}, {}\n{}", link.peer, route, geometry::describe(link));
+  }
+  if (plan.omitted_links > 0) fmt::print("and {} more, which --full lists\n", plan.omitted_links);
+}
+
+}  // namespace
+
+void print_plan(const PlanOptions& options) {
+  const Job job(options);
+  const Forecast plan = forecast(job);
+  if (options.json) return fmt::print("{}\n", plan_as_json(job, plan));
+  print_job(job);
+  for (const auto print : {print_traffic, print_resources, print_schedule}) {
+    fmt::print("\n");
+    print(plan);
+  }
+}
+
+}  // namespace gridloom::cli

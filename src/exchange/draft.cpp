@@ -1,0 +1,87 @@
+#include "exchange/draft.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "geometry/boxes.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::exchange {
+namespace {
+
+using geometry::Link;
+using geometry::Piece;
+
+/// Each parked block starts where wide accesses are aligned.
+std::int64_t parked_cells(const Piece& piece) { return round_up(piece.to.volume(), 16); }
+
+std::vector<Transfer> transfers(const std::vector<Piece>& pieces, const Introduction& sender,
+                                const Introduction& receiver, const Order& order) {
+  std::vector<Transfer> all;
+  std::int64_t parking = receiver.parking;
+  for (const Piece& piece : pieces) {
+    const Extents extents = piece.to.extents();
+    all.push_back({extents, sender.input.view(piece.from), receiver.output.view(piece.to),
+                   geometry::dense_view(extents, order, parking)});
+    parking += parked_cells(piece);
+  }
+  return all;
+}
+
+void add_empty_links(geometry::Schedule& schedule, const std::vector<int>& ranks) {
+  std::set<int> linked;
+  for (const Link& link : schedule) linked.insert(link.peer);
+  for (const int rank : ranks) {
+    if (!linked.contains(rank)) schedule.push_back({rank, {}, {}});
+  }
+}
+
+}  // namespace
+
+geometry::View Storage::view(const Box& cells) const {
+  return owned.at(geometry::shifted(cells, geometry::negated(lo)).lo);
+}
+
+Draft::Draft(geometry::Schedule schedule, const geometry::Placement& from,
+             const geometry::Placement& to, std::vector<int> mapped_ranks, Sync sync)
+    : schedule_(std::move(schedule)),
+      mapped_ranks_(std::move(mapped_ranks)),
+      rank_(from.rank()),
+      parking_order_(to.options().order),
+      sync_(sync) {
+  if (sync == Sync::barrier) add_empty_links(schedule_, mapped_ranks_);
+  int direct_seats = 0;
+  int network_seats = 0;
+  for (const Link& link : schedule_) {
+    int& seats = is_direct(link.peer) ? direct_seats : network_seats;
+    peers_.push_back(link.peer);
+    mine_.push_back({Storage(from), Storage(to), parked_cells_, link.peer != rank_ ? seats++ : 0});
+    for (const Piece& piece : link.receives) parked_cells_ += parked_cells(piece);
+  }
+}
+
+bool Draft::is_direct(int rank) const {
+  return std::binary_search(mapped_ranks_.begin(), mapped_ranks_.end(), rank);
+}
+
+Wiring Draft::complete(const std::vector<Introduction>& theirs, std::int64_t element_bytes) const {
+  Wiring wiring;
+  wiring.element_bytes = element_bytes;
+  wiring.sync = sync_;
+  wiring.parked_bytes = round_up(parked_cells_ * element_bytes, 256);
+  for (std::size_t i = 0; i < schedule_.size(); ++i) {
+    const Link& link = schedule_[i];
+    Peer peer{link.peer, transfers(link.sends, mine_[i], theirs[i], parking_order_),
+              transfers(link.receives, theirs[i], mine_[i], parking_order_), theirs[i].seat};
+    for (const Transfer& sent : peer.sends) wiring.sent_bytes += sent.cells() * element_bytes;
+    if (link.peer == rank_) {
+      wiring.own = std::move(peer.sends);
+    } else {
+      (is_direct(link.peer) ? wiring.direct : wiring.network).push_back(std::move(peer));
+    }
+  }
+  return wiring;
+}
+
+}  // namespace gridloom::exchange

@@ -1,0 +1,33 @@
+program_test(cli.plan.is_true RANKS 6 RUN cli_true_forecast)
+
+# Open MPI cannot start with this setting, so these also show that the command never starts it.
+function(plan_test name check expect)
+  program_test(cli.plan.${name} RANKS 0 CHECK ${check} EXPECT "${expect}"
+    RUN gridloom_cli plan ${ARGN})
+  set_property(TEST cli.plan.${name} APPEND PROPERTY ENVIRONMENT OMPI_MCA_pml=absent)
+endfunction()
+
+set(million transpose --size 4096 --ranks 1048576 --rank 1025 --from 1 --to 2 --ranks-per-node 8)
+plan_test(json plan_json "" ${million} --json)
+plan_test(summary prints "1024x1024 ranks.*direct +7 .*network +1016 .*and 1015 more" ${million})
+plan_test(full prints "rank 2047, network.*rank 1024, direct" ${million} --full)
+plan_test(billion_ranks prints "network +8 " halo --size 65536 --grid 32768x32768 --rank 1073741823)
+plan_test(walls prints "network +2 " halo --grid 4x4 --walls 1,2 --faces-only)
+plan_test(empty_rank prints "nothing to move" transpose --size 2x2 --grid 3 --rank 2)
+plan_test(ucx prints "remote keys +1016\n" ${million} --transport ucx)
+# Each of 1016 peers has 256 bytes of words, and a slot each way for a seal and two blocks.
+plan_test(nvshmem prints "signal words +5248\n.*staging +2.729 MiB"
+  ${million} --transport nvshmem --memory device)
+plan_test(nccl prints "signal words +168\n.*staging +2.729 MiB"
+  ${million} --transport nccl --memory device)
+
+plan_test(refuses_host refuses "nccl needs --memory device" halo --ranks 2 --transport nccl)
+plan_test(refuses_no_operation refuses "transpose or halo")
+plan_test(refuses_no_ranks refuses "--grid or --ranks" halo)
+plan_test(refuses_size refuses "--size 8x0 is not valid" halo --size 8x0 --ranks 2)
+plan_test(refuses_grid refuses "--grid 4 is not valid" halo --grid 4)
+plan_test(refuses_other_ranks refuses "has 6 ranks, but --ranks is 4" halo --grid 2x3 --ranks 4)
+plan_test(refuses_rank refuses "--rank 6 must be from 0 to 5" halo --grid 2x3 --rank 6)
+plan_test(refuses_axis refuses "--to 3 must be from 0 to 2" transpose --ranks 2 --to 3)
+plan_test(refuses_transport refuses "auto, mpi, ucx" halo --ranks 2 --transport pigeon)
+plan_test(refuses_chunks refuses "larger --chunk-bytes" transpose --size 40000 --grid 2x1)
