@@ -4,6 +4,7 @@
 #   make build       leave a CMake build in build/
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
+#   make test-hip    compile and link the library and the GPU suite for AMD, in build-hip/
 #   make test-all    test, test-slow, test-sanitizers, test-mpich, test-install and test-versions
 #   make lint        check formatting, and run clang-tidy and shellcheck
 #   make format      format the C++ and CUDA sources
@@ -23,7 +24,7 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-install test-versions lint format
+        test-install test-versions test-hip lint format
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -65,6 +66,13 @@ test-mpich:
 	scripts/build.sh build-mpich $(SUITES_ONLY) -DMPI_EXECUTABLE_SUFFIX=.mpich
 	$(CTEST) build-mpich --tests-regex '^host\.(ranks_1|ranks_2)$$'
 	GRIDLOOM_RANKS_PER_NODE=1 $(CTEST) build-mpich --tests-regex '^host\.ranks_2$$'
+
+# After `make test`, ccache already has all but the device layer.
+test-hip:
+	@$(NEED) build test hip
+	scripts/build.sh build-hip $(WITH_TESTS) -DGRIDLOOM_HIP=ON -DGRIDLOOM_NVSHMEM=OFF \
+	  -DGRIDLOOM_NCCL=OFF -- gridloom gridloom_cli gridloom_tests
+	$(CTEST) build-hip --tests-regex '^cli\.info_hip$$'
 
 test-install: build
 	tests/install/run.sh $(BUILD)

@@ -1,7 +1,14 @@
 # Chooses the GPU toolkit, and sets GRIDLOOM_GPU to the folder of src/device that goes with it.
 
 gridloom_optional(GRIDLOOM_CUDA "Build for NVIDIA GPUs")
+option(GRIDLOOM_HIP "Build for AMD GPUs instead" OFF)
 set(GRIDLOOM_GPU none)
+
+if(GRIDLOOM_HIP)
+  gridloom_missing(GRIDLOOM_CUDA CUDA "GRIDLOOM_HIP=ON, and a build serves one vendor")
+  include(GridloomHip)
+  return()
+endif()
 
 if(GRIDLOOM_CUDA STREQUAL "OFF")
   gridloom_found(CUDA "not built: GRIDLOOM_CUDA=OFF")

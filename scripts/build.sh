@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
 # Configures and builds, with as many compilers as the cores and the memory allow.
 #
-# Usage: build.sh BUILD_DIR [CMAKE_OPTION...]
+# Usage: build.sh BUILD_DIR [CMAKE_OPTION...] [-- TARGET...]
 set -euo pipefail
 # shellcheck source=scripts/machine.sh
 source "$(dirname "$0")/machine.sh"
 
-"$(dirname "$0")/configure.sh" "$@"
-cmake --build "$1" --parallel "$(job_count)"
+build=$1
+options=()
+while shift && [[ $# -gt 0 && $1 != -- ]]; do options+=("$1"); done
+targets=("${@:2}")
+
+"$(dirname "$0")/configure.sh" "$build" "${options[@]}"
+cmake --build "$build" --parallel "$(job_count)" --target "${targets[@]:-all}"

@@ -19,6 +19,8 @@ build  | has_package libcli11-dev       | libcli11-dev
 build  | has_package nlohmann-json3-dev | nlohmann-json3-dev
 test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
+test   | has_program ccache             | ccache
+hip    | has_hipcc                      | hipcc
 mpich  | has_package libmpich-dev       | mpich libmpich-dev
 pip    | has_pip                        | python3-pip
 wheels | has_program jq                 | jq
@@ -45,6 +47,8 @@ has_mpi() {
   local PATH=${MPI_HOME:+$MPI_HOME/bin:}$PATH
   has_program mpiexec && mpicc -E -x c - <<<'#include <mpi.h>' &>/dev/null
 }
+
+has_hipcc() { has_program hipcc || [[ -x ${ROCM_PATH:-/opt/rocm}/bin/hipcc ]]; }
 
 # Completes the MPI that is partly there, if one is.
 mpi_packages() {

@@ -17,7 +17,7 @@ Component gpu() {
   const device::Properties first = device::properties(0);
   return {"GPU", true, true,
           fmt::format("{}; {} x {}{}", runtime, device::count(), first.name,
-                      first.concurrent_processes ? ", under MPS" : "")};
+                      first.concurrent_processes && !first.is_amd ? ", under MPS" : "")};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "symmetric/node_heap.hpp"
+#include "symmetric/private_heap.hpp"
 #include "transport/table.hpp"
 
 namespace gridloom::detail {
@@ -112,7 +113,8 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     share_memory(gpu, survey.memory_bytes);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::timeout) throw;
-    if (world_->rank() == 0) {
+    const bool lost_peers = world_->max(node_->size()) > 1;
+    if (lost_peers && world_->rank() == 0) {
       fmt::print(stderr,
                  "gridloom: ranks cannot map each other's memory, so all exchanges take "
                  "the network route. {}\n",
@@ -121,6 +123,7 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     host_heap_.reset();
     node_ = std::make_unique<group::Node>(*world_, world_->split(world_->rank()));
     options_.ranks_per_node = 1;
+    if (gpu >= 0 && !device_heap_) device_heap_ = symmetric::make_private_heap(*world_, ledger_);
     share_memory(gpu, survey.memory_bytes);
   }
 

@@ -2,6 +2,10 @@ program_test(cli.version RANKS 0 RUN gridloom_cli --version CHECK prints EXPECT 
 program_test(cli.help RANKS 0 RUN gridloom_cli bench halo --help CHECK prints EXPECT "--width")
 program_test(cli.info RANKS 0 RUN gridloom_cli info CHECK prints EXPECT "MPI.*GRIDLOOM_SYNC")
 program_test(cli.info_json RANKS 2 RUN gridloom_cli info --json CHECK info_json)
+if(GRIDLOOM_GPU STREQUAL "hip")
+  program_test(cli.info_hip RANKS 0 RUN gridloom_cli info
+    CHECK prints EXPECT "HIP [^\n]*never run on an AMD GPU")
+endif()
 
 set(quick --samples 1 --budget 0)
 
@@ -45,7 +49,7 @@ endfunction()
 
 sweep_tests(cli.host gridloom_cli host)
 sweep_tests(cli.standin gridloom_cli_standin device)
-if(GRIDLOOM_GPU STREQUAL "cuda")
+if(NOT GRIDLOOM_GPU STREQUAL "none")
   sweep_tests(cli.gpu gridloom_cli device GPU)
 else()
   refusal_test(cli.refuses_device "needs a GPU" gridloom_cli bench halo --memory device)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the MPI suites on device memory, with several ranks sharing one GPU, with and without MPS.
-# It needs the built test program and command line, and fails if there is no GPU.
+# It needs the built test program and command line, and fails if there is no GPU. AMD GPUs
+# run several processes side by side anyway, so a HIP build takes the runs with MPS, and no daemon.
 #
 # Usage: run.sh BUILD_DIR [REGEX]
 #   REGEX        selects runs by their titles, such as 'nvshmem, signal' or 'nccl.*2 per node'
@@ -65,7 +66,6 @@ selection=${2:-.}
 for built in "$program" "$command_line"; do
   [[ -x $built ]] || die "$built has not been built"
 done
-nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null || die "there is no GPU here"
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
@@ -77,6 +77,8 @@ export NVSHMEM_REMOTE_TRANSPORT=none NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME=lo NVSHME
 export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 gpus=${CUDA_VISIBLE_DEVICES:-0}
 export CUDA_VISIBLE_DEVICES=${gpus%%,*}
+gpus=${HIP_VISIBLE_DEVICES:-$gpus}
+export HIP_VISIBLE_DEVICES=${gpus%%,*}
 
 scratch=$(mktemp -d)
 logs=${LOG_DIR:-$scratch}
@@ -84,9 +86,10 @@ mkdir -p "$logs" "$scratch/pipes"
 # With a pipe folder of its own, this script meets no MPS daemon but the one that it starts.
 export CUDA_MPS_PIPE_DIRECTORY=$scratch/pipes CUDA_MPS_LOG_DIRECTORY=$logs
 mps=off
+vendor=nvidia
 
 switch_mps() {
-  [[ $1 != "$mps" ]] || return 0
+  [[ $1 != "$mps" && $vendor == nvidia ]] || return 0
   if [[ $1 == on ]]; then
     nvidia-cuda-mps-control -d || return
   else
@@ -98,6 +101,8 @@ switch_mps() {
 trap 'switch_mps off || true; rm -rf "$scratch"' EXIT
 
 components=$("${MPIEXEC:-mpiexec}" -n 1 "$command_line" info </dev/null)
+[[ $components =~ GPU\ +usable ]] || die "there is no GPU here"
+[[ $components =~ GPU\ +usable\ +HIP ]] && vendor=amd
 
 # Takes a row of the table, word by word.
 launch() {
@@ -130,6 +135,7 @@ for index in "${!runs[@]}"; do
   title="MPS ${row[0]}, ${row[1]} ranks, ${row[3]}, ${row[4]}, ${row[5]}"
   title+=", ${row[6]/#0/all} per node${row[7]:+, ${row[*]:7}}"
   [[ $title =~ $selection ]] || continue
+  [[ $vendor == nvidia || ${row[0]} == on ]] || continue
   if [[ $components =~ transport\ ${row[4]}\ +not\ built ]]; then
     summary+=("$(printf '%-30s  %s' "skipped: ${row[4]} is not built" "$title")")
     continue

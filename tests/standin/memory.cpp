@@ -121,7 +121,13 @@ void fill_zero(void* to, std::int64_t bytes, Stream stream) {
   if (bytes > 0) standin::enqueue(stream, [=] { std::memset(to, 0, bytes); });
 }
 
-std::int64_t mapping_granule() { return 64 * kib; }
+std::int64_t mapping_granule() {
+  if (std::getenv("GRIDLOOM_STANDIN_UNMAPPABLE") != nullptr) {
+    fail(ErrorKind::unsupported, "the stand-in was told to have no virtual memory mappings");
+  }
+  return 64 * kib;
+}
+
 std::byte* reserve_addresses(std::int64_t bytes) { return atlas().pages->reserve(bytes); }
 
 void release_addresses(std::byte* address, std::int64_t bytes) noexcept {

@@ -82,7 +82,8 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
 /// blocks of a large exchange draw their tiles, which keeps them all at one place in memory.
 template <int E>
 GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next) {
-  GRIDLOOM_SHARED Current current;
+  GRIDLOOM_SHARED Word storage[sizeof(Current) / sizeof(Word)];  // It cannot have a constructor.
+  Current& current = *reinterpret_cast<Current*>(storage);
   std::uint32_t task_start = 0;
   std::uint32_t task_end = 0;
   GRIDLOOM_SHARED std::uint32_t drawn[2];

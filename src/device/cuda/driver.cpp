@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "device/cuda/check.hpp"
+#include "device/cuda/vendor.hpp"
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
 
@@ -70,6 +70,19 @@ struct Handle {
 const Driver& driver() {
   static const Driver* const loaded = new Driver;  // Still needed while the process ends.
   return *loaded;
+}
+
+std::string built_with() {
+  return fmt::format("CUDA {}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+}
+
+std::string why_unavailable() {
+  try {
+    driver();
+    return count() > 0 ? "" : "the CUDA driver sees no GPU";
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 Properties properties(int ordinal) {
