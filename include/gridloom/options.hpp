@@ -36,6 +36,8 @@ struct ContextOptions {
   /// GRIDLOOM_CHUNK_BYTES: the largest message on the network route.
   std::optional<std::int64_t> chunk_bytes{};
   std::optional<Flush> flush{};  ///< GRIDLOOM_FLUSH
+  /// GRIDLOOM_SHARED_KEYS: the most distinct remote keys that UCX peers share, or 0 to share none.
+  std::optional<int> shared_keys{};
 };
 
 /// How a rank's box lies in its memory. The order and the halo must be the same on all ranks.

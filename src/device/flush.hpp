@@ -30,4 +30,8 @@ struct FlushDecision {
 /// `gpu` is the rank's own.
 FlushDecision decide_flush(Flush setting, const Properties& gpu, const Path& path);
 
+/// The driver's call: later kernels on the current GPU see what the network has written into it.
+/// Each GPU runtime implements this.
+void flush_network_writes();
+
 }  // namespace gridloom::device

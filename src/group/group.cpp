@@ -7,6 +7,17 @@
 #include "support/fail.hpp"
 
 namespace gridloom::group {
+namespace {
+
+std::vector<std::string> cut_into(std::size_t count, const std::string& whole) {
+  std::vector<std::string> parts(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    parts[i] = whole.substr(i * (whole.size() / count), whole.size() / count);
+  }
+  return parts;
+}
+
+}  // namespace
 
 bool mpi_is_running() noexcept {
   int initialized = 0;
@@ -127,6 +138,21 @@ std::string Group::broadcast(std::string text, int root) {
   complete(pending);
   std::memcpy(text.data(), pending->bytes.data(), text.size());
   return text;
+}
+
+std::vector<std::string> Group::gather_padded(std::string mine) {
+  mine.resize(max(std::ssize(mine)));
+  std::string everyone(mine.size() * size_, '\0');
+  gather_bytes(mine.data(), everyone.data(), mine.size());
+  return cut_into(size_, everyone);
+}
+
+std::vector<std::string> Group::swap_padded(const std::vector<int>& peers, std::string mine) {
+  mine.resize(max(std::ssize(mine)));
+  std::string copies;
+  for (std::size_t i = 0; i < peers.size(); ++i) copies += mine;
+  swap_bytes(peers, copies.data(), mine.size());
+  return cut_into(peers.size(), copies);
 }
 
 void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {

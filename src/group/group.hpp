@@ -67,6 +67,10 @@ class Group {
     return mine;
   }
 
+  /// As `gather` and `swap`, for bytes of any length. All are padded with zeros to the longest.
+  std::vector<std::string> gather_padded(std::string mine);
+  std::vector<std::string> swap_padded(const std::vector<int>& peers, std::string mine);
+
  private:
   /// What MPI may still touch after a timeout, and is then never freed.
   struct Pending {

@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "group/group.hpp"
 
@@ -14,6 +15,7 @@ struct Adopted {
   MPI_Comm comm;
   bool parting = false;
   MPI_Request barrier = MPI_REQUEST_NULL;
+  std::vector<std::shared_ptr<const void>> held{};
 
   void part() {
     if (!parting) MPI_Ibarrier(comm, &barrier);
@@ -24,6 +26,8 @@ struct Adopted {
 struct Registry {
   std::mutex mutex;
   std::list<Adopted> all;
+  /// Held for communicators that will never be parted with.
+  std::vector<std::shared_ptr<const void>> held_for_good;
   bool hooked = false;
 
   void sweep() {
@@ -69,10 +73,21 @@ void adopt(MPI_Comm comm) {
   registry().all.push_back({comm});
 }
 
+void hold_until_parted(MPI_Comm comm, const std::shared_ptr<const void>& memory) noexcept {
+  const std::lock_guard lock(registry().mutex);
+  for (Adopted& each : registry().all) {
+    if (each.comm == comm) each.held.push_back(memory);
+  }
+}
+
 void part_with(MPI_Comm comm, bool sound) noexcept {
   if (!mpi_is_running()) return;
   const std::lock_guard lock(registry().mutex);
-  registry().all.remove_if([&](const Adopted& each) { return each.comm == comm && !sound; });
+  registry().all.remove_if([&](const Adopted& each) {
+    if (each.comm != comm || sound) return false;
+    for (const auto& memory : each.held) registry().held_for_good.push_back(memory);
+    return true;
+  });
   for (Adopted& each : registry().all) {
     if (each.comm == comm) each.part();
   }

@@ -7,10 +7,15 @@
 
 #include <mpi.h>
 
+#include <memory>
+
 namespace gridloom::group {
 
 /// Takes charge of `comm`. If it is still in use when MPI is finalised, it is parted with then.
 void adopt(MPI_Comm comm);
+
+/// Holds `memory`, which peers may still write, until all ranks have parted with `comm`.
+void hold_until_parted(MPI_Comm comm, const std::shared_ptr<const void>& memory) noexcept;
 
 /// This rank has made its last call on `comm`. One that is not `sound` is never freed.
 void part_with(MPI_Comm comm, bool sound) noexcept;

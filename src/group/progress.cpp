@@ -1,11 +1,14 @@
 #include "group/progress.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 #include <vector>
 
 namespace gridloom::group {
 namespace {
+
+std::atomic<void (*)() noexcept> service = nullptr;
 
 std::vector<std::weak_ptr<Activity>>& activities() {
   thread_local std::vector<std::weak_ptr<Activity>> list;
@@ -27,7 +30,10 @@ void enlist(const std::shared_ptr<Activity>& activity) {
   activities().push_back(activity);
 }
 
+void serve_while_waiting(void (*serve)() noexcept) { service = serve; }
+
 bool advance_all() {
+  if (auto* const serve = service.load()) serve();
   bool moved = false;
   for (const std::weak_ptr<Activity>& entry : activities()) {
     if (const auto activity = entry.lock()) moved |= activity->advance();

@@ -19,6 +19,10 @@ class Activity {
 /// Has this thread's waits advance `activity` until it is no longer active.
 void enlist(const std::shared_ptr<Activity>& activity);
 
+/// Has every thread's waits call `serve` from now on. It is for a transport whose peers need this
+/// process to take their writes in. That is not progress: it never puts off a timeout.
+void serve_while_waiting(void (*serve)() noexcept);
+
 /// Advances this thread's activities, oldest first, and says whether any moved.
 bool advance_all();
 

@@ -65,6 +65,7 @@ using RanksPerNode = Number<&ContextOptions::ranks_per_node, 0, gib>;
 using Timeout = Number<&ContextOptions::timeout, 0, 1'000'000'000>;
 using Threads = Number<&ContextOptions::threads, 1, 256>;
 using ChunkBytes = Number<&ContextOptions::chunk_bytes, 0, gib>;
+using SharedKeys = Number<&ContextOptions::shared_keys, 0, gib>;
 
 constexpr std::array table{
     Setting{"GRIDLOOM_TRANSPORT", "transport", "auto, mpi, ucx, nvshmem, nccl", "auto",
@@ -85,6 +86,9 @@ constexpr std::array table{
     Setting{"GRIDLOOM_FLUSH", "flush", "auto, always, never", "auto",
             "flush GPU memory after the network has written it", false, FlushChoice::read,
             FlushChoice::write},
+    Setting{"GRIDLOOM_SHARED_KEYS", "shared_keys", "a count, or 0 to share none", "1024",
+            "the most distinct remote keys that UCX peers share", true, SharedKeys::read,
+            SharedKeys::write},
 };
 
 void assign(const Setting& setting, const char* name, std::string_view text,

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/flush.hpp"
 #include "standin/hooks.hpp"
 #include "standin/streams.hpp"
 #include "support/fail.hpp"
@@ -120,6 +121,8 @@ void copy(void* to, const void* from, std::int64_t bytes, Stream stream) {
 void fill_zero(void* to, std::int64_t bytes, Stream stream) {
   if (bytes > 0) standin::enqueue(stream, [=] { std::memset(to, 0, bytes); });
 }
+
+void flush_network_writes() {}  // Host memory is coherent.
 
 std::int64_t mapping_granule() { return 64 * kib; }
 std::byte* reserve_addresses(std::int64_t bytes) { return atlas().pages->reserve(bytes); }

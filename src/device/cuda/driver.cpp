@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "device/cuda/check.hpp"
+#include "device/flush.hpp"
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
 
@@ -153,6 +154,12 @@ void map_shared(std::byte* address, std::int64_t bytes, int descriptor) {
 
 void unmap(std::byte* address, std::int64_t bytes) noexcept {
   driver().unmap(number(address), bytes);
+}
+
+void flush_network_writes() {
+  check(driver().flush_writes(CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX,
+                              CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER),
+        "cuFlushGPUDirectRDMAWrites");
 }
 
 void wait_until_set(Stream stream, const std::uint64_t* word) {

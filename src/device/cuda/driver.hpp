@@ -29,6 +29,7 @@ struct Driver {
   GRIDLOOM_LOAD(set_access, cuMemSetAccess);
   GRIDLOOM_LOAD(wait_value, cuStreamWaitValue64);
   GRIDLOOM_LOAD(write_value, cuStreamWriteValue64);
+  GRIDLOOM_LOAD(flush_writes, cuFlushGPUDirectRDMAWrites);
 #undef GRIDLOOM_LOAD
 };
 

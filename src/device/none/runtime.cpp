@@ -1,6 +1,7 @@
 // The device layer of a build without a GPU toolkit.
 #include "device/runtime.hpp"
 
+#include "device/flush.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::device {
@@ -31,6 +32,7 @@ std::int64_t mapping_granule() { absent(); }
 std::byte* reserve_addresses(std::int64_t) { absent(); }
 int map_new(std::byte*, std::int64_t) { absent(); }
 void map_shared(std::byte*, std::int64_t, int) { absent(); }
+void flush_network_writes() { absent(); }
 OwnedStream make_stream() { absent(); }
 Event make_event() { absent(); }
 void record(const Event&, Stream) { absent(); }
