@@ -14,6 +14,7 @@ find_package(hwy REQUIRED)
 include(GridloomGpu)
 include(GridloomNvshmem)
 include(GridloomNccl)
+include(GridloomUcx)
 
 add_subdirectory(src)
 if(GRIDLOOM_BUILD_CLI)

@@ -11,6 +11,7 @@ file(GLOB common CONFIGURE_DEPENDS
   transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp)
 add_library(gridloom_common OBJECT ${common} copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
+gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
   COMPILE_DEFINITIONS GRIDLOOM_VERSION="${PROJECT_VERSION}")
 

@@ -1,10 +1,13 @@
 #include "api/inventory.hpp"
 
+#include <array>
+
 #include "copy/host/host_copy.hpp"
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "transport/table.hpp"
+#include "transport/ucx/ucx.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -20,6 +23,19 @@ Component gpu() {
                       first.concurrent_processes ? ", under MPS" : "")};
 }
 
+/// What a context on the current GPU would do after UCX has written to it.
+Component flush() {
+  constexpr std::array methods{"none", "by the driver's call", "by a read-back"};
+  try {
+    const device::FlushDecision decision = device::decide_flush(
+        *resolve({}).flush, device::properties(device::current()), transport::ucx::device_path());
+    return {"GPU flush", true, true,
+            fmt::format("{}: {}", methods[decision.method], decision.reason)};
+  } catch (const Error& error) {
+    return {"GPU flush", true, false, error.what()};
+  }
+}
+
 }  // namespace
 
 std::vector<Component> inventory() {
@@ -32,6 +48,7 @@ std::vector<Component> inventory() {
     }
     all.push_back({"transport " + to_string(name), found.built, found.usable, found.detail});
   }
+  if (device::why_unavailable().empty()) all.push_back(flush());
   return all;
 }
 

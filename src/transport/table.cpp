@@ -7,6 +7,7 @@
 #include "transport/mpi/mpi.hpp"
 #include "transport/nccl/nccl.hpp"
 #include "transport/nvshmem/nvshmem.hpp"
+#include "transport/ucx/ucx.hpp"
 
 namespace gridloom::transport {
 
@@ -14,6 +15,7 @@ std::span<const Entry> table() {
   static constexpr std::array entries{
       Entry{Transport::nvshmem, nvshmem::availability, nvshmem::suits, nvshmem::start},
       Entry{Transport::nccl, nccl::availability, nccl::suits, nccl::start},
+      Entry{Transport::ucx, ucx::availability, ucx::suits, ucx::start},
       Entry{Transport::mpi, mpi::availability, mpi::suits, mpi::start},
   };
   return entries;

@@ -1,0 +1,17 @@
+// The transport in a build without UCX's headers.
+#include "support/fail.hpp"
+#include "transport/ucx/ucx.hpp"
+
+namespace gridloom::transport::ucx {
+
+Availability availability() { return {false, false, GRIDLOOM_UCX_ABSENCE}; }
+
+std::unique_ptr<Carrier> start(const Setup& setup) {
+  fail(ErrorKind::unsupported,
+       "Context on rank {}: transport = ucx is not in this build ({}); use auto or mpi",
+       setup.world.rank(), availability().detail);
+}
+
+device::Path device_path() { return {.may_be_rdma = false}; }
+
+}  // namespace gridloom::transport::ucx

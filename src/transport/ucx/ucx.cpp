@@ -1,0 +1,69 @@
+#include "transport/ucx/ucx.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "support/fail.hpp"
+#include "support/integer.hpp"
+#include "transport/ucx/fabric.hpp"
+
+namespace gridloom::transport::ucx {
+namespace {
+
+class UcxCarrier final : public Carrier {
+ public:
+  explicit UcxCarrier(const Setup& setup) : fabric_(setup) {}
+
+  [[nodiscard]] Abilities abilities() const override {
+    // Each message costs two round trips, so messages are larger than MPI's.
+    return {.one_sided = true, .chunk_bytes = fabric_.on_device ? 4 * mib : mib};
+  }
+
+  std::unique_ptr<Channel> open_channel(const ChannelSpec& spec) override {
+    return make_channel(fabric_, spec);
+  }
+
+  std::unique_ptr<Remote> open_remote(const RemoteSpec& spec) override {
+    return make_remote(fabric_, spec);
+  }
+
+ private:
+  Fabric fabric_;
+};
+
+/// Whether a folder of sysfs has an entry with `part` in its name.
+bool lists(const char* folder, const char* part) {
+  std::error_code absent;
+  return std::any_of(std::filesystem::directory_iterator(folder, absent), {}, [&](auto& entry) {
+    return entry.path().filename().string().find(part) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+Availability availability() {
+  try {
+    std::string detail =
+        fmt::format("UCX {} at {}", api().get_version_string(), api().library.path());
+    if (api().rkey_compare == nullptr) detail += ", no symmetric keys";
+    if (device::why_unavailable().empty()) {
+      detail += Worker::instance().device_memory()
+                    ? ", GPU-aware"
+                    : ", not GPU-aware: device data uses pinned memory";
+    }
+    return {true, true, detail};
+  } catch (const Error& error) {
+    return {true, false, error.what()};
+  }
+}
+
+std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<UcxCarrier>(setup); }
+
+device::Path device_path() {
+  const bool has_adapter = lists("/sys/class/infiniband", "");
+  return {.may_be_rdma = has_adapter && availability().usable && Worker::instance().device_memory(),
+          // Data Direct is a PCI device of its own, and the only kind that this driver binds.
+          .adapter_forces_flush = lists("/sys/bus/pci/drivers/mlx5_ib", ":")};
+}
+
+}  // namespace gridloom::transport::ucx
