@@ -4,7 +4,8 @@
 #   make build       leave a CMake build in build/
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
-#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-install and test-versions
+#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-system-ucx, test-install
+#                    and test-versions
 #   make lint        check formatting, and run clang-tidy and shellcheck
 #   make format      format the C++ and CUDA sources
 #
@@ -23,7 +24,7 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-install test-versions lint format
+        test-system-ucx test-install test-versions lint format
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -45,7 +46,7 @@ test: build-tests
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)
 
-test-all: test test-slow test-sanitizers test-mpich test-install test-versions
+test-all: test test-slow test-sanitizers test-mpich test-system-ucx test-install test-versions
 
 test-slow: build-tests
 	$(CTEST) $(BUILD) --label-regex '^slow$$'
@@ -65,6 +66,13 @@ test-mpich:
 	scripts/build.sh build-mpich $(SUITES_ONLY) -DMPI_EXECUTABLE_SUFFIX=.mpich
 	$(CTEST) build-mpich --tests-regex '^host\.(ranks_1|ranks_2)$$'
 	GRIDLOOM_RANKS_PER_NODE=1 $(CTEST) build-mpich --tests-regex '^host\.ranks_2$$'
+
+# The distribution's own UCX, headers and library, whichever one the main build found.
+test-system-ucx:
+	@$(NEED) build test
+	scripts/build.sh build-system-ucx $(SUITES_ONLY) -DGRIDLOOM_UCX=ON \
+	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include
+	$(CTEST) build-system-ucx --tests-regex '\.ucx\.'
 
 test-install: build
 	tests/install/run.sh $(BUILD)

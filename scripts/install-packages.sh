@@ -17,8 +17,10 @@ build  | has_package libfmt-dev         | libfmt-dev
 build  | has_package libhwy-dev         | libhwy-dev
 build  | has_package libcli11-dev       | libcli11-dev
 build  | has_package nlohmann-json3-dev | nlohmann-json3-dev
+build  | has_package libucx-dev         | libucx-dev
 test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
+test   | has_package iproute2           | iproute2
 mpich  | has_package libmpich-dev       | mpich libmpich-dev
 pip    | has_pip                        | python3-pip
 wheels | has_program jq                 | jq

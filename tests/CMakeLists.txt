@@ -139,6 +139,11 @@ gridloom_add_run(host huge.network 2 block 100 ${network})
 gridloom_add_run(host leaks 3 leaks 100 ${two_per_node})
 gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node} ${mpi})
 
+if(NOT GRIDLOOM_UCX_ABSENCE)
+  include(ucx/runs.cmake)
+endif()
+add_subdirectory(hosts)
+
 add_test(NAME host.killed_job
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh
           ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_host})

@@ -19,6 +19,7 @@ declare -A suites=(
   [late]='Nvshmem.ALate*'
   [guest]='Guest.*'
   [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
+  [ucx]='*.Random*:Overlap.*:Streams.*:Windows.*:Refusals.Short*:Absence.*:UcxFlushes.*'
   [fallback]='Nvshmem.*TimeSlices'
 )
 
@@ -51,6 +52,9 @@ runs=(
   "on  4  3 mixed    nccl    signal  2"
   "on  3  3 chunked  nccl    barrier 2 GRIDLOOM_CHUNK_BYTES=2048"
   "on  3  3 stranded nccl    signal  1"
+  "on  4  3 ucx      ucx     signal  1 UCX_TLS=tcp,cuda_copy"
+  "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
+  "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always"
 )
 
 die() {
@@ -74,7 +78,7 @@ export PRTE_MCA_hwloc_default_binding_policy=none
 export GRIDLOOM_TIMEOUT=${GRIDLOOM_TIMEOUT:-20} GTEST_COLOR=no
 # All ranks are on this machine, so the vendors' libraries need no network but the loopback.
 export NVSHMEM_REMOTE_TRANSPORT=none NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME=lo NVSHMEM_DISABLE_NCCL=1
-export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
+export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 UCX_NET_DEVICES=lo
 gpus=${CUDA_VISIBLE_DEVICES:-0}
 export CUDA_VISIBLE_DEVICES=${gpus%%,*}
 
