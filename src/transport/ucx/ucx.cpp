@@ -60,10 +60,12 @@ Availability availability() {
 std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<UcxCarrier>(setup); }
 
 device::Path device_path() {
+  // Data Direct is a PCI device of its own, whose driver has gone by both names.
+  const bool has_data_direct =
+      lists("/sys/bus/pci/drivers/mlx5_ib", ":") || lists("/sys/bus/pci/drivers/mlx5_dd", ":");
   const bool has_adapter = lists("/sys/class/infiniband", "");
   return {.may_be_rdma = has_adapter && availability().usable && Worker::instance().device_memory(),
-          // Data Direct is a PCI device of its own, and the only kind that this driver binds.
-          .adapter_forces_flush = lists("/sys/bus/pci/drivers/mlx5_ib", ":")};
+          .adapter_forces_flush = has_data_direct};
 }
 
 }  // namespace gridloom::transport::ucx

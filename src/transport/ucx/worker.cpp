@@ -1,5 +1,7 @@
 #include "transport/ucx/worker.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -13,6 +15,27 @@ namespace gridloom::transport::ucx {
 namespace {
 
 using Config = std::shared_ptr<ucp_config_t>;
+
+/// Over TCP a put is cut into segments, each acknowledged, and UCX's 8 KiB are too small. This
+/// raises them while it lives, unless the user has chosen. It goes through the environment because
+/// ucp_config_modify warns wherever TCP is not in use.
+class LargeTcpSegments {
+ public:
+  LargeTcpSegments() {
+    if (!applies_) return;
+    for (const char* name : names) setenv(name, "256K", 0);
+  }
+  LargeTcpSegments(const LargeTcpSegments&) = delete;
+  LargeTcpSegments& operator=(const LargeTcpSegments&) = delete;
+  ~LargeTcpSegments() {
+    if (!applies_) return;
+    for (const char* name : names) unsetenv(name);
+  }
+
+ private:
+  static constexpr std::array names{"UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"};
+  bool applies_ = std::none_of(names.begin(), names.end(), std::getenv);
+};
 
 Config read_config() {
   ucp_config_t* config = nullptr;
@@ -71,6 +94,7 @@ Worker& Worker::instance() {
 }
 
 Worker::Worker() {
+  const LargeTcpSegments segments;
   const Config config = read_config();
   compares_keys_ = api().rkey_compare != nullptr && uses_new_protocols(config);
   context_ = make_context(config);
