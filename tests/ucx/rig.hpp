@@ -5,6 +5,7 @@
 #include "support/settings.hpp"
 #include "support/team.hpp"
 #include "transport/ucx/fabric.hpp"
+#include "transport/ucx/mailbox.hpp"
 
 namespace gridloom::testing {
 
@@ -21,6 +22,8 @@ struct Rig {
   ContextOptions options;
   std::shared_ptr<group::Group> world;
   transport::ucx::Fabric fabric;
+  /// Waits progress the worker only while some mailbox is open.
+  transport::ucx::Mailbox mailbox{0};
 };
 
 }  // namespace gridloom::testing

@@ -16,6 +16,7 @@ gridloom_add_run(host ucx.network 4 ucx 10 ${ucx} ${network})
 gridloom_add_run(host ucx.tiny_chunks 3 ucx_random 5 ${ucx} ${network} GRIDLOOM_CHUNK_BYTES=64)
 gridloom_add_run(standin ucx.two_per_node 4 ucx_mixed 5 ${ucx} ${two_per_node})
 gridloom_add_run(host ucx.endpoints 12 ucx_endpoints 100 ${ucx})
-# Without UCX's pool, the heap shows what each key takes.
-gridloom_add_run(host ucx.shared_keys 12 ucx_keys 100 ${ucx} UCX_RKEY_MPOOL_MAX_MD=-1)
+# Without the pools of UCX and malloc, the heap shows what each key takes.
+gridloom_add_run(host ucx.shared_keys 12 ucx_keys 100 ${ucx} UCX_RKEY_MPOOL_MAX_MD=-1
+                 GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 gridloom_add_run(host ucx.unequal_keys 4 ucx_unequal 100 ${ucx} UCX_MM_ERROR_HANDLING=y)
