@@ -5,7 +5,8 @@
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
 #   make test-hip    compile and link the library and the GPU suite for AMD, in build-hip/
-#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-install and test-versions
+#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-system-ucx, test-install
+#                    and test-versions
 #   make lint        check formatting, and run clang-tidy and shellcheck
 #   make format      format the C++ and CUDA sources
 #
@@ -24,7 +25,7 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-install test-versions test-hip lint format
+        test-system-ucx test-install test-versions test-hip lint format
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -46,7 +47,7 @@ test: build-tests
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)
 
-test-all: test test-slow test-sanitizers test-mpich test-install test-versions
+test-all: test test-slow test-sanitizers test-mpich test-system-ucx test-install test-versions
 
 test-slow: build-tests
 	$(CTEST) $(BUILD) --label-regex '^slow$$'
@@ -73,6 +74,13 @@ test-hip:
 	scripts/build.sh build-hip $(WITH_TESTS) -DGRIDLOOM_HIP=ON -DGRIDLOOM_NVSHMEM=OFF \
 	  -DGRIDLOOM_NCCL=OFF -- gridloom gridloom_cli gridloom_tests
 	$(CTEST) build-hip --tests-regex '^cli\.info_hip$$'
+
+# The distribution's own UCX, headers and library, whichever one the main build found.
+test-system-ucx:
+	@$(NEED) build test
+	scripts/build.sh build-system-ucx $(SUITES_ONLY) -DGRIDLOOM_UCX=ON \
+	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include
+	$(CTEST) build-system-ucx --tests-regex '\.ucx\.'
 
 test-install: build
 	tests/install/run.sh $(BUILD)

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/flush.hpp"
 #include "standin/hooks.hpp"
 #include "standin/streams.hpp"
 #include "support/fail.hpp"
@@ -127,6 +128,8 @@ std::int64_t mapping_granule() {
   }
   return 64 * kib;
 }
+
+void flush_network_writes() {}  // Host memory is coherent.
 
 std::byte* reserve_addresses(std::int64_t bytes) { return atlas().pages->reserve(bytes); }
 
