@@ -44,6 +44,7 @@ Fabric::Fabric(const Setup& setup)
 }
 
 void forsake(std::shared_ptr<const void> memory) noexcept {
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ending is safer than freeing it.
   static auto* const forsaken = new std::vector<std::shared_ptr<const void>>;
   const std::lock_guard lock(worker_mutex());
   forsaken->push_back(std::move(memory));

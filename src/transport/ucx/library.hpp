@@ -12,6 +12,7 @@ namespace gridloom::transport::ucx {
 struct Api {
   SharedLibrary library;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it names a member.
 #define GRIDLOOM_LOAD(name) decltype(&::ucp_##name) name = GRIDLOOM_SYMBOL(library, ucp_##name)
   GRIDLOOM_LOAD(get_version);
   GRIDLOOM_LOAD(get_version_string);
