@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# Runs clang-tidy on the C++ files of a configured build, in parallel.
+# Runs clang-tidy once on each C++ file of a configured build.
 #
-# Usage: tidy.sh BUILD_DIR [PATTERN]
-#   PATTERN  a regular expression that picks some of the files
+# Usage: tidy.sh BUILD_DIR [REGEX]
 set -euo pipefail
 # shellcheck source=scripts/machine.sh
 source "$(dirname "$0")/machine.sh"
@@ -10,14 +9,33 @@ source "$(dirname "$0")/machine.sh"
 database=$(mktemp -d)
 trap 'rm -rf "$database"' EXIT
 
-# clang-tidy would check a file once for each target that compiles it. It cannot parse nvcc's
-# command lines, but it meets the library's kernel in the stand-in GPU, which compiles it as C++.
+# CUDA files are left out: the kernel is checked through the stand-in, which compiles it as C++.
 jq --arg pattern "${2:-}" \
   'map(select(.file | endswith(".cpp") and test($pattern))) | unique_by(.file)' \
   "$1/compile_commands.json" >"$database/compile_commands.json"
 
+tidy() { clang-tidy -p "$database" --quiet --extra-arg=-w "$@" 2>&1; }
+
+# Most of the time goes on the system's headers, so files are read together. A batch whose private
+# names clash is split in two.
+tidy_batch() {
+  local file output status=0 others=() half=$(($# / 2))
+  for file in "${@:2}"; do others+=(--extra-arg=-include "--extra-arg=$file"); done
+  output=$(tidy "${others[@]}" "$1") || status=1
+  if (($# > 1)) && [[ $output == *clang-diagnostic-error* ]]; then
+    status=0
+    tidy_batch "${@:1:half}" || status=1
+    tidy_batch "${@:half+1}" || status=1
+  else
+    grep -Ev '^([0-9]+ warnings? generated\.)?$' <<<"$output" || true
+  fi
+  return $status
+}
+export database
+export -f tidy tidy_batch
+
 echo "clang-tidy: $(jq length "$database/compile_commands.json") files"
-# Warnings are the real compiler's job, and the counts are of findings in system headers.
-jq -r '.[].file' "$database/compile_commands.json" |
-  xargs -d '\n' -n 1 -P "$(job_count)" clang-tidy -p "$database" --quiet --extra-arg=-w 2>&1 |
-  sed -E '/^[0-9]+ warnings? generated\.$/d'
+# A batch is the files of one folder that are compiled with the same flags.
+jq -r 'group_by([(.file | sub("/[^/]*$"; "")), (.command | sub(" -o .*"; ""))])[]
+       | map(.file) | @sh' "$database/compile_commands.json" |
+  xargs -L 1 -P "$(job_count)" bash -c 'tidy_batch "$@"' -

@@ -214,7 +214,11 @@ void Runtime::synchronize(Stream stream) {
   if (!site_->on_device()) return;
   const device::Selected selected(site_->gpu);
   // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
-  group::wait_until([&] { return device::is_idle(stream); });
+  group::Patience patience;
+  group::wait_until([&] {
+    if (patience.idle_seconds() > 1e-3) notices_.poll();
+    return device::is_idle(stream);
+  });
   if (unheard_) throw Error(*std::exchange(unheard_, std::nullopt));
   for (const auto& [source, take_news] : reporters_) {
     if (const auto news = take_news()) throw Error(*news);

@@ -79,13 +79,13 @@ void Executor::finish(std::optional<Stream> stream) {
   }
   started_ = false;
   if (active_) {
-    patience_.renew();  // The time since `start` was the caller's, not the peers'.
     group::enlist(shared_from_this());
     group::wait_until([this] { return !active_; });
   }
-  if (error_) raise_if_failed();
+  // Even after a failure, later work must not meet the kernels that are already enqueued.
   const Stream consumer = stream.value_or(caller_);
   if (plan_.streams && consumer != round_.stream) plan_.streams->join(consumer);
+  if (error_) raise_if_failed();
 }
 
 void Executor::size_round(Round& round, std::size_t fields_left) const {

@@ -56,13 +56,19 @@ Word WaitGuard::judge() {
 }
 
 void VendorGuard::look() {
-  constexpr double grace = 1;  // For the plan's other waits to time out first.
+  // The direct route runs under the same beacon, and its own waits must time out first.
+  const double limit = 2 * timeout_ + 1;
   const Word beacon = load_acquire(status_.beacon);
-  if (stopwatch_.seconds_at(beacon) < timeout_ + grace || beacon % 2 == 0 || timeout_ == 0) return;
+  if (stopwatch_.seconds_at(beacon) < limit || beacon % 2 == 0 || timeout_ == 0) return;
+  const Word verdict = load_acquire(status_.verdict);
+  const std::string cause = verdict != 0 ? explain(Verdict::from(verdict), -1, timeout_).what()
+                                         : fmt::format(
+                                               "a peer did not make the same call within twice the "
+                                               "timeout (GRIDLOOM_TIMEOUT is {} s here)",
+                                               timeout_);
   fmt::print(stderr,
-             "gridloom: {}: a peer did not make the same call within the timeout (GRIDLOOM_TIMEOUT "
-             "is {} s here). This transport's wait cannot be released, so the job ends.\n",
-             subject_, timeout_);
+             "gridloom: {}: {}. This transport's wait cannot be released, so the job ends.\n",
+             subject_, cause);
   std::_Exit(EXIT_FAILURE);
 }
 

@@ -22,7 +22,7 @@ inline void store_release(copy::Word& word, copy::Word value) {
 /// Whether a plan is sound, on this rank and on its peers.
 ///
 /// Each rank writes only its own verdict, and a rank looks at a peer's only while it waits for that
-/// peer. So a failure spreads exactly as far as it must, and never spoils an earlier call.
+/// peer. So a failure spreads exactly as far as it must, and spares a slower peer's earlier call.
 class Health {
  public:
   /// Collective.

@@ -43,6 +43,7 @@ void OneSided::drain(Stream stream) const {
   refuse_capture(stream);
   group::wait_until([&] {
     if (remote_) remote_->progress();
+    site_.notices.poll();
     return device::is_idle(stream);
   });
 }
@@ -56,6 +57,7 @@ void OneSided::put(const transport::Put& put, Stream stream) {
            to_string(*site_.options.transport));
     }
     if (waits_on_host_) drain(stream);
+    if (put.signal >= 0) remote_->quiet(stream);  // A signal must not overtake an earlier one.
     remote_->put(put, stream);
   } else if (site_.on_device()) {
     if (put.bytes > 0) device::copy(target + put.to, put.from, put.bytes, stream);

@@ -49,9 +49,12 @@ void complete_all() {
 }
 
 double Patience::idle_seconds() {
+  constexpr double longest_gap = 0.1;
   const auto now = std::chrono::steady_clock::now();
-  if (polls_++ == 0) since_ = now;
-  return std::chrono::duration<double>(now - since_).count();
+  const double gap = std::chrono::duration<double>(now - last_poll_).count();
+  last_poll_ = now;
+  idle_ = polls_++ == 0 ? 0 : idle_ + std::min(gap, longest_gap);
+  return idle_;
 }
 
 void pause(double idle_seconds) {

@@ -33,11 +33,13 @@ void complete_all();
 class Patience {
  public:
   void renew() { polls_ = 0; }
-  /// Counts one more fruitless poll. Returns the seconds since about the first.
+  /// Counts one more fruitless poll. Returns the seconds spent polling since the first. Long gaps
+  /// between polls are the program's own time, and hardly count.
   double idle_seconds();
 
  private:
-  std::chrono::steady_clock::time_point since_;
+  std::chrono::steady_clock::time_point last_poll_;
+  double idle_ = 0;
   long polls_ = 0;
 };
 

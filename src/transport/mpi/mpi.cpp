@@ -77,8 +77,8 @@ class MpiChannel final : public Channel {
   bool is_sent(int slot) override { return test(slot); }
   bool is_received(int slot) override { return test(send_slots_ + slot); }
 
-  // MPI can withdraw only a receive that has not matched. A transfer that is under way in the
-  // caller's memory gets a moment to end.
+  // MPI can withdraw only a receive that has not matched. One that has, and a send from the
+  // caller's memory, get a moment to end.
   void cancel() noexcept override {
     if (!group::mpi_is_running()) return;
     for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
@@ -88,16 +88,18 @@ class MpiChannel final : public Channel {
     for (std::size_t i = 0; i < requests_.size(); ++i) {
       int done = 0;
       while (MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0 &&
-             in_callers_memory_[i] && std::chrono::steady_clock::now() < deadline) {
+             (in_callers_memory_[i] || i >= static_cast<std::size_t>(send_slots_)) &&
+             std::chrono::steady_clock::now() < deadline) {
         std::this_thread::yield();
       }
     }
   }
 
-  // What is left can never match, because no other plan has these tags.
+  // Receivers have waited for what had matched. The sends that are left never will, because no
+  // other plan has these tags.
   void release() override {
-    for (MPI_Request& request : requests_) {
-      if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
+    for (int slot = 0; slot < send_slots_; ++slot) {
+      if (!test(slot)) MPI_Request_free(&requests_[slot]);
     }
   }
 
