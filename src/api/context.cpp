@@ -19,7 +19,7 @@ Memory Context::memory() const { return options().memory; }
 const ContextOptions& Context::options() const { return Access::runtime(*this)->options(); }
 std::int64_t Context::workspace_bytes() const { return Access::runtime(*this)->workspace_bytes(); }
 
-void Context::progress() const {  // NOLINT(readability-convert-member-functions-to-static)
+void Context::progress() const {
   while (group::advance_all()) {
   }
 }

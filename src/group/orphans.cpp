@@ -13,6 +13,7 @@ void orphan(std::vector<MPI_Request> requests, std::shared_ptr<const void> memor
     std::shared_ptr<const void> memory;
   };
   static std::mutex mutex;
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): a few bytes, once.
   static auto* const orphans = new std::vector<Orphan>;  // MPI may use them until the very end.
   if (!mpi_is_running()) return;
 

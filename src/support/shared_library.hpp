@@ -38,3 +38,6 @@ class SharedLibrary {
 #define GRIDLOOM_QUOTE(name) #name
 /// The function `name` of `library`, with the type and the versioned name that its header gives it.
 #define GRIDLOOM_SYMBOL(library, name) (library).require<decltype(::name)>(GRIDLOOM_QUOTE(name))
+/// Declares `member` as that function, in a struct that has a SharedLibrary named `library`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is being declared.
+#define GRIDLOOM_LOAD(member, name) decltype(&::name) member = GRIDLOOM_SYMBOL(library, name)

@@ -88,6 +88,7 @@ TEST_ON(at_least(3), Nvshmem, FortyLivePlansHaveEnoughTeams) {
   if (!on_nvshmem()) GTEST_SKIP() << needs_nvshmem;
   const Context context = putting_context(team, Sync::barrier);
   std::vector<Trial> trials;
+  trials.reserve(40);
   for (int n = 0; n < 40; ++n) trials.push_back(nth_plan(context, n));
   for (Trial& trial : trials) trial.exercise();
 }

@@ -108,6 +108,7 @@ void copy_blocks(const std::vector<Planes>& blocks, const T* from, T* to) {
 
 BlockCopy host_loops(const std::vector<copy::Shape>& blocks) {
   std::vector<Planes> planes;
+  planes.reserve(blocks.size());
   for (const copy::Shape& block : blocks) planes.push_back(planes_of(block));
   return with_element(blocks.at(0).element_bytes, [&]<class T>() -> BlockCopy {
     return [planes](const std::byte* from, std::byte* to) {

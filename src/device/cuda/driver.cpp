@@ -138,7 +138,7 @@ std::int64_t mapping_granule() {
 std::byte* reserve_addresses(std::int64_t bytes) {
   CUdeviceptr start = 0;
   if (driver().reserve(&start, bytes, mapping_granule(), 0, 0) != CUDA_SUCCESS) return nullptr;
-  return reinterpret_cast<std::byte*>(start);  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<std::byte*>(start);
 }
 
 void release_addresses(std::byte* address, std::int64_t bytes) noexcept {
@@ -158,7 +158,7 @@ int map_new(std::byte* address, std::int64_t bytes) {
 
 void map_shared(std::byte* address, std::int64_t bytes, int descriptor) {
   Handle handle;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the descriptor as a pointer.
+  // The driver takes the descriptor as a pointer.
   void* shared = reinterpret_cast<void*>(static_cast<std::intptr_t>(descriptor));
   check(driver().import_handle(&handle.value, shared, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR),
         "cuMemImportFromShareableHandle");

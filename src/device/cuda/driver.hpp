@@ -10,7 +10,6 @@ namespace gridloom::device {
 struct Driver {
   SharedLibrary library{{"libcuda.so.1"}};
 
-#define GRIDLOOM_LOAD(member, name) decltype(&::name) member = GRIDLOOM_SYMBOL(library, name)
   GRIDLOOM_LOAD(error_string, cuGetErrorString);
   GRIDLOOM_LOAD(name, cuDeviceGetName);
   GRIDLOOM_LOAD(uuid, cuDeviceGetUuid);
@@ -30,7 +29,6 @@ struct Driver {
   GRIDLOOM_LOAD(wait_value, cuStreamWaitValue64);
   GRIDLOOM_LOAD(write_value, cuStreamWriteValue64);
   GRIDLOOM_LOAD(flush_writes, cuFlushGPUDirectRDMAWrites);
-#undef GRIDLOOM_LOAD
 };
 
 /// Throws if there is no driver.

@@ -13,7 +13,6 @@ namespace gridloom::transport::nccl {
 struct Api {
   const SharedLibrary& library = find();
 
-#define GRIDLOOM_LOAD(member, name) decltype(&::name) member = GRIDLOOM_SYMBOL(library, name)
   GRIDLOOM_LOAD(version, ncclGetVersion);
   GRIDLOOM_LOAD(error_string, ncclGetErrorString);
   GRIDLOOM_LOAD(get_unique_id, ncclGetUniqueId);
@@ -22,7 +21,6 @@ struct Api {
   GRIDLOOM_LOAD(group_end, ncclGroupEnd);
   GRIDLOOM_LOAD(send, ncclSend);
   GRIDLOOM_LOAD(receive, ncclRecv);
-#undef GRIDLOOM_LOAD
 };
 
 /// Throws `unsupported` if no library is found.

@@ -11,7 +11,6 @@ namespace gridloom::transport::nvshmem {
 struct Api {
   const SharedLibrary& library = find().library;
 
-#define GRIDLOOM_LOAD(member, name) decltype(&::name) member = GRIDLOOM_SYMBOL(library, name)
   GRIDLOOM_LOAD(init_status, nvshmemx_init_status);
   GRIDLOOM_LOAD(get_unique_id, nvshmemx_get_uniqueid);
   GRIDLOOM_LOAD(set_unique_id, nvshmemx_set_attr_uniqueid_args);
@@ -31,7 +30,6 @@ struct Api {
   GRIDLOOM_LOAD(barrier, nvshmemx_barrier_on_stream);
   GRIDLOOM_LOAD(split_2d, nvshmem_team_split_2d);
   GRIDLOOM_LOAD(destroy_team, nvshmem_team_destroy);
-#undef GRIDLOOM_LOAD
 
   [[nodiscard]] bool is_initialized() const {
     return init_status() >= NVSHMEM_STATUS_IS_INITIALIZED;

@@ -19,13 +19,21 @@ const Api& running() {
   return api();
 }
 
+/// Between ranks that it maps, NVSHMEM runs a non-blocking put in a stream of its own, which only a
+/// quiet joins again. That is slower than a plain copy, and it breaks a capture.
+bool may_post(const std::byte* to, int rank, Stream stream) {
+  return api().pointer(to, rank) == nullptr && device::capture_id(stream) == 0;
+}
+
 class NvshmemRemote final : public Remote {
  public:
   NvshmemRemote(RemoteSpec spec, bool needs_acquire)
       : spec_(std::move(spec)), needs_acquire_(needs_acquire) {}
 
   void put(const Put& put, Stream stream) override { write(put, true, stream); }
-  void post(const Put& put, Stream stream) override { write(put, false, stream); }
+  void post(const Put& put, Stream stream) override {
+    write(put, !may_post(spec_.data->data(), put.rank, stream), stream);
+  }
   void quiet(Stream stream) override { running().quiet(native(stream)); }
   void barrier(Stream stream) override { whole_team()->barrier(stream); }
 
@@ -70,7 +78,8 @@ class BarrierConvoy final : public Convoy {
     std::byte* const base = staging_->data();
     team_->barrier(stream);
     for (const Shipment& send : sends) {
-      library.post(base + send.to, base + send.from, send.bytes, send.peer, native(stream));
+      const auto put = may_post(base, send.peer, stream) ? library.post : library.put;
+      put(base + send.to, base + send.from, send.bytes, send.peer, native(stream));
     }
     team_->barrier(stream);
   }

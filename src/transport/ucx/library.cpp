@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "device/runtime.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::transport::ucx {
@@ -33,6 +34,9 @@ std::vector<std::string> candidates() {
 }
 
 Api load() {
+  // UCX's cache of memory types hooks the allocations of a shared GPU runtime. It misses this
+  // library's, and would take them for host memory.
+  if (!device::built_with().empty()) setenv("UCX_MEMTYPE_CACHE", "n", 0);
   Api loaded{SharedLibrary(candidates())};
   unsigned major = 0;
   unsigned minor = 0;

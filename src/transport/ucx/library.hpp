@@ -13,34 +13,34 @@ struct Api {
   SharedLibrary library;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it names a member.
-#define GRIDLOOM_LOAD(name) decltype(&::ucp_##name) name = GRIDLOOM_SYMBOL(library, ucp_##name)
-  GRIDLOOM_LOAD(get_version);
-  GRIDLOOM_LOAD(get_version_string);
-  GRIDLOOM_LOAD(config_read);
-  GRIDLOOM_LOAD(config_modify);
-  GRIDLOOM_LOAD(config_print);
-  GRIDLOOM_LOAD(config_release);
-  GRIDLOOM_LOAD(init_version);
-  GRIDLOOM_LOAD(context_query);
-  GRIDLOOM_LOAD(worker_create);
-  GRIDLOOM_LOAD(worker_get_address);
-  GRIDLOOM_LOAD(worker_release_address);
-  GRIDLOOM_LOAD(worker_set_am_recv_handler);
-  GRIDLOOM_LOAD(worker_progress);
-  GRIDLOOM_LOAD(ep_create);
-  GRIDLOOM_LOAD(ep_flush_nbx);
-  GRIDLOOM_LOAD(ep_rkey_unpack);
-  GRIDLOOM_LOAD(mem_map);
-  GRIDLOOM_LOAD(mem_unmap);
-  GRIDLOOM_LOAD(rkey_pack);
-  GRIDLOOM_LOAD(rkey_buffer_release);
-  GRIDLOOM_LOAD(rkey_destroy);
-  GRIDLOOM_LOAD(put_nbx);
-  GRIDLOOM_LOAD(get_nbx);
-  GRIDLOOM_LOAD(am_send_nbx);
-  GRIDLOOM_LOAD(request_check_status);
-  GRIDLOOM_LOAD(request_free);
-#undef GRIDLOOM_LOAD
+#define GRIDLOOM_LOAD_UCP(name) decltype(&::ucp_##name) name = GRIDLOOM_SYMBOL(library, ucp_##name)
+  GRIDLOOM_LOAD_UCP(get_version);
+  GRIDLOOM_LOAD_UCP(get_version_string);
+  GRIDLOOM_LOAD_UCP(config_read);
+  GRIDLOOM_LOAD_UCP(config_modify);
+  GRIDLOOM_LOAD_UCP(config_print);
+  GRIDLOOM_LOAD_UCP(config_release);
+  GRIDLOOM_LOAD_UCP(init_version);
+  GRIDLOOM_LOAD_UCP(context_query);
+  GRIDLOOM_LOAD_UCP(worker_create);
+  GRIDLOOM_LOAD_UCP(worker_get_address);
+  GRIDLOOM_LOAD_UCP(worker_release_address);
+  GRIDLOOM_LOAD_UCP(worker_set_am_recv_handler);
+  GRIDLOOM_LOAD_UCP(worker_progress);
+  GRIDLOOM_LOAD_UCP(ep_create);
+  GRIDLOOM_LOAD_UCP(ep_flush_nbx);
+  GRIDLOOM_LOAD_UCP(ep_rkey_unpack);
+  GRIDLOOM_LOAD_UCP(mem_map);
+  GRIDLOOM_LOAD_UCP(mem_unmap);
+  GRIDLOOM_LOAD_UCP(rkey_pack);
+  GRIDLOOM_LOAD_UCP(rkey_buffer_release);
+  GRIDLOOM_LOAD_UCP(rkey_destroy);
+  GRIDLOOM_LOAD_UCP(put_nbx);
+  GRIDLOOM_LOAD_UCP(get_nbx);
+  GRIDLOOM_LOAD_UCP(am_send_nbx);
+  GRIDLOOM_LOAD_UCP(request_check_status);
+  GRIDLOOM_LOAD_UCP(request_free);
+#undef GRIDLOOM_LOAD_UCP
   decltype(&::ucs_status_string) status_string = GRIDLOOM_SYMBOL(library, ucs_status_string);
 
   /// Null before 1.16. Its parameters are one mask of fields, which must be 0.

@@ -1,11 +1,12 @@
 #include "transport/ucx/worker.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <random>
+#include <utility>
+#include <vector>
 
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
@@ -16,25 +17,22 @@ namespace {
 
 using Config = std::shared_ptr<ucp_config_t>;
 
-/// Over TCP a put is cut into segments, each acknowledged, and UCX's 8 KiB are too small. This
-/// raises them while it lives, unless the user has chosen. It goes through the environment because
-/// ucp_config_modify warns wherever TCP is not in use.
-class LargeTcpSegments {
+/// Gives some of UCX's variables a value while it lives, unless the user has chosen any of them. It
+/// goes through the environment because ucp_config_modify warns about those that are not in use.
+class Defaults {
  public:
-  LargeTcpSegments() {
-    if (!applies_) return;
-    for (const char* name : names) setenv(name, "256K", 0);
+  Defaults(std::vector<const char*> names, const char* value) : names_(std::move(names)) {
+    if (std::any_of(names_.begin(), names_.end(), std::getenv)) names_.clear();
+    for (const char* name : names_) setenv(name, value, 0);
   }
-  LargeTcpSegments(const LargeTcpSegments&) = delete;
-  LargeTcpSegments& operator=(const LargeTcpSegments&) = delete;
-  ~LargeTcpSegments() {
-    if (!applies_) return;
-    for (const char* name : names) unsetenv(name);
+  Defaults(const Defaults&) = delete;
+  Defaults& operator=(const Defaults&) = delete;
+  ~Defaults() {
+    for (const char* name : names_) unsetenv(name);
   }
 
  private:
-  static constexpr std::array names{"UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"};
-  bool applies_ = std::none_of(names.begin(), names.end(), std::getenv);
+  std::vector<const char*> names_;
 };
 
 Config read_config() {
@@ -94,7 +92,10 @@ Worker& Worker::instance() {
 }
 
 Worker::Worker() {
-  const LargeTcpSegments segments;
+  // Over TCP a put is cut into segments, each acknowledged, and UCX's 8 KiB are too small.
+  const Defaults segments({"UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"}, "256K");
+  // Finding a whole allocation goes through the cache of memory types, which MPI may have left on.
+  const Defaults registration({"UCX_MEMTYPE_REG_WHOLE_ALLOC_TYPES"}, "");
   const Config config = read_config();
   compares_keys_ = api().rkey_compare != nullptr && uses_new_protocols(config);
   context_ = make_context(config);
