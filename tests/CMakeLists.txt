@@ -153,8 +153,8 @@ add_test(NAME host.killed_job
 set_tests_properties(host.killed_job PROPERTIES
   ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
 
-foreach(folder finding model cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(finding)
+add_subdirectory(model)
+if(GRIDLOOM_BUILD_CLI AND GRIDLOOM_BUILD_EXAMPLES)
+  add_subdirectory(cli)
+endif()

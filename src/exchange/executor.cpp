@@ -8,6 +8,17 @@ namespace gridloom::exchange {
 
 using copy::Verdict;
 
+namespace {
+
+/// A thread's GPU calls are enqueued whole and in order, whatever their contexts. Streams may share
+/// a hardware queue, where a waiting kernel would hold up the packing of an earlier call.
+const std::shared_ptr<Queue>& enqueuing_order() {
+  thread_local const auto queue = std::make_shared<Queue>();
+  return queue;
+}
+
+}  // namespace
+
 Executor::Executor(Site& site, const Request& request) : site_(site), plan_(site, request) {
   fields_.reserve(copy::max_fields);
 }
@@ -17,7 +28,7 @@ bool Executor::step() {
   bool moved = false;
   while (active_) {
     if (!in_round_) {
-      if (!site_.enqueuing.admits(this)) break;
+      if (enqueuing_ && !enqueuing_->admits(this)) break;
       if (parks_ && !plan_.workspace->queue().admits(this)) break;
       begin_round();
       plan_.network->begin(round_);
@@ -53,7 +64,8 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
                        "the stream is capturing a graph, but this transport needs the host");
       }
       round_.stream = plan_.streams->open(stream, capture, beside);
-      site_.enqueuing.join(this);
+      enqueuing_ = enqueuing_order();
+      enqueuing_->join(this);
     }
   } catch (...) {
     fail({Verdict::refused, site_.world.rank()}, current_error());
@@ -127,7 +139,7 @@ void Executor::unload() {
 
 void Executor::complete() {
   active_ = in_round_ = false;
-  site_.enqueuing.leave(this);
+  if (enqueuing_) enqueuing_->leave(this);
   if (parks_) plan_.workspace->queue().leave(this);
   const auto parking = std::move(parking_);
   if (!plan_.streams) return;

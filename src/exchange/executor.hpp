@@ -62,6 +62,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   std::size_t next_field_ = 0;
   Round round_;
   group::Patience patience_;
+  std::shared_ptr<Queue> enqueuing_;  ///< Null on the host.
   bool parks_ = false;
   std::shared_ptr<symmetric::Block> parking_;
   /// A graph keeps the addresses that it captured, even after the workspace has grown.

@@ -57,7 +57,8 @@ void OneSided::put(const transport::Put& put, Stream stream) {
            to_string(*site_.options.transport));
     }
     if (waits_on_host_) drain(stream);
-    if (put.signal >= 0) remote_->quiet(stream);  // A signal must not overtake an earlier one.
+    // A signal must not overtake an earlier one. The host's puts have landed when they return.
+    if (put.signal >= 0 && !waits_on_host_) remote_->quiet(stream);
     remote_->put(put, stream);
   } else if (site_.on_device()) {
     if (put.bytes > 0) device::copy(target + put.to, put.from, put.bytes, stream);

@@ -10,7 +10,6 @@
 #include "copy/gpu/launch.hpp"
 #include "copy/host/thread_pool.hpp"
 #include "device/runtime.hpp"
-#include "exchange/queue.hpp"
 #include "group/ledger.hpp"
 #include "group/notices.hpp"
 #include "symmetric/heap.hpp"
@@ -31,8 +30,6 @@ struct Site {
   int gpu = -1;  ///< The ordinal, or -1 in a host context.
   /// Whether ranks of this node share a GPU in time slices, where a spinning kernel wastes a slice.
   bool time_sliced = false;
-  /// GPU calls are enqueued whole and in order, because streams may share a hardware queue.
-  Queue enqueuing{};
   /// Equal on all ranks.
   std::uint64_t next_plan = 0;
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "device/stream_order.hpp"
+#include "exchange/queue.hpp"
 #include "exchange/site.hpp"
 
 namespace gridloom::exchange {

@@ -78,6 +78,8 @@ export PRTE_MCA_hwloc_default_binding_policy=none
 export GRIDLOOM_TIMEOUT=${GRIDLOOM_TIMEOUT:-20} GTEST_COLOR=no
 # All ranks are on this machine, so the vendors' libraries need no network but the loopback.
 export NVSHMEM_REMOTE_TRANSPORT=none NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME=lo NVSHMEM_DISABLE_NCCL=1
+# A hundred calls on the network route are more launches than CUDA queues by default.
+export CUDA_SCALE_LAUNCH_QUEUES=4x
 export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 UCX_NET_DEVICES=lo
 gpus=${CUDA_VISIBLE_DEVICES:-0}
 export CUDA_VISIBLE_DEVICES=${gpus%%,*}

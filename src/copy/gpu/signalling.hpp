@@ -35,7 +35,8 @@ GRIDLOOM_DEVICE void post_ready(const Launch& work) {
   });
 }
 
-/// The caller has seen every block finish its writes, so the fence covers those too.
+/// Every block has been seen to finish its writes, or its launch has ended, so the fence covers
+/// them.
 GRIDLOOM_DEVICE void post_arrived(const Launch& work) {
   each_port(work, [&](const Port& port) {
     if (!port.sends) return;

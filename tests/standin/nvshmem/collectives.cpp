@@ -47,7 +47,8 @@ void nvshmem_team_destroy(nvshmem_team_t team) {
 int nvshmemx_barrier_on_stream(nvshmem_team_t team, cudaStream_t stream) {
   State& self = enter(__func__);
   self.job.require_concurrency(__func__);
-  gridloom_standin_enqueue(stream, [&self, team, call = __func__] {
+  const char* const call = __func__;
+  gridloom_standin_enqueue(stream, [&self, team, call] {
     self.network.quiet();
     self.teams.meet(team, call);
   });
