@@ -64,7 +64,8 @@ test-sanitizers:
 # MPICH spins while it waits, so these are runs on few ranks.
 test-mpich:
 	@$(NEED) build test mpich
-	scripts/build.sh build-mpich $(SUITES_ONLY) -DMPI_EXECUTABLE_SUFFIX=.mpich
+	scripts/build.sh build-mpich $(SUITES_ONLY) -DMPI_EXECUTABLE_SUFFIX=.mpich \
+	  -DCMAKE_BUILD_TYPE=None -DGRIDLOOM_UCX=OFF -- gridloom_tests
 	$(CTEST) build-mpich --tests-regex '^host\.(ranks_1|ranks_2)$$'
 	GRIDLOOM_RANKS_PER_NODE=1 $(CTEST) build-mpich --tests-regex '^host\.ranks_2$$'
 
