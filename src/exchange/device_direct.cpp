@@ -71,19 +71,16 @@ class DeviceDirect final : public Route {
       }
       launch(gpu::await_ready, 1);
       launch(gpu::write, blocks);
-      launch(gpu::signal_arrived, 1);
       for (const Port& port : ports_.all) {
         if (port.receives) device::wait_until_set(round.stream, &port.mine->arrived);
       }
       launch(gpu::await_arrived, 1);
     } else if (sent_bytes_ * round.count <= most_bytes_in_one_launch) {
-      launch(
-          gpu::announce | gpu::await_ready | gpu::write | gpu::signal_arrived | gpu::await_arrived,
-          std::min(blocks, gpu::max_waiting_blocks));
+      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived,
+             std::min(blocks, gpu::max_waiting_blocks));
     } else {
       launch(gpu::announce | gpu::await_ready, 1);
-      launch(gpu::write, blocks);
-      launch(gpu::signal_arrived | gpu::await_arrived, 1);
+      launch(gpu::write | gpu::await_arrived, blocks);
     }
   }
 

@@ -15,6 +15,7 @@
 #define GRIDLOOM_DEVICE inline
 #define GRIDLOOM_SHARED static thread_local
 #define GRIDLOOM_UNROLL
+#define GRIDLOOM_NO_UNROLL
 #define GRIDLOOM_KERNEL(threads, blocks)
 #define GRIDLOOM_CONSTANT const
 
@@ -70,6 +71,10 @@ inline void fence_system() {}
 inline std::uint32_t add_acquire_release(std::uint32_t* word, std::uint32_t amount) {
   return std::atomic_ref(*word).fetch_add(amount);
 }
+inline std::uint32_t add_relaxed(std::uint32_t* word, std::uint32_t amount) {
+  return add_acquire_release(word, amount);
+}
+
 inline std::uint64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

@@ -75,15 +75,22 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   }
 }
 
-/// Copies every grid's-worth of tiles from `next` on, through all fields. Returns 0, or one more
-/// than the tile whose destination was not ready.
+/// Copies tiles from `next` on, through all fields. Returns 0, or one more than the tile whose
+/// destination was not ready.
+///
+/// Blocks that may have to wait take every grid's-worth, so that another can finish for them. The
+/// blocks of a large exchange draw their tiles, which keeps them all at one place in memory.
 template <int E>
 GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next) {
   GRIDLOOM_SHARED Word storage[sizeof(Current) / sizeof(Word)];  // It cannot have a constructor.
   Current& current = *reinterpret_cast<Current*>(storage);
   std::uint32_t task_start = 0;
   std::uint32_t task_end = 0;
-  for (; next < work.tiles * work.fields; next += device::block_count()) {
+  GRIDLOOM_SHARED std::uint32_t drawn[2];
+  const bool draws = work.port_count > 0 && (work.steps & await_ready) == 0;
+  for (std::uint32_t turn = 0; next < work.tiles * work.fields; turn ^= 1U) {
+    std::uint32_t ticket = 0;  // Asked for early, to hide its latency behind the copy.
+    if (draws && device::is_first_thread()) ticket = device::add_relaxed(&work.tally->drawn, 1);
     if (next >= task_end) {
       const std::uint32_t field = next / work.tiles;
       device::sync_block();
@@ -95,27 +102,32 @@ GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t next
     }
     copy_tile<E>(current.parked ? current.task.parked : current.task.into_array, current.buffers,
                  next - task_start, work.tile_bytes);
+    if (draws) {
+      if (device::is_first_thread()) drawn[turn] = ticket;
+      device::sync_block();
+      next = drawn[turn];
+    }
+    next += device::block_count();
   }
   return 0;
 }
 
 enum class Exit { early, last, last_with_work_left };
 
-/// Counts one of at most `max_waiting_blocks` blocks as finished. The fences hand its writes to
-/// whichever block comes last.
+/// Counts this block as finished. The fences hand its writes to whichever block comes last.
 GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
-  constexpr std::uint32_t stopped = 1U << 16U;
+  constexpr std::uint32_t stopped = 1U << 16U;  // More than the blocks that a GPU holds at once.
   GRIDLOOM_SHARED Exit exit;
   device::sync_block();
   if (device::is_first_thread()) {
-    if (stopped_at != 0) {
+    if (stopped_at != 0 && device::block_index() < max_waiting_blocks) {
       work.tally->stopped_at[device::block_index()] = stopped_at;
     }
     const std::uint32_t mine = stopped_at != 0 ? stopped + 1 : 1;
     const std::uint32_t all = device::add_acquire_release(&work.tally->finished, mine) + mine;
     exit = Exit::early;
     if (all % stopped == device::block_count()) {
-      work.tally->finished = 0;
+      work.tally->finished = work.tally->drawn = 0;
       exit = all >= stopped ? Exit::last_with_work_left : Exit::last;
     }
   }
@@ -144,7 +156,7 @@ GRIDLOOM_DEVICE bool write_all(const Launch& work, bool held_back) {
   for (std::uint32_t start = device::block_index() + 1; start != 0; held_back = false) {
     std::uint32_t stopped_at = held_back ? start : write_tiles<E>(work, start - 1);
     if (leftover_block < 0) {
-      if ((work.steps & signal_arrived) == 0 && !gated) return false;
+      if (work.port_count == 0 && !gated) return false;
       const Exit exit = check_out(work, stopped_at);
       if (exit == Exit::early || (gated && !pass_through(work.gates))) return false;
       if (exit == Exit::last) return true;
@@ -184,10 +196,8 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
   if ((work.steps & await_ready) != 0 && !waits_while_writing && !await_all(work, ready_signals)) {
     return;
   }
-  if ((work.steps & write) != 0 && !write_all<E>(work, held_back)) return;
-  if ((work.steps & signal_arrived) != 0) {
-    // A launch that only writes leaves tiles undone only if this then finds a failure.
-    if ((work.steps & write) == 0 && !await_all(work, ready_signals)) return;
+  if ((work.steps & write) != 0) {
+    if (!write_all<E>(work, held_back)) return;
     post_arrived(work);
     report(work, arrived_signals);
   }

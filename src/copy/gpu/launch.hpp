@@ -80,13 +80,7 @@ struct Task {
 };
 
 /// The steps of the protocol, in order. A launch performs any run of them.
-enum Steps : std::uint32_t {
-  announce = 1,
-  await_ready = 2,
-  write = 4,
-  signal_arrived = 8,
-  await_arrived = 16,
-};
+enum Steps : std::uint32_t { announce = 1, await_ready = 2, write = 4, await_arrived = 8 };
 
 struct Launch {
   std::uint32_t steps = write;

@@ -35,8 +35,7 @@ GRIDLOOM_DEVICE void post_ready(const Launch& work) {
   });
 }
 
-/// Every block has been seen to finish its writes, or its launch has ended, so the fence covers
-/// them.
+/// The caller has seen every block finish its writes, so the fence covers those too.
 GRIDLOOM_DEVICE void post_arrived(const Launch& work) {
   each_port(work, [&](const Port& port) {
     if (!port.sends) return;

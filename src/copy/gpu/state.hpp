@@ -14,6 +14,7 @@ inline constexpr int max_waiting_blocks = 128;
 struct Tally {
   Word failed;  ///< The verdict, which suppresses every later write.
   Word beacons;
+  std::uint32_t drawn;
   std::uint32_t finished;
   /// For each block that stopped waiting, one more than the tile at which it did.
   std::uint32_t stopped_at[max_waiting_blocks];

@@ -65,8 +65,7 @@ std::int64_t tile_bytes_for(const std::vector<Request>& requests) {
   std::int64_t bytes = 0;
   for (const Request& request : requests) bytes += request.shape.bytes();
   if (bytes < mib) return 8 * kib;
-  if (bytes < 16 * mib) return 16 * kib;
-  return requests.front().port >= 0 ? 64 * kib : 32 * kib;
+  return bytes < 16 * mib ? 16 * kib : 32 * kib;
 }
 
 }  // namespace
@@ -118,11 +117,8 @@ Launch TaskTable::launch_for(std::size_t index) const {
 
 int TaskTable::blocks_for(const Launch& work) const {
   const int tiles = std::max(1, static_cast<int>(work.tiles) * work.fields);
-  // Finding a peer's memory takes a block several dependent loads. Tiles of runs are made large to
-  // pay for that; a permuting tile cannot be, so its block takes several.
-  constexpr int waves = 8;
-  const bool takes_several = work.port_count > 0 && work.element != 0;
-  return takes_several ? std::min(tiles, waves * resident_blocks * multiprocessors_) : tiles;
+  // A block of an exchange has its signals to see to, which pays only if it then stays.
+  return work.port_count > 0 ? std::min(tiles, resident_blocks * multiprocessors_) : tiles;
 }
 
 device::Buffer upload(const void* values, std::size_t bytes) {

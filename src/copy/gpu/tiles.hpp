@@ -40,41 +40,51 @@ GRIDLOOM_DEVICE std::uint32_t widest_access(const Job& job, const std::byte* fro
   return bits & (0U - bits);
 }
 
-/// Copies bytes `first` to `last` of a job, counted along its runs. Each thread issues all its
-/// loads before its first store: memory is only as fast as the bytes in flight allow.
+/// Where each byte of a job lies on one side, counted along its runs. The first two loops, which
+/// are usually all, stay in registers.
+struct Side {
+  const Job& job;
+  const std::int64_t* strides;
+  Divisor run = job.run;
+  Divisor inner = job.count[0];
+  std::int64_t inner_stride = strides[0];
+  std::int64_t outer_stride = strides[1];
+  bool is_deep = job.depth > 2;
+
+  GRIDLOOM_DEVICE std::int64_t offset(std::uint32_t byte) const {
+    std::int64_t at = run.split(byte);
+    at += inner.split(byte) * inner_stride;
+    if (!is_deep) return at + byte * outer_stride;
+    GRIDLOOM_NO_UNROLL
+    for (std::uint32_t loop = 1; loop < job.depth; ++loop) {
+      at += job.count[loop].split(byte) * strides[loop];
+    }
+    return at;
+  }
+};
+
+/// Copies bytes `first` to `last` of a job. Each thread issues all its loads before its first
+/// store: memory is only as fast as the bytes in flight allow.
 template <int N>
 GRIDLOOM_DEVICE void copy_runs(const Job& job, const std::byte* from, std::byte* to,
                                std::uint32_t first, std::uint32_t last) {
   using Unit = typename Access<N>::Type;
-  constexpr int in_flight = N == 16 ? 4 : 8;
+  constexpr int in_flight = 8;
   constexpr std::uint32_t sweep = block_threads * N;
   device::each_thread<block_threads>([&](int thread) {
     for (std::uint32_t at = first + thread * N; at < last; at += in_flight * sweep) {
-      std::uint32_t rest[in_flight];
-      std::int64_t source[in_flight];
-      std::int64_t target[in_flight];
-      GRIDLOOM_UNROLL
-      for (int i = 0; i < in_flight; ++i) {
-        rest[i] = at + i * sweep;
-        source[i] = target[i] = job.run.split(rest[i]);
-      }
-      for (std::uint32_t loop = 0; loop < job.depth; ++loop) {
-        const Divisor count = job.count[loop];
-        GRIDLOOM_UNROLL
-        for (int i = 0; i < in_flight; ++i) {
-          const std::uint32_t index = count.split(rest[i]);
-          source[i] += index * job.from_stride[loop];
-          target[i] += index * job.to_stride[loop];
-        }
-      }
       Unit held[in_flight] = {};
+      const Side source{job, job.from_stride};
       GRIDLOOM_UNROLL
       for (int i = 0; i < in_flight; ++i) {
-        if (at + i * sweep < last) held[i] = device::load_global<Unit>(from + source[i]);
+        if (at + i * sweep >= last) break;
+        held[i] = device::load_global<Unit>(from + source.offset(at + i * sweep));
       }
+      const Side target{job, job.to_stride};
       GRIDLOOM_UNROLL
       for (int i = 0; i < in_flight; ++i) {
-        if (at + i * sweep < last) device::store_global(to + target[i], held[i]);
+        if (at + i * sweep >= last) break;
+        device::store_global(to + target.offset(at + i * sweep), held[i]);
       }
     }
   });
