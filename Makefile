@@ -79,9 +79,9 @@ test-hip:
 # The distribution's own UCX, headers and library, whichever one the main build found.
 test-system-ucx:
 	@$(NEED) build test
-	scripts/build.sh build-system-ucx $(SUITES_ONLY) -DGRIDLOOM_UCX=ON \
-	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include
-	$(CTEST) build-system-ucx --tests-regex '\.ucx\.'
+	scripts/build.sh build-system-ucx $(SUITES_ONLY) -DCMAKE_BUILD_TYPE=None -DGRIDLOOM_UCX=ON \
+	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include -- gridloom_tests gridloom_standin_tests
+	$(CTEST) build-system-ucx --tests-regex '^(host|standin)\.ucx\.'
 
 test-install: build
 	tests/install/run.sh $(BUILD)

@@ -53,9 +53,9 @@ runs=(
   "on  4  3 mixed    nccl    signal  2"
   "on  3  3 chunked  nccl    barrier 2 GRIDLOOM_CHUNK_BYTES=2048"
   "on  3  3 stranded nccl    signal  1"
-  "on  4  3 ucx      ucx     signal  1 UCX_TLS=tcp,cuda_copy"
+  "on  4  3 ucx      ucx     signal  1 UCX_TLS=tcp,cuda_copy UCX_RCACHE_ENABLE=n"
   "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
-  "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always"
+  "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always UCX_RCACHE_ENABLE=n"
 )
 
 die() {

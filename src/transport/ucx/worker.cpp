@@ -31,8 +31,6 @@ class Defaults {
     for (const char* name : names_) unsetenv(name);
   }
 
-  [[nodiscard]] bool applies() const { return !names_.empty(); }
-
  private:
   std::vector<const char*> names_;
 };
@@ -98,13 +96,14 @@ Worker::Worker() {
   const Defaults segments({"UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"}, "256K");
   // Finding a whole allocation goes through the cache of memory types, which MPI may have left on.
   const Defaults registration({"UCX_MEMTYPE_REG_WHOLE_ALLOC_TYPES"}, "");
-  // Nor does UCX see this library free GPU memory, so a cached registration would go stale.
-  const bool may_go_stale = api().rkey_compare != nullptr && device::why_unavailable().empty();
-  const Defaults caching(std::vector<const char*>(may_go_stale ? 1 : 0, "UCX_RCACHE_ENABLE"), "n");
   const Config config = read_config();
   compares_keys_ = api().rkey_compare != nullptr && uses_new_protocols(config);
   context_ = make_context(config);
-  if (caching.applies()) device_memory_ = writable_device_memory(context_);
+  // UCX does not see this library free GPU memory, so a cached registration of it would go stale.
+  const char* caching = std::getenv("UCX_RCACHE_ENABLE");
+  if (caching != nullptr && std::strcmp(caching, "n") == 0) {
+    device_memory_ = writable_device_memory(context_);
+  }
 
   ucp_worker_params_t params{};
   params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
