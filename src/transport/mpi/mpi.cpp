@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -37,9 +38,11 @@ device::Buffer allocate_host(std::int64_t bytes) {
 
 class MpiChannel final : public Channel {
  public:
-  MpiChannel(MPI_Comm comm, int first_tag, const ChannelSpec& spec, device::Buffer staging)
+  MpiChannel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags, const ChannelSpec& spec,
+             device::Buffer staging)
       : comm_(comm),
         first_tag_(first_tag),
+        taken_tags_(taken_tags),
         send_slots_(spec.send_slots),
         slot_bytes_(spec.slot_bytes),
         staging_(std::move(staging)),
@@ -80,6 +83,7 @@ class MpiChannel final : public Channel {
   // MPI can withdraw only a receive that has not matched. One that has, and a send from the
   // caller's memory, get a moment to end.
   void cancel() noexcept override {
+    failed_ = true;
     if (!group::mpi_is_running()) return;
     for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
       if (requests_[i] != MPI_REQUEST_NULL) MPI_Cancel(&requests_[i]);
@@ -98,6 +102,7 @@ class MpiChannel final : public Channel {
   // Receivers have waited for what had matched. The sends that are left never will, because no
   // other plan has these tags.
   void release() override {
+    if (!failed_) taken_tags_.erase(first_tag_);
     for (int slot = 0; slot < send_slots_; ++slot) {
       if (!test(slot)) MPI_Request_free(&requests_[slot]);
     }
@@ -114,6 +119,8 @@ class MpiChannel final : public Channel {
 
   MPI_Comm comm_;
   int first_tag_;
+  std::set<int>& taken_tags_;
+  bool failed_ = false;
   int send_slots_;
   std::int64_t slot_bytes_;
   device::Buffer staging_;
@@ -127,9 +134,10 @@ class MpiCarrier final : public Carrier {
       : world_(setup.world),
         on_device_(setup.options.memory == Memory::device),
         reaches_memory_(!on_device_ || world_.all(is_gpu_aware())) {
+    // The limit is the same for all communicators, but only this one is sure to state it.
     int* largest_tag = nullptr;
     int found = 0;
-    check_mpi(MPI_Comm_get_attr(world_.comm(), MPI_TAG_UB, &largest_tag, &found),
+    check_mpi(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &largest_tag, &found),
               "MPI_Comm_get_attr");
     const int tags = found != 0 ? *largest_tag : 32767;
     distinct_plans_ = -world_.max(-(tags - group::first_plan_tag) / max_signature);
@@ -151,16 +159,29 @@ class MpiCarrier final : public Carrier {
         staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
       }
     });
-    const auto index = static_cast<int>(spec.plan % distinct_plans_);
-    return std::make_unique<MpiChannel>(
-        world_.comm(), group::first_plan_tag + index * max_signature, spec, std::move(staging));
+    return std::make_unique<MpiChannel>(world_.comm(), take_tags(spec.plan), taken_, spec,
+                                        std::move(staging));
   }
 
  private:
+  /// Collective. The first of a run of tags that is free on all ranks.
+  int take_tags(std::uint64_t plan) {
+    for (std::uint64_t tried = 0; tried < distinct_plans_; ++tried) {
+      const int first = group::first_plan_tag +
+                        static_cast<int>((plan + tried) % distinct_plans_) * max_signature;
+      if (world_.all(!taken_.contains(first))) return *taken_.insert(first).first;
+    }
+    fail(ErrorKind::unsupported,
+         "on rank {}, MPI has no tags for more than {} live or failed plans", world_.rank(),
+         distinct_plans_);
+  }
+
   group::Group& world_;
   bool on_device_;
   bool reaches_memory_;
   std::uint64_t distinct_plans_ = 1;
+  /// The first tags of live plans, and of failed ones, whose messages may never have been received.
+  std::set<int> taken_;
 };
 
 }  // namespace
