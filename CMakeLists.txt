@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridloom VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Transposes and halo exchanges of distributed arrays, on CPUs and GPUs")
+        DESCRIPTION "Transposes, halo exchanges and FFTs of distributed arrays, on CPUs and GPUs")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
@@ -17,6 +17,7 @@ include(GridloomNccl)
 include(GridloomUcx)
 
 add_subdirectory(src)
+gridloom_add_subdirectories(frontends)
 if(GRIDLOOM_BUILD_CLI)
   add_subdirectory(cli)
 endif()

@@ -31,6 +31,15 @@ function(gridloom_missing option part reason)
   gridloom_found(${part} "not built: ${reason}")
 endfunction()
 
+# Adds each folder under `parent` that has a CMakeLists.txt, in alphabetical order.
+function(gridloom_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
 function(gridloom_print_summary)
   get_property(summary GLOBAL PROPERTY gridloom_summary)
   message(STATUS "Gridloom ${PROJECT_VERSION}, ${CMAKE_BUILD_TYPE}${summary}")

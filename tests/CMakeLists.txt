@@ -153,6 +153,7 @@ add_test(NAME host.killed_job
 set_tests_properties(host.killed_job PROPERTIES
   ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
 
+gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)
 add_subdirectory(model)
 if(GRIDLOOM_BUILD_CLI AND GRIDLOOM_BUILD_EXAMPLES)

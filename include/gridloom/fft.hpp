@@ -1,0 +1,141 @@
+// Distributed Fourier, cosine and sine transforms. Link gridloom::fft.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <gridloom/context.hpp>
+#include <gridloom/export.hpp>
+#include <gridloom/fft_options.hpp>
+#include <gridloom/layout.hpp>
+#include <gridloom/plan.hpp>
+#include <gridloom/stream.hpp>
+
+namespace gridloom {
+
+/// What an FFT does on this rank.
+struct FftInfo {
+  int exchanges = 0;                 ///< In each direction, how often the data changes hands.
+  int fused_exchanges = 0;           ///< Those of them that take no pass over memory of their own.
+  std::int64_t sent_bytes = 0;       ///< In a forward transform, this rank's own blocks included.
+  std::int64_t workspace_bytes = 0;  ///< For the pencils between two exchanges.
+  std::int64_t staging_bytes = 0;    ///< For tiles and messages.
+};
+
+namespace detail {
+
+template <class T>
+struct RealOf {
+  using type = T;
+};
+template <class T>
+struct RealOf<std::complex<T>> {
+  using type = T;
+};
+
+/// The element types of an FFT.
+struct FftTypes {
+  int real_bytes = 0;
+  bool is_field_complex = false;
+  bool is_spectrum_complex = false;
+};
+
+struct FftState;
+
+GRIDLOOM_API FftState* plan_fft(const Context& context, const Layout& field, FftTypes types,
+                                const FftOptions& options);
+
+}  // namespace detail
+
+/// What FFTs of all element types have in common. Calls are collective, and fail as a `Plan`'s do.
+class GRIDLOOM_API FftPlan {
+ public:
+  FftPlan(FftPlan&& other) noexcept;
+  FftPlan& operator=(FftPlan&& other) noexcept;
+  ~FftPlan();
+
+  /// Where `forward` leaves the modes. Its axes are the field's, whatever their order in memory.
+  [[nodiscard]] const Layout& spectrum() const;
+
+  /// The axis that is halved to `n / 2 + 1` modes, if there is one.
+  [[nodiscard]] std::optional<int> real_axis() const;
+
+  /// For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1,
+  /// and none negative along the real axis. Cosines and sines count half periods. An axis that is
+  /// not transformed has zeros.
+  [[nodiscard]] std::vector<double> wavenumbers(int axis) const;
+
+  [[nodiscard]] FftInfo info() const;
+  /// The steps of a forward transform on this rank, a line for each.
+  [[nodiscard]] std::string describe() const;
+
+ protected:
+  explicit FftPlan(detail::FftState* adopted) noexcept;
+
+  void forward_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void backward_fields(detail::Fields in, detail::Fields out, Stream stream);
+
+ private:
+  [[nodiscard]] detail::FftState& state() const;
+
+  std::unique_ptr<detail::FftState> state_;
+};
+
+/// Transforms fields of `T`, which is `float`, `double` or a `std::complex` of them, with NumPy's
+/// conventions. A real field with only cosine and sine axes has real modes: `Fft<double, double>`.
+///
+/// Any memory of the context's kind will do, and only owned cells are written. The same start
+/// address for input and output means in place, which needs room for the larger of the two. On the
+/// host a call returns when its output is complete, and on a GPU it is enqueued in `stream`.
+template <class T, class Mode = std::complex<typename detail::RealOf<T>::type>>
+class Fft : public FftPlan {
+  using Real = typename detail::RealOf<T>::type;
+  static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>,
+                "fields are float, double, or a std::complex of them");
+  static_assert(std::is_same_v<Mode, std::complex<Real>> || std::is_same_v<Mode, T>,
+                "modes are complex in the field's precision, or of the field's own type");
+
+ public:
+  using value_type = T;
+  using mode_type = Mode;
+
+  /// Collective.
+  Fft(const Context& context, const Layout& field, const FftOptions& options = {})
+      : FftPlan(detail::plan_fft(
+            context, field, {sizeof(Real), !std::is_same_v<T, Real>, !std::is_same_v<Mode, Real>},
+            options)) {}
+
+  void forward(std::span<const T> field, std::span<Mode> modes, Stream stream = {}) {
+    forward_fields({&field, 1}, {&modes, 1}, stream);
+  }
+  void backward(std::span<const Mode> modes, std::span<T> field, Stream stream = {}) {
+    backward_fields({&modes, 1}, {&field, 1}, stream);
+  }
+
+  /// Several fields at once: `forward({u, v}, {u_hat, v_hat})`. All ranks pass the same number.
+  void forward(std::initializer_list<std::span<const T>> fields,
+               std::initializer_list<std::span<Mode>> modes, Stream stream = {}) {
+    forward_fields({fields.begin(), fields.size()}, {modes.begin(), modes.size()}, stream);
+  }
+  void forward(std::span<const std::span<const T>> fields, std::span<const std::span<Mode>> modes,
+               Stream stream = {}) {
+    forward_fields({fields.data(), fields.size()}, {modes.data(), modes.size()}, stream);
+  }
+  void backward(std::initializer_list<std::span<const Mode>> modes,
+                std::initializer_list<std::span<T>> fields, Stream stream = {}) {
+    backward_fields({modes.begin(), modes.size()}, {fields.begin(), fields.size()}, stream);
+  }
+  void backward(std::span<const std::span<const Mode>> modes, std::span<const std::span<T>> fields,
+                Stream stream = {}) {
+    backward_fields({modes.data(), modes.size()}, {fields.data(), fields.size()}, stream);
+  }
+};
+
+}  // namespace gridloom
