@@ -15,6 +15,7 @@ include(GridloomGpu)
 include(GridloomNvshmem)
 include(GridloomNccl)
 include(GridloomUcx)
+include(GridloomFortran)
 
 add_subdirectory(src)
 gridloom_add_subdirectories(frontends)
