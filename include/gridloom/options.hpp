@@ -22,7 +22,7 @@ enum class Sync {
 enum class Flush { automatic, always, never };
 
 /// An option that is left out takes its environment variable, and then its default. All ranks must
-/// end up with the same values, except for `timeout`, `threads` and `flush`.
+/// end up with the same values, except for `timeout`, `threads`, `flush` and `report`.
 struct ContextOptions {
   Memory memory = Memory::host;
   std::optional<Transport> transport{};  ///< GRIDLOOM_TRANSPORT
@@ -38,6 +38,8 @@ struct ContextOptions {
   std::optional<Flush> flush{};  ///< GRIDLOOM_FLUSH
   /// GRIDLOOM_SHARED_KEYS: the most distinct remote keys that UCX peers share, or 0 to share none.
   std::optional<int> shared_keys{};
+  /// GRIDLOOM_REPORT: a plan prints its calls and their times when it is destroyed.
+  std::optional<bool> report{};
 };
 
 /// How a rank's box lies in its memory. The order and the halo must be the same on all ranks.
