@@ -6,6 +6,7 @@
 #include <gridloom/context.hpp>
 #include <gridloom/error.hpp>
 #include <gridloom/halo.hpp>
+#include <gridloom/io.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/options.hpp>
 #include <gridloom/pencils.hpp>
