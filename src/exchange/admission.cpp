@@ -34,17 +34,15 @@ void check_memory(const Site& site, const void* data, const Role& role) {
 }
 
 /// Returns its offset if it lies in the heap.
-std::optional<std::int64_t> check_span(const Site& site, const Contract& contract,
-                                       detail::Fields::Field span, std::int64_t needed,
-                                       const Role& role) {
-  if (span.count < static_cast<std::size_t>(needed)) {
+std::optional<std::int64_t> check_span(const Site& site, detail::Fields::Field span,
+                                       Contract::Room needed, const Role& role) {
+  if (span.count < static_cast<std::size_t>(needed.elements)) {
     refuse("the {} is too short: it has {} elements, and its layout has {}", role.text(),
-           span.count, needed);
+           span.count, needed.elements);
   }
-  if (needed == 0) return 0;
+  if (needed.elements == 0) return 0;
   if (span.data == nullptr) refuse("the {} is null", role.text());
-  const auto offset = site.heap.offset_of(static_cast<const std::byte*>(span.data),
-                                          needed * contract.element_bytes);
+  const auto offset = site.heap.offset_of(static_cast<const std::byte*>(span.data), needed.bytes());
   if (!offset) check_memory(site, span.data, role);
   return offset;
 }
@@ -55,8 +53,8 @@ bool overlap(const std::byte* a, std::int64_t a_bytes, const std::byte* b, std::
 }
 
 void check_overlaps(const Contract& contract, const std::vector<Field>& fields) {
-  const std::int64_t in_bytes = contract.in_elements * contract.element_bytes;
-  const std::int64_t out_bytes = contract.out_elements * contract.element_bytes;
+  const std::int64_t in_bytes = contract.in.bytes();
+  const std::int64_t out_bytes = contract.out.bytes();
   for (std::size_t f = 0; f < fields.size(); ++f) {
     const Field& field = fields[f];
     if (field.in != field.out && overlap(field.in, in_bytes, field.out, out_bytes)) {
@@ -91,15 +89,15 @@ void admit(const Site& site, const Contract& contract, detail::Fields in, detail
   for (std::size_t f = 0; f < count; ++f) {
     const Role output{contract.single_span ? "field" : "output", f, count};
     if (!contract.single_span) {
-      check_span(site, contract, span(in, f), contract.in_elements, {"input", f, count});
+      check_span(site, span(in, f), contract.in, {"input", f, count});
     }
-    const auto offset = check_span(site, contract, span(out, f), contract.out_elements, output);
+    const auto offset = check_span(site, span(out, f), contract.out, output);
 
     Field& field = fields.emplace_back();
     field.in = static_cast<const std::byte*>(span(in, f).data);
     field.out = static_cast<std::byte*>(const_cast<void*>(span(out, f).data));
-    field.in_place = !contract.single_span && field.in == field.out && contract.in_elements > 0 &&
-                     contract.out_elements > 0;
+    field.in_place = !contract.single_span && field.in == field.out && contract.in.elements > 0 &&
+                     contract.out.elements > 0;
     field.parks_direct = field.in_place || !offset;
     field.offset = offset.value_or(0);
     if (contract.symmetric_only && field.parks_direct) {

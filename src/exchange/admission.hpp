@@ -13,9 +13,14 @@ namespace gridloom::exchange {
 
 /// What a plan asks of its spans.
 struct Contract {
-  std::int64_t element_bytes = 0;
-  std::int64_t in_elements = 0;
-  std::int64_t out_elements = 0;
+  struct Room {
+    std::int64_t elements = 0;
+    std::int64_t element_bytes = 0;
+    [[nodiscard]] std::int64_t bytes() const { return elements * element_bytes; }
+  };
+
+  Room in;
+  Room out;
   /// A halo exchange reads and writes different cells of one span, which is not "in place".
   bool single_span = false;
   bool symmetric_only = false;

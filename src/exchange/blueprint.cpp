@@ -48,13 +48,16 @@ std::string describe(const Site& site, const Request& request) {
 
 Blueprint::Blueprint(Site& site, const Request& request)
     : name(request.name),
-      contract{request.element_bytes, request.from.size(), request.to.size(), request.single_span,
+      contract{{request.producer != nullptr ? 0 : request.from.size(), request.element_bytes},
+               {request.to.size(), request.element_bytes},
+               request.single_span,
                request.workspace == nullptr},
-      health(site, name),
+      health(site, name, request.kin),
       workspace(request.workspace),
       description(describe(site, request)) {
-  const Wiring wiring = wire(site, request.schedule, request.from, request.to,
-                             request.element_bytes, request.sync.value_or(*site.options.sync));
+  Wiring wiring = wire(site, request.schedule, request.from, request.to, request.element_bytes,
+                       request.sync.value_or(*site.options.sync));
+  wiring.producer = request.producer;
   parked_bytes = wiring.parked_bytes;
   needs_host = !wiring.network.empty() && site.carrier.abilities().needs_host;
   info.fields_per_round = fields_per_round(site.world, request, parked_bytes);

@@ -9,6 +9,7 @@
 
 #include "exchange/admission.hpp"
 #include "exchange/health.hpp"
+#include "exchange/producer.hpp"
 #include "exchange/route.hpp"
 #include "exchange/streams.hpp"
 #include "exchange/workspace.hpp"
@@ -30,6 +31,10 @@ struct Request {
   int fields = 1;
   /// Takes the place of the context's.
   std::optional<Sync> sync{};
+  /// Takes the place of the input span, and outlives every call.
+  Producer* producer = nullptr;
+  /// A plan whose calls never overlap with this one's. On a GPU each fails when the other does.
+  const Health* kin = nullptr;
 };
 
 struct Blueprint {

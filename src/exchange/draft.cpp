@@ -23,7 +23,7 @@ std::vector<Transfer> transfers(const std::vector<Piece>& pieces, const Introduc
   for (const Piece& piece : pieces) {
     const Extents extents = piece.to.extents();
     all.push_back({extents, sender.input.view(piece.from), receiver.output.view(piece.to),
-                   geometry::dense_view(extents, order, parking)});
+                   geometry::dense_view(extents, order, parking), piece.from.lo});
     parking += parked_cells(piece);
   }
   return all;

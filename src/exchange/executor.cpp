@@ -47,7 +47,8 @@ bool Executor::step() {
   return moved;
 }
 
-void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside) {
+void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside,
+                     bool continues) {
   hear_from_gpu();
   if (error_) refuse_call(in.size(), stream);
   try {
@@ -76,6 +77,7 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
   parks_ = std::any_of(fields_.begin(), fields_.end(), [](auto& f) { return f.parks_direct; });
   if (parks_) plan_.workspace->queue().join(this);
   next_field_ = 0;
+  continues_ = continues;
   started_ = active_ = true;
   patience_.renew();
   while (advance()) {
@@ -103,7 +105,7 @@ void Executor::finish(std::optional<Stream> stream) {
 void Executor::size_round(Round& round, std::size_t fields_left) const {
   const auto most = static_cast<std::size_t>(plan_.info.fields_per_round);
   round.count = static_cast<int>(std::min(fields_left, most));
-  round.signature = round.count + (fields_left > most ? copy::max_fields : 0);
+  round.signature = round.count + (fields_left > most || continues_ ? copy::max_fields : 0);
 }
 
 void Executor::begin_round() {
@@ -189,6 +191,7 @@ void Executor::check_patience() {
 void Executor::fail(Verdict verdict, const Error& error) noexcept {
   if (error_) return;
   error_ = attributed(error, plan_.name, site_.world.rank());
+  verdict_ = verdict;
   try {
     std::optional<device::Selected> selected;
     if (plan_.streams) selected.emplace(site_.gpu);
@@ -237,11 +240,14 @@ void Executor::refuse_call(std::size_t fields, Stream stream) {
   raise_if_failed();
 }
 
-void Executor::retire(bool unwinding) noexcept {
-  if (!started_ && !unwinding) return;
+void Executor::give_up(Verdict verdict) noexcept {
   if (!active_) plan_.health.begin_call();
-  fail({Verdict::abandoned, site_.world.rank()});
+  fail(verdict);
   reported_ = true;
+}
+
+void Executor::retire(bool unwinding) noexcept {
+  if (started_ || unwinding) give_up({Verdict::abandoned, site_.world.rank()});
 }
 
 void Executor::release() {

@@ -19,12 +19,19 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
   [[nodiscard]] const Blueprint& plan() const { return plan_; }
 
-  /// On a GPU, a call that runs `beside` leaves `stream` free until `finish`.
-  void start(detail::Fields in, detail::Fields out, Stream stream, bool beside);
+  /// On a GPU, a call that runs `beside` leaves `stream` free until `finish`. A call that
+  /// `continues` leaves more fields to the next, and its peers must say so too.
+  void start(detail::Fields in, detail::Fields out, Stream stream, bool beside,
+             bool continues = false);
   void finish(std::optional<Stream> stream);
 
   /// The plan's error, including one that a kernel found, if the caller has not yet been told.
   std::optional<Error> take_news();
+
+  /// Why the plan has failed, if the host knows that it has.
+  [[nodiscard]] copy::Verdict verdict() const { return verdict_; }
+  /// Fails the plan for a reason that the caller already knows, and tells its peers.
+  void give_up(copy::Verdict verdict) noexcept;
 
   /// The caller has let go of the plan. Peers hear of it if they may be left waiting.
   void retire(bool unwinding) noexcept;
@@ -51,12 +58,14 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   Site& site_;
   Blueprint plan_;
   std::optional<Error> error_;
+  copy::Verdict verdict_;
   bool reported_ = false;
 
   // The call in flight.
   bool started_ = false;  ///< From `start` to `finish`.
   bool active_ = false;   ///< Until it is complete or, on a GPU, all enqueued.
   bool in_round_ = false;
+  bool continues_ = false;
   Stream caller_;
   std::vector<Field> fields_;
   std::size_t next_field_ = 0;

@@ -8,14 +8,14 @@ namespace gridloom::exchange {
 
 using copy::Verdict;
 
-Health::Health(Site& site, const std::string& subject)
+Health::Health(Site& site, const std::string& subject, const Health* kin)
     : notices_(site.notices),
       plan_(site.next_plan++),
       block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)) {
   if (!site.on_device()) return;
   group::all_or_none(site.world, subject, [&] {
     const copy::gpu::Tally blank{};
-    tally_ = copy::gpu::upload(&blank, sizeof blank);
+    tally_ = kin != nullptr ? kin->tally_ : copy::gpu::upload(&blank, sizeof blank);
   });
 }
 

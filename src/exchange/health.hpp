@@ -25,8 +25,8 @@ inline void store_release(copy::Word& word, copy::Word value) {
 /// peer. So a failure spreads exactly as far as it must, and spares a slower peer's earlier call.
 class Health {
  public:
-  /// Collective.
-  Health(Site& site, const std::string& subject);
+  /// Collective. Shares the tally of `kin`, if that is given.
+  Health(Site& site, const std::string& subject, const Health* kin = nullptr);
 
   /// The same on all ranks.
   [[nodiscard]] std::uint64_t plan() const { return plan_; }

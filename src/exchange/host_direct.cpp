@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "exchange/direct.hpp"
+#include "geometry/boxes.hpp"
 #include "group/progress.hpp"
 #include "support/integer.hpp"
 
@@ -13,19 +14,42 @@ using copy::Landing;
 using copy::Port;
 using copy::Verdict;
 
+/// What each of a producer's tiles holds of `transfers`.
+std::vector<std::vector<Transfer>> by_tile(const std::vector<Transfer>& transfers,
+                                           const std::vector<Producer::Tile>& tiles) {
+  using namespace geometry;
+  std::vector<std::vector<Transfer>> groups(transfers.empty() ? 0 : tiles.size());
+  for (const Transfer& transfer : transfers) {
+    for (std::size_t t = 0; t < tiles.size(); ++t) {
+      const Box tile = shifted(tiles[t].cells, negated(transfer.corner));
+      const Box common = intersection(whole(transfer.extents), tile);
+      if (common.empty()) continue;
+      Transfer& part = groups[t].emplace_back(transfer.part(common));
+      part.from = tiles[t].view.at(shifted(common, negated(tile.lo)).lo);
+    }
+  }
+  return groups;
+}
+
 class HostDirect final : public Route {
  public:
   HostDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
       : health_(health),
         ports_(std::move(ports)),
         barrier_(wiring.sync == Sync::barrier),
+        producer_(wiring.producer),
         peers_(wiring.direct.size()) {
     // Between slices, other peers and the network get their turn.
     const std::int64_t slice_bytes = mib * site.pool.size();
+    const auto tiles = producer_ != nullptr ? producer_->tiles() : std::vector<Producer::Tile>();
+    const auto slice = [&](const std::vector<Transfer>& transfers) {
+      return producer_ != nullptr ? by_tile(transfers, tiles)
+                                  : regroup(transfers, slice_bytes / wiring.element_bytes);
+    };
     std::vector<copy::Batch> batches;
-    own_ = add_slices(wiring, wiring.own, slice_bytes, batches);
+    own_ = add_slices(wiring, slice(wiring.own), batches);
     for (std::size_t p = 0; p < peers_.size(); ++p) {
-      peers_[p].slices = add_slices(wiring, wiring.direct[p].sends, slice_bytes, batches);
+      peers_[p].slices = add_slices(wiring, slice(wiring.direct[p].sends), batches);
     }
     copies_ = prepare(site, batches, wiring.sent_bytes, nullptr);
   }
@@ -33,6 +57,7 @@ class HostDirect final : public Route {
   void begin(const Round& round) override {
     round_ = &round;
     own_.next = own_.first;
+    produced_ = 0;
     for (std::size_t p = 0; p < peers_.size(); ++p) {
       const Port& port = ports_.all[p];
       peers_[p].slices.next = peers_[p].slices.first;
@@ -46,13 +71,13 @@ class HostDirect final : public Route {
   }
 
   bool advance() override {
-    bool moved = false;
+    bool moved = produce();
     const bool may_write = !barrier_ || all_ready();
     for (std::size_t p = 0; p < peers_.size(); ++p) {
       if (peers_[p].sending && may_write) moved |= send(ports_.all[p], peers_[p]);
       if (peers_[p].receiving) moved |= receive(ports_.all[p], peers_[p]);
     }
-    if (own_.is_done()) return moved;
+    if (!has_input(own_)) return moved;
     for (int f = 0; f < round_->count; ++f) {
       write(own_, f, round_->fields[f].local_target(), round_->fields[f].in_place);
     }
@@ -105,11 +130,10 @@ class HostDirect final : public Route {
     bool receiving = false;
   };
 
-  static Slices add_slices(const Wiring& wiring, const std::vector<Transfer>& transfers,
-                           std::int64_t slice_bytes, std::vector<copy::Batch>& batches) {
+  static Slices add_slices(const Wiring& wiring, const std::vector<std::vector<Transfer>>& slices,
+                           std::vector<copy::Batch>& batches) {
     const std::size_t first = batches.size() / 2;
-    for (const std::vector<Transfer>& slice :
-         regroup(transfers, slice_bytes / wiring.element_bytes)) {
+    for (const std::vector<Transfer>& slice : slices) {
       for (const bool parked : {false, true}) {
         copy::Batch& batch = batches.emplace_back();
         for (const Transfer& part : slice) batch.push_back(wiring.shape(part, parked));
@@ -118,8 +142,25 @@ class HostDirect final : public Route {
     return {first, batches.size() / 2, first};
   }
 
+  /// Whether there is a next slice, and its input exists.
+  [[nodiscard]] bool has_input(const Slices& slices) const {
+    return !slices.is_done() && (producer_ == nullptr || slices.next - slices.first < produced_);
+  }
+
+  /// Has the next tile made, if one is wanted and nobody still needs the last.
+  bool produce() {
+    if (producer_ == nullptr || has_input(own_)) return false;
+    bool wanted = !own_.is_done();
+    for (const Progress& peer : peers_) {
+      if (has_input(peer.slices)) return false;
+      wanted |= !peer.slices.is_done();
+    }
+    if (wanted) tile_ = producer_->produce(produced_++);
+    return wanted;
+  }
+
   void write(const Slices& slices, int field, std::byte* to, bool parked) const {
-    const copy::Buffers buffers{round_->fields[field].in, to};
+    const copy::Buffers buffers{producer_ != nullptr ? tile_ : round_->fields[field].in, to};
     copies_->run(2 * slices.next + (parked ? 1 : 0), {&buffers, 1}, {});
   }
 
@@ -145,6 +186,7 @@ class HostDirect final : public Route {
   bool send(const Port& port, Progress& peer) {
     if (!is_ready(port)) return false;
     if (!peer.slices.is_done()) {
+      if (!has_input(peer.slices)) return false;
       // Sequentially consistent, like their counterparts in `abandon`.
       std::atomic_ref(port.mine->writing).store(1);
       const copy::Word verdict = std::atomic_ref(const_cast<copy::Word&>(*port.verdict)).load();
@@ -180,6 +222,9 @@ class HostDirect final : public Route {
   Health& health_;
   Ports ports_;
   bool barrier_;
+  Producer* producer_;
+  std::size_t produced_ = 0;
+  const std::byte* tile_ = nullptr;
   std::unique_ptr<copy::Batches> copies_;
   const Round* round_ = nullptr;
   Slices own_;

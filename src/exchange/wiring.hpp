@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "copy/shape.hpp"
+#include "exchange/producer.hpp"
 #include "exchange/site.hpp"
 #include "geometry/placement.hpp"
 #include "geometry/schedule.hpp"
@@ -17,6 +18,7 @@ struct Transfer {
   geometry::View from;    ///< In the sender's input.
   geometry::View to;      ///< In the receiver's output.
   geometry::View parked;  ///< In the receiver's workspace.
+  Extents corner{};       ///< Of the whole block, in the sender's global coordinates.
 
   [[nodiscard]] const geometry::View& target(bool is_parked) const {
     return is_parked ? parked : to;
@@ -51,6 +53,8 @@ struct Wiring {
   /// The workspace that one field needs, a multiple of 256.
   std::int64_t parked_bytes = 0;
   std::int64_t sent_bytes = 0;
+  /// If there is one, it takes the place of the input.
+  Producer* producer = nullptr;
 
   [[nodiscard]] copy::Shape shape(const Transfer& transfer, bool parked) const {
     return {transfer.extents, transfer.from, transfer.target(parked), element_bytes};

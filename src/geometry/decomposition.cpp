@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "geometry/boxes.hpp"
+#include "geometry/process_grid.hpp"
 #include "support/fail.hpp"
+#include "support/integer.hpp"
 #include "support/text.hpp"
 
 namespace gridloom::geometry {
@@ -21,6 +23,12 @@ void check_extents(const Extents& extents) {
       refuse("extents = {} hold more than 2^60 cells", to_string(extents));
     }
   }
+}
+
+std::shared_ptr<const Decomposition> Decomposition::gathered(
+    int axis, const AxisList<int>& /*takers*/) const {
+  const AxisList<int> parts = pencil_parts(choose_process_grid(extents_, ranks_), axis);
+  return std::make_shared<Grid>(extents_, parts, false);
 }
 
 Grid::Grid(const Extents& extents, const AxisList<int>& parts, bool first_fastest)
@@ -76,6 +84,30 @@ std::string Grid::describe() const {
                      to_string(parts_), to_string(rank_strides_));
 }
 
+bool Grid::is_whole(int axis) const { return parts_[axis] == 1 || extents()[axis] == 1; }
+
+std::shared_ptr<const Decomposition> Grid::resized(const Extents& extents) const {
+  auto grid = std::make_shared<Grid>(extents, parts_, false);
+  grid->rank_strides_ = rank_strides_;
+  return grid;
+}
+
+std::shared_ptr<const Decomposition> Grid::gathered(int axis, const AxisList<int>& takers) const {
+  const auto largest_share = [&](int a) {
+    return static_cast<double>(divide_up(extents()[a], parts_[axis])) / extents()[a];
+  };
+  int taker = -1;
+  for (const int a : takers) {
+    if (a == axis || parts_[a] != 1) continue;
+    if (taker < 0 || 1.1 * largest_share(a) < largest_share(taker)) taker = a;
+  }
+  if (taker < 0) return Decomposition::gathered(axis, takers);
+  auto grid = std::make_shared<Grid>(*this);
+  std::swap(grid->parts_[axis], grid->parts_[taker]);
+  std::swap(grid->rank_strides_[axis], grid->rank_strides_[taker]);
+  return grid;
+}
+
 Bricks::Bricks(const Extents& extents, std::vector<Box> boxes)
     : Decomposition(extents, static_cast<int>(boxes.size())), boxes_(std::move(boxes)) {}
 
@@ -113,6 +145,24 @@ std::vector<int> Bricks::owners(const Box& region) const {
     if (!intersection(boxes_[rank], region).empty()) found.push_back(rank);
   }
   return found;
+}
+
+bool Bricks::is_whole(int axis) const {
+  return std::all_of(boxes_.begin(), boxes_.end(), [&](const Box& box) {
+    return box.empty() || box.extent(axis) == extents()[axis];
+  });
+}
+
+std::shared_ptr<const Decomposition> Bricks::resized(const Extents& extents) const {
+  std::vector<Box> boxes = boxes_;
+  for (Box& box : boxes) {
+    for (int a = 0; a < box.axes(); ++a) {
+      for (std::int64_t* bound : {&box.lo[a], &box.hi[a]}) {
+        *bound = static_cast<std::int64_t>(__int128_t{*bound} * extents[a] / this->extents()[a]);
+      }
+    }
+  }
+  return std::make_shared<Bricks>(extents, std::move(boxes));
 }
 
 std::string Bricks::describe() const {

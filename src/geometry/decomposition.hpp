@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,16 @@ class Decomposition {
   /// Equal on ranks that hold the same decomposition.
   [[nodiscard]] virtual std::string describe() const = 0;
 
+  /// Whether every rank that owns anything owns all of `axis`.
+  [[nodiscard]] virtual bool is_whole(int axis) const = 0;
+  /// Other extents, split in the same proportions.
+  [[nodiscard]] virtual std::shared_ptr<const Decomposition> resized(
+      const Extents& extents) const = 0;
+  /// A decomposition in which `axis` is whole. If it can, the first of `takers` that is whole now
+  /// and divides about as evenly as any is split instead, and the other axes stay as they are.
+  [[nodiscard]] virtual std::shared_ptr<const Decomposition> gathered(
+      int axis, const AxisList<int>& takers) const;
+
  private:
   Extents extents_;
   int ranks_;
@@ -40,6 +51,10 @@ class Grid final : public Decomposition {
   [[nodiscard]] Box box(int rank) const override;
   [[nodiscard]] std::vector<int> owners(const Box& region) const override;
   [[nodiscard]] std::string describe() const override;
+  [[nodiscard]] bool is_whole(int axis) const override;
+  [[nodiscard]] std::shared_ptr<const Decomposition> resized(const Extents& extents) const override;
+  [[nodiscard]] std::shared_ptr<const Decomposition> gathered(
+      int axis, const AxisList<int>& takers) const override;
 
  private:
   [[nodiscard]] std::int64_t start_of(int axis, std::int64_t part) const;
@@ -62,6 +77,8 @@ class Bricks final : public Decomposition {
   [[nodiscard]] Box box(int rank) const override { return boxes_[rank]; }
   [[nodiscard]] std::vector<int> owners(const Box& region) const override;
   [[nodiscard]] std::string describe() const override;
+  [[nodiscard]] bool is_whole(int axis) const override;
+  [[nodiscard]] std::shared_ptr<const Decomposition> resized(const Extents& extents) const override;
 
  private:
   std::vector<Box> boxes_;

@@ -22,6 +22,9 @@ class Placement {
             const LayoutOptions& options);
 
   [[nodiscard]] const Decomposition& decomposition() const { return *decomposition_; }
+  [[nodiscard]] const std::shared_ptr<const Decomposition>& shared_decomposition() const {
+    return decomposition_;
+  }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] const LayoutOptions& options() const { return options_; }
   [[nodiscard]] const Box& box() const { return box_; }
@@ -33,6 +36,9 @@ class Placement {
   [[nodiscard]] Placement with(const LayoutOptions& options) const {
     return {decomposition_, rank_, options};
   }
+
+  /// Only `cells`, stored as `view` says, in memory that ends with the last of them.
+  [[nodiscard]] Placement part(const Box& cells, const View& view) const;
 
   /// What all ranks share: everything but the rank and its padding.
   [[nodiscard]] std::string describe_shared() const;

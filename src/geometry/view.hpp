@@ -31,6 +31,16 @@ inline View dense_view(const Extents& extents, const Order& order, std::int64_t 
   return view;
 }
 
+/// How many elements a buffer needs to hold a block of `extents` in `view`.
+inline std::int64_t reach(const Extents& extents, const View& view) {
+  std::int64_t last = view.offset;
+  for (int a = 0; a < extents.size(); ++a) {
+    if (extents[a] == 0) return 0;
+    last += (extents[a] - 1) * view.strides[a];
+  }
+  return last + 1;
+}
+
 /// How many cells from the start of a block lie side by side in `view`, taken in `order`.
 inline std::int64_t dense_cells(const Extents& extents, const Order& order, const View& view) {
   std::int64_t cells = 1;
