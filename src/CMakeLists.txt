@@ -8,7 +8,7 @@ target_link_libraries(gridloom_headers INTERFACE
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
   support/*.cpp geometry/*.cpp device/*.cpp copy/*.cpp copy/host/*.cpp group/*.cpp symmetric/*.cpp
-  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp)
+  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp io/*.cpp)
 add_library(gridloom_common OBJECT ${common} copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)

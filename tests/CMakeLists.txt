@@ -57,7 +57,7 @@ set(program_standin $<TARGET_FILE:gridloom_standin_tests> --memory=device)
 
 # `calls` leaves out what no route or sync mode can change, and `small` the large arrays too.
 set(suite_all "-Slow.*")
-set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*")
+set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
 string(APPEND suite_core ":Windows.*")
@@ -146,6 +146,7 @@ if(NOT GRIDLOOM_UCX_ABSENCE)
   include(ucx/runs.cmake)
 endif()
 add_subdirectory(hosts)
+add_subdirectory(io)
 
 add_test(NAME host.killed_job
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh

@@ -1,0 +1,259 @@
+// Saving and loading, as steps that each end with all ranks agreeing on whether they failed.
+#include <gridloom/io.hpp>
+
+#include <filesystem>
+
+#include "api/access.hpp"
+#include "api/runtime.hpp"
+#include "group/progress.hpp"
+#include "io/elements.hpp"
+#include "io/file.hpp"
+#include "io/header.hpp"
+#include "io/replacement.hpp"
+#include "io/shuffle.hpp"
+
+namespace gridloom::io {
+namespace {
+
+using detail::Access;
+
+/// One collective call on one file.
+class Call {
+ public:
+  /// Agrees on the path, and on what `check` adds.
+  Call(const Context& context, const char* name, const std::string& path,
+       const std::function<void(group::Shared&)>& check)
+      : runtime_(*Access::runtime(context)),
+        selected_(runtime_.select()),
+        subject_(fmt::format("{} \"{}\"", name, path)) {
+    runtime_.construct(name, [&](group::Shared& shared) {
+      if (path.empty() || path.find('\0') != std::string::npos) {
+        refuse("path must not be empty or hold a null character");
+      }
+      shared.add("path", path);
+      check(shared);
+    });
+  }
+
+  [[nodiscard]] detail::Runtime& runtime() const { return runtime_; }
+  [[nodiscard]] group::Group& world() const { return runtime_.world(); }
+
+  void on_all(const std::function<void()>& step) const {
+    group::all_or_none(world(), subject_, step);
+  }
+
+  void on_root(const std::function<void()>& step) const {
+    on_all([&] {
+      if (world().rank() == 0) step();
+    });
+  }
+
+ private:
+  detail::Runtime& runtime_;
+  std::optional<device::Selected> selected_;
+  std::string subject_;
+};
+
+/// The arguments that `save` and `load` share.
+struct Operand {
+  const Layout& layout;
+  ElementType type;
+  const void* data;
+  std::size_t count;
+  std::int64_t staging_bytes;
+  Stream stream;
+
+  void check(const Context& context, group::Shared& shared) const {
+    const geometry::Placement& placement = Access::placement(layout);
+    if (placement.decomposition().ranks() != context.size() || placement.rank() != context.rank()) {
+      refuse("layout was made for rank {} of {}, but this context has {} ranks", placement.rank(),
+             placement.decomposition().ranks(), context.size());
+    }
+    const Element& element = element_of(type);
+    if (staging_bytes < Shuffle::buffers * element.bytes) {
+      refuse("staging_bytes = {} must be at least {}", staging_bytes,
+             Shuffle::buffers * element.bytes);
+    }
+    if (count < static_cast<std::size_t>(layout.size())) {
+      refuse("the span is too short: it has {} elements, and its layout has {}", count,
+             layout.size());
+    }
+    const exchange::Site& site = Access::runtime(context)->site();
+    if (layout.size() > 0) check_memory(site);
+    if (site.on_device() && device::capture_id(stream) != 0) {
+      fail(ErrorKind::unsupported, "a call that waits for a file cannot be captured in a graph");
+    }
+    shared.add("layout", placement.describe_shared());
+    shared.add("type", element.name);
+    shared.add("staging_bytes", staging_bytes);
+  }
+
+  void check_memory(const exchange::Site& site) const {
+    if (data == nullptr) refuse("the span is null");
+    const device::Location location = device::locate(data);
+    const int gpu = location.kind == device::Location::host ? -1 : location.ordinal;
+    if (location.kind == device::Location::managed || gpu == site.gpu) return;
+    const auto name = [](int n) { return n < 0 ? "host memory" : fmt::format("GPU {}", n); };
+    refuse("the span at {} is in {}, but the context is for {}", data, name(gpu), name(site.gpu));
+  }
+};
+
+/// This rank's share in moving an array to or from a file.
+struct Transfer {
+  /// Collective. Returns after the work in the operand's stream.
+  Transfer(const Call& call, const Operand& operand, const FileInfo& info)
+      : rank(call.world().rank()),
+        element(element_of(info.type)),
+        stripes(info, std::min(operand.staging_bytes / Shuffle::buffers, gib) / element.bytes,
+                call.world().size()) {
+    const auto messengers = call.world().split(0);
+    call.on_all([&] {
+      exchange::Site& site = call.runtime().site();
+      // Freeing a GPU's memory waits for the device, which may be waiting for this thread.
+      if (site.on_device()) group::complete_all();
+      call.runtime().synchronize(operand.stream);
+      shuffle.emplace(site, messengers, Access::placement(operand.layout), stripes, element.bytes,
+                      operand.stream);
+    });
+  }
+
+  /// Rank 0 always does.
+  [[nodiscard]] bool uses_file() const { return !stripes.box(rank, 0).empty(); }
+
+  /// Where this rank's stripe starts, in bytes from the first cell.
+  [[nodiscard]] std::int64_t offset(std::int64_t round) const {
+    return stripes.offset(stripes.box(rank, round)) * element.bytes;
+  }
+
+  int rank;
+  const Element& element;
+  Stripes stripes;
+  std::optional<Shuffle> shuffle;
+};
+
+/// A file that rank 0 has opened and found complete, and whose header all ranks know.
+struct Source {
+  /// Collective.
+  Source(const Call& call, const std::string& given_path) {
+    std::string start;
+    call.on_root([&] {
+      path = std::filesystem::absolute(given_path);
+      file.emplace(path, File::reading);
+      start.resize(std::min(file->size(), max_header_bytes));
+      file->read(0, std::as_writable_bytes(std::span(start)));
+      header = parse_header(start);
+      start.resize(header.data_offset);
+      require_complete();
+    });
+    path = call.world().broadcast(path, 0);
+    header = parse_header(call.world().broadcast(start, 0));
+  }
+
+  /// Bytes after the array do no harm: NumPy can append a second one there.
+  void require_complete() const {
+    const std::int64_t needed = header.data_offset + header.data_bytes;
+    if (file->size() >= needed) return;
+    refuse("the file is truncated: it has {} bytes, and its shape {} of {} needs {}", file->size(),
+           to_string(header.info.extents), element_of(header.info.type).name, needed);
+  }
+
+  std::string path;
+  std::optional<File> file;
+  Header header;
+};
+
+void require_match(const FileInfo& info, const Operand& operand) {
+  if (info.extents != operand.layout.extents()) {
+    refuse("the file has shape {}, but the layout has extents {}", to_string(info.extents),
+           to_string(operand.layout.extents()));
+  }
+  if (info.type != operand.type) {
+    refuse("the file holds {}, but the span holds {}", element_of(info.type).name,
+           element_of(operand.type).name);
+  }
+}
+
+FileOrder nearest_order(const Order& order) {
+  return order[0] < order[order.size() - 1] ? FileOrder::fortran : FileOrder::c;
+}
+
+}  // namespace
+}  // namespace gridloom::io
+
+namespace gridloom {
+
+FileInfo inspect_file(const Context& context, const std::string& path) {
+  const io::Call call(context, "inspect_file", path, [](group::Shared&) {});
+  return io::Source(call, path).header.info;
+}
+
+void save(const Context& context, const std::string& path, const Layout& layout, ElementType type,
+          const void* data, std::size_t count, const SaveOptions& options, Stream stream) {
+  const io::Operand operand{layout, type, data, count, options.staging_bytes, stream};
+  FileInfo info;
+  const io::Call call(context, "save", path, [&](group::Shared& shared) {
+    operand.check(context, shared);
+    info = {layout.extents(), type, options.order.value_or(io::nearest_order(layout.order()))};
+    if (info.order != FileOrder::c && info.order != FileOrder::fortran) {
+      refuse("order = {} is not a FileOrder", static_cast<int>(info.order));
+    }
+    shared.add("order", info.order == FileOrder::c ? "c" : "fortran");
+  });
+  io::Transfer transfer(call, operand, info);
+
+  std::optional<io::Replacement> replacement;
+  call.on_root([&] { replacement.emplace(path); });
+  const std::string draft = call.world().broadcast(replacement ? replacement->path() : "", 0);
+  std::optional<io::File> file;
+  call.on_all([&] {
+    if (transfer.uses_file()) file.emplace(draft, io::File::writing);
+  });
+
+  const std::string header = io::format_header(info);
+  for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
+    call.on_all([&] {
+      transfer.shuffle->gather(round, static_cast<const std::byte*>(data));
+      if (!file) return;
+      file->write(std::ssize(header) + transfer.offset(round), transfer.shuffle->stripe(round));
+    });
+  }
+  // The header comes last, so that what a killed job leaves cannot pass for an array.
+  call.on_all([&] {
+    if (transfer.rank == 0) file->write(0, std::as_bytes(std::span(header)));
+    if (file) file->finish();
+  });
+  call.on_root([&] { replacement->commit(); });
+}
+
+void load(const Context& context, const std::string& path, const Layout& layout, ElementType type,
+          void* data, std::size_t count, const LoadOptions& options, Stream stream) {
+  const io::Operand operand{layout, type, data, count, options.staging_bytes, stream};
+  const io::Call call(context, "load", path,
+                      [&](group::Shared& shared) { operand.check(context, shared); });
+  io::Source source(call, path);
+  const io::Header& header = source.header;
+  call.on_root([&] { io::require_match(header.info, operand); });
+  io::Transfer transfer(call, operand, header.info);
+
+  call.on_all([&] {
+    if (source.file || !transfer.uses_file()) return;
+    source.file.emplace(source.path, io::File::reading);
+    source.require_complete();
+  });
+  call.on_root([&] {
+    if (source.file->is_in_place()) return;
+    fail(ErrorKind::system, "the file was replaced while the ranks were opening it");
+  });
+
+  for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
+    call.on_all([&] {
+      if (!source.file) return;
+      const std::span<std::byte> stripe = transfer.shuffle->stripe(round);
+      source.file->read(header.data_offset + transfer.offset(round), stripe);
+      io::decode(stripe, transfer.element, header.swapped);
+    });
+    call.on_all([&] { transfer.shuffle->scatter(round, static_cast<std::byte*>(data)); });
+  }
+}
+
+}  // namespace gridloom

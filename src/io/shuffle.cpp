@@ -1,0 +1,166 @@
+#include "io/shuffle.hpp"
+
+#include "copy/host_batches.hpp"
+#include "group/parting.hpp"
+#include "group/progress.hpp"
+
+namespace gridloom::io {
+namespace {
+
+/// A GPU's kernels pack straight into pinned memory, so files take no device memory.
+device::Buffer allocate_staging(const exchange::Site& site, std::int64_t bytes) {
+  if (site.on_device()) return device::allocate_pinned(bytes);
+  return {new std::byte[bytes], std::default_delete<std::byte[]>()};
+}
+
+}  // namespace
+
+Shuffle::Shuffle(const exchange::Site& site, std::shared_ptr<group::Group> group,
+                 const geometry::Placement& placement, const Stripes& stripes,
+                 std::int64_t element_bytes, Stream stream)
+    : site_(site),
+      group_(std::move(group)),
+      placement_(placement),
+      stripes_(stripes),
+      element_bytes_(element_bytes),
+      stream_(stream),
+      staging_(allocate_staging(site, buffers * stripes.largest() * element_bytes)) {}
+
+std::span<std::byte> Shuffle::stripe(std::int64_t round) const {
+  const std::size_t bytes = stripes_.box(group_->rank(), round).volume() * element_bytes_;
+  return {address(in_stripe), bytes};
+}
+
+void Shuffle::gather(std::int64_t round, const std::byte* array) {
+  round_ = round;
+  array_ = const_cast<std::byte*>(array);
+  const Parts theirs = stripe_parts();
+  Requests arrivals = post(receive, theirs, in_stripe_messages);
+  for (const Parts& ours : array_parts()) {
+    copy(ours, in_array, in_array_messages);
+    wait(post(send, ours, in_array_messages), ours);
+  }
+  copy(own_part(), in_array, in_stripe);
+  wait(std::move(arrivals), theirs);
+  copy(theirs, in_stripe_messages, in_stripe);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Shuffle::scatter(std::int64_t round, std::byte* array) {
+  round_ = round;
+  array_ = array;
+  const Parts theirs = stripe_parts();
+  copy(theirs, in_stripe, in_stripe_messages);
+  Requests departures = post(send, theirs, in_stripe_messages);
+  for (const Parts& ours : array_parts()) {
+    wait(post(receive, ours, in_array_messages), ours);
+    copy(ours, in_array_messages, in_array);
+  }
+  copy(own_part(), in_stripe, in_array);
+  wait(std::move(departures), theirs);
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+Shuffle::Parts Shuffle::own_part() const {
+  const Box box = geometry::intersection(placement_.box(), stripes_.box(group_->rank(), round_));
+  return box.empty() ? Parts{} : Parts{{group_->rank(), box, 0}};
+}
+
+Shuffle::Parts Shuffle::stripe_parts() const {
+  const Box stripe = stripes_.box(group_->rank(), round_);
+  if (stripe.empty()) return {};
+  Parts parts;
+  std::int64_t packed = 0;
+  for (const int peer : placement_.decomposition().owners(stripe)) {
+    if (peer == group_->rank()) continue;
+    const Box box = geometry::intersection(stripe, placement_.decomposition().box(peer));
+    parts.push_back({peer, box, packed});
+    packed += box.volume();
+  }
+  return parts;
+}
+
+std::vector<Shuffle::Parts> Shuffle::array_parts() const {
+  std::vector<Parts> bufferfuls;
+  std::int64_t packed = 0;
+  for (int distance = 1; distance < group_->size(); ++distance) {
+    const int peer = (group_->rank() + distance) % group_->size();
+    const Box box = geometry::intersection(placement_.box(), stripes_.box(peer, round_));
+    if (box.empty()) continue;
+    if (bufferfuls.empty() || packed + box.volume() > stripes_.largest()) {
+      bufferfuls.emplace_back();
+      packed = 0;
+    }
+    bufferfuls.back().push_back({peer, box, packed});
+    packed += box.volume();
+  }
+  return bufferfuls;
+}
+
+std::byte* Shuffle::address(Place place) const {
+  if (place == in_array) return array_;
+  return staging_.get() + (place - in_stripe) * stripes_.largest() * element_bytes_;
+}
+
+geometry::View Shuffle::view(const Part& part, Place place) const {
+  if (place == in_array) return placement_.view(part.box);
+  if (place != in_stripe) {
+    return geometry::dense_view(part.box.extents(), stripes_.order(), part.packed_at);
+  }
+  const Box stripe = stripes_.box(group_->rank(), round_);
+  return geometry::dense_view(stripe.extents(), stripes_.order())
+      .at(geometry::shifted(part.box, geometry::negated(stripe.lo)).lo);
+}
+
+void Shuffle::copy(const Parts& parts, Place from, Place to) noexcept {
+  if (parts.empty() || failure_) return;
+  try {
+    copy::Batch batch;
+    for (const Part& part : parts) {
+      batch.push_back({part.box.extents(), view(part, from), view(part, to), element_bytes_});
+    }
+    const copy::Buffers ends{address(from), address(to)};
+    if (site_.on_device() && (from == in_array || to == in_array)) {
+      const auto launch = exchange::prepare(site_, {batch}, 0, nullptr);
+      launch->run(0, {&ends, 1}, stream_);
+      device::synchronize(stream_);
+    } else {
+      const std::int64_t written = to == in_array ? placement_.size() * element_bytes_ : 0;
+      copy::HostBatches({batch}, copy::stores_for(written), site_.pool).run(0, {&ends, 1}, {});
+    }
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+Shuffle::Requests Shuffle::post(Direction direction, const Parts& parts, Place place) {
+  Requests requests;
+  for (const Part& part : parts) {
+    std::byte* const at = address(place) + part.packed_at * element_bytes_;
+    const int bytes = static_cast<int>(part.box.volume() * element_bytes_);
+    MPI_Request* const request = &requests.emplace_back();
+    MPI_Comm comm = group_->comm();
+    if (direction == send) {
+      group::check_mpi(MPI_Isend(at, bytes, MPI_BYTE, part.peer, 0, comm, request), "MPI_Isend");
+    } else {
+      group::check_mpi(MPI_Irecv(at, bytes, MPI_BYTE, part.peer, 0, comm, request), "MPI_Irecv");
+    }
+  }
+  return requests;
+}
+
+void Shuffle::wait(Requests requests, const Parts& parts) {
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const auto done = [&] {
+      int flag = 0;
+      group::check_mpi(MPI_Test(&requests[i], &flag, MPI_STATUS_IGNORE), "MPI_Test");
+      return flag != 0;
+    };
+    if (group::wait_until(done, group_->timeout())) continue;
+    group::hold_until_parted(group_->comm(), staging_);  // MPI may still touch it.
+    fail(ErrorKind::timeout, "it waited {} s for rank {} (GRIDLOOM_TIMEOUT sets the limit)",
+         group_->timeout(), parts[i].peer);
+  }
+}
+
+}  // namespace gridloom::io

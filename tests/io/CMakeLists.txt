@@ -1,0 +1,21 @@
+target_sources(gridloom_unit_tests PRIVATE header_test.cpp header_fuzzer.cpp)
+target_sources(gridloom_suites PRIVATE file_test.cpp)
+
+set(suite_files "Files.*")
+set(suite_huge_file "Slow.File*")
+gridloom_add_run(host files.ranks_1 1 files 20)
+gridloom_add_run(host files.two_per_node.signal 4 files 20 ${two_per_node})
+gridloom_add_run(host files.romio 3 files 20 OMPI_MCA_io=^ompio)
+gridloom_add_run(host files.huge 2 huge_file 100)
+
+add_executable(io_copier copier.cpp)
+target_link_libraries(io_copier PRIVATE gridloom::gridloom gridloom_warnings)
+add_test(NAME host.files.numpy
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_numpy.sh ${CMAKE_CURRENT_SOURCE_DIR}/numpy_test.py
+          ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
+          $<TARGET_FILE:io_copier>)
+set_tests_properties(host.files.numpy PROPERTIES
+  ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 300)
+
+add_executable(io_bandwidth EXCLUDE_FROM_ALL bandwidth.cpp)
+target_link_libraries(io_bandwidth PRIVATE gridloom::gridloom gridloom_warnings)
