@@ -22,6 +22,7 @@ build  | has_package libfftw3-dev       | libfftw3-dev
 test   | has_program ${FC:-gfortran}    | gfortran
 test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
+test   | has_package python3-numpy      | python3-numpy
 test   | has_program ccache             | ccache
 hip    | has_hipcc                      | hipcc
 test   | has_package iproute2           | iproute2
