@@ -1,44 +1,22 @@
-// The arithmetic of a time step, written once for the CPU and the GPU. A kernel is called for every
-// (i, j, k) below its `count`, in any order.
+// The arithmetic of a time step, written once for the CPU and the GPU.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <variant>
 
-#ifdef __CUDACC__
-#define HEAT_ANYWHERE __host__ __device__
-#else
-#define HEAT_ANYWHERE
-#endif
+#include "common/kernel.hpp"
 
 namespace heat {
 
-using Index = std::int64_t;
-
-/// One value for each axis in memory order: `i` is the fastest.
-struct Triple {
-  Index i, j, k;
-};
-
-/// A rank's part of a field.
-struct Field {
-  double* first_owned;
-  Triple stride;
-
-  HEAT_ANYWHERE double& operator()(Index i, Index j, Index k) const {
-    return first_owned[i * stride.i + j * stride.j + k * stride.k];
-  }
-};
+using namespace example;
 
 /// change = dt Laplacian(u), for one cell. Reads the ghosts of `u`.
 struct Residual {
   Triple count;
-  Field u;
-  Field change;
+  Field<double> u;
+  Field<double> change;
   double dt_over_h2;
 
-  HEAT_ANYWHERE void operator()(Index i, Index j, Index k) const {
+  ANYWHERE void operator()(Index i, Index j, Index k) const {
     const double neighbours = u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) +
                               u(i, j, k - 1) + u(i, j, k + 1);
     change(i, j, k) = dt_over_h2 * (neighbours - 6 * u(i, j, k));
@@ -49,13 +27,13 @@ struct Residual {
 /// the line that starts at one cell. All lines have the same matrix, so its pivots are given.
 struct Sweep {
   Triple count;
-  Field change;
+  Field<double> change;
   Index length;
   Index step;
   double s;
   const double* inverse_pivots;
 
-  HEAT_ANYWHERE void operator()(Index i, Index j, Index k) const {
+  ANYWHERE void operator()(Index i, Index j, Index k) const {
     double* const line = &change(i, j, k);
     double x = 0;
     for (Index m = 0; m < length; ++m) {
@@ -72,19 +50,12 @@ struct Sweep {
 /// u += change, for one cell.
 struct Update {
   Triple count;
-  Field u;
-  Field change;
+  Field<double> u;
+  Field<double> change;
 
-  HEAT_ANYWHERE void operator()(Index i, Index j, Index k) const { u(i, j, k) += change(i, j, k); }
+  ANYWHERE void operator()(Index i, Index j, Index k) const { u(i, j, k) += change(i, j, k); }
 };
 
 using Kernel = std::variant<Residual, Sweep, Update>;
-
-void run_on_cpu(const Kernel& kernel);
-/// Enqueues the kernel in the default stream.
-void run_on_gpu(const Kernel& kernel);
-
-/// Makes one of the node's GPUs current. Returns why it cannot, or nothing.
-std::string select_gpu(int rank_in_node);
 
 }  // namespace heat

@@ -18,8 +18,8 @@ struct Problem {
   static constexpr double end_time = 0.01;
 
   /// Points along each axis. The walls lie one spacing beyond the first and the last.
-  std::int64_t size = 128;
-  int steps = 40;
+  std::int64_t size;
+  int steps;
 
   [[nodiscard]] double h() const { return 1 / double(size + 1); }
   [[nodiscard]] double dt() const { return end_time / steps; }

@@ -8,19 +8,6 @@
 namespace heat {
 namespace {
 
-/// A core solves one line at a time and wants it contiguous. A GPU solves a line in each thread and
-/// wants neighbouring threads to touch neighbouring memory.
-gl::Order order_for_lines(int axis, gl::Memory memory) {
-  const int next = (axis + 1) % 3;
-  const int last = (axis + 2) % 3;
-  return memory == gl::Memory::host ? gl::Order{axis, next, last} : gl::Order{next, last, axis};
-}
-
-Triple in_memory_order(const gl::Extents& by_axis, const gl::Layout& layout) {
-  const gl::Order& order = layout.order();
-  return {by_axis[order[0]], by_axis[order[1]], by_axis[order[2]]};
-}
-
 /// For the matrix that `Sweep` solves.
 std::vector<double> inverse_pivots(Index length, double s) {
   std::vector<double> inverses(length);
@@ -37,12 +24,6 @@ Solver::Pencil::Pencil(const gl::Context& context, const gl::Pencils& pencils, i
       layout(pencils.along(
           axis, {.order = order_for_lines(axis, context.memory()), .halo = {halo, halo, halo}})),
       values(context, layout) {}
-
-Field Solver::Pencil::field() {
-  return {values.data() + layout.origin(), in_memory_order(layout.strides(), layout)};
-}
-
-Triple Solver::Pencil::cells() const { return in_memory_order(layout.box().extents(), layout); }
 
 Solver::Solver(const Problem& problem, gl::Memory memory)
     : problem_(problem),
@@ -61,39 +42,29 @@ Solver::Solver(const Problem& problem, gl::Memory memory)
       z_to_x_(context_, z_.layout, x_.layout, {.symmetric_only = true}) {
   inverse_pivots_.copy_from(inverse_pivots(problem.size, dt_over_h2_ / 2));
 
-  // No exchange touches the ghosts beyond a wall, so these zeros are the boundary condition.
-  std::vector<double> host(u_.layout.size(), 0.0);
-  gl::for_each_cell(u_.layout.box(),
-                    [&](const gl::Extents& g) { host[u_.layout.index(g)] = problem.mode(g); });
-  u_.values.copy_from(host);
+  // No exchange touches the ghosts beyond a wall, so their zeros are the boundary condition.
+  fill(u_.values, u_.layout, [&](const gl::Extents& g) { return problem.mode(g); });
 }
 
 void Solver::step() {
   ghosts_.run(u_.values);
-  run(Residual{u_.cells(), u_.field(), x_.field(), dt_over_h2_});
+  run<Kernel>(context_, Residual{cells_of(u_.layout), u_.field(), x_.field(), dt_over_h2_});
   sweep(x_);
   x_to_y_.run(x_.values, y_.values);
   sweep(y_);
   y_to_z_.run(y_.values, z_.values);
   sweep(z_);
   z_to_x_.run(z_.values, x_.values);
-  run(Update{u_.cells(), u_.field(), x_.field()});
+  run<Kernel>(context_, Update{cells_of(u_.layout), u_.field(), x_.field()});
 }
 
 void Solver::sweep(Pencil& change) {
-  if (change.layout.box().empty()) return;
-  gl::Extents lines = change.layout.box().extents();
-  lines[change.axis] = 1;
-  run(Sweep{.count = in_memory_order(lines, change.layout),
-            .change = change.field(),
-            .length = problem_.size,
-            .step = change.layout.strides()[change.axis],
-            .s = dt_over_h2_ / 2,
-            .inverse_pivots = inverse_pivots_.data()});
-}
-
-void Solver::run(const Kernel& kernel) const {
-  context_.memory() == gl::Memory::host ? run_on_cpu(kernel) : run_on_gpu(kernel);
+  run<Kernel>(context_, Sweep{.count = lines_of(change.layout, change.axis),
+                              .change = change.field(),
+                              .length = problem_.size,
+                              .step = change.layout.strides()[change.axis],
+                              .s = dt_over_h2_ / 2,
+                              .inverse_pivots = inverse_pivots_.data()});
 }
 
 double Solver::error(double time) const {

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <gridloom/gridloom.hpp>
-
+#include "common/fields.hpp"
 #include "kernels.hpp"
 #include "problem.hpp"
 
 namespace heat {
-
-namespace gl = gridloom;
 
 /// Douglas's alternating-direction scheme, which is of second order in space and in time and stable
 /// for any time step. With Dx, Dy and Dz the second differences along the axes, a step solves
@@ -36,15 +33,13 @@ class Solver {
   struct Pencil {
     Pencil(const gl::Context& context, const gl::Pencils& pencils, int whole_axis, Index halo);
 
-    [[nodiscard]] Field field();
-    [[nodiscard]] Triple cells() const;
+    [[nodiscard]] Field<double> field() { return field_of(values, layout); }
 
     int axis;
     gl::Layout layout;
     gl::Array<double> values;
   };
 
-  void run(const Kernel& kernel) const;
   void sweep(Pencil& change);
 
   Problem problem_;

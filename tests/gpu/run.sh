@@ -6,7 +6,7 @@
 # Usage: run.sh BUILD_DIR [REGEX]
 #   REGEX        selects runs by their titles, such as 'nvshmem, signal' or 'nccl.*2 per node'
 #   MPIEXEC      the launcher (default: mpiexec)
-#   RUN_SECONDS  the limit for each run (default: 120)
+#   RUN_SECONDS  the limit for each run (default: 120, and 500 for the vortex)
 #   LOG_DIR      where to keep each run's output (default: a temporary folder)
 set -euo pipefail
 
@@ -22,11 +22,13 @@ declare -A suites=(
   [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
   [ucx]='*.Random*:Overlap.*:Streams.*:Windows.*:Refusals.Short*:Absence.*:UcxFlushes.*'
   [fallback]='Nvshmem.*TimeSlices'
+  [files]='Files.*'
 )
 
 # MPS, ranks, percentage of the repetitions, suite, transport, sync mode, ranks per node (0 for all),
 # and any further settings. NVSHMEM skips the tests that need fewer ranks than the job has. The
-# suite `stranded` is a job that must end itself.
+# suite `stranded` is a job that must end itself. `examples` are CTest's runs of them on a GPU, and
+# `vortex` is a long simulation, which runs only if REGEX names it.
 runs=(
   "off 4  3 core     auto    signal  0"
   "off 3  3 brief    auto    barrier 0"
@@ -56,6 +58,9 @@ runs=(
   "on  4  3 ucx      ucx     signal  1 UCX_TLS=tcp,cuda_copy UCX_RCACHE_ENABLE=n"
   "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
   "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always UCX_RCACHE_ENABLE=n"
+  "on  4 50 files    auto    signal  0"
+  "on  4  0 examples auto    signal  0"
+  "on  4  0 vortex   auto    signal  0"
 )
 
 die() {
@@ -64,6 +69,7 @@ die() {
 }
 
 [[ $# -eq 1 || $# -eq 2 ]] || die "usage: run.sh BUILD_DIR [REGEX]"
+build=$1
 program=$1/bin/gridloom_tests
 command_line=$1/bin/gridloom
 selection=${2:-.}
@@ -125,13 +131,18 @@ launch() {
     # shellcheck disable=SC2016
     job+=(bash -c 'NCCL_HOSTID=gridloom-$$ exec "$@"' rank)
   fi
-  job+=("$program" --memory=device --repeat-percent="$percent")
-  if [[ $suite == stranded ]]; then
-    job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}")
-  else
-    job+=(--gtest_filter="${suites[$suite]}")
-  fi
-  env "${settings[@]}" timeout --kill-after=10 "${RUN_SECONDS:-120}" "${job[@]}"
+  local seconds=120 tests=("$program" --memory=device --repeat-percent="$percent")
+  case $suite in
+    stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
+    examples) job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example') ;;
+    vortex)
+      seconds=500
+      job=("$(dirname "$0")/vortex.sh" "$logs/vortex.csv" "${job[@]}")
+      job+=("$build/bin/08_taylor_green" --device)
+      ;;
+    *) job+=("${tests[@]}" --gtest_filter="${suites[$suite]}") ;;
+  esac
+  env "${settings[@]}" timeout --kill-after=10 "${RUN_SECONDS:-$seconds}" "${job[@]}"
 }
 
 summary=()
@@ -142,6 +153,8 @@ for index in "${!runs[@]}"; do
   title+=", ${row[6]/#0/all} per node${row[7]:+, ${row[*]:7}}"
   [[ $title =~ $selection ]] || continue
   [[ $vendor == nvidia || ${row[0]} == on ]] || continue
+  [[ $vendor == nvidia || ! ${row[3]} =~ examples|vortex ]] || continue
+  [[ ${row[3]} != vortex || $selection == *vortex* ]] || continue
   if [[ $components =~ transport\ ${row[4]}\ +not\ built ]]; then
     summary+=("$(printf '%-30s  %s' "skipped: ${row[4]} is not built" "$title")")
     continue
@@ -156,7 +169,7 @@ for index in "${!runs[@]}"; do
     status=1
     grep -Ev '^(\[( +OK |-+| +SKIPPED )\]|$)' "$log" | tail -n 40 || true
   fi
-  passed=$(grep -c '^\[ *OK \]' "$log" || true)
+  passed=$(grep -cE '^\[ *OK \]|Test +#.* Passed' "$log" || true)
   summary+=("$(printf '%-12s %3d passed %4d s  %s' "$verdict" "$passed" $((SECONDS - began)) "$title")")
 done
 

@@ -1,0 +1,4 @@
+#include "gpu.hpp"
+#include "kernels.hpp"
+
+template struct example::Gpu<poisson::Kernel>;

@@ -1,0 +1,4 @@
+#include "gpu.hpp"
+#include "kernels.hpp"
+
+template struct example::Gpu<taylor_green::Kernel>;
