@@ -1,5 +1,4 @@
 find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
 
 # Everything but main, compiled once: the tests link the same objects to an emulated GPU.
 add_library(gridloom_cli_objects OBJECT
@@ -26,7 +25,9 @@ add_library(gridloom_cli_objects OBJECT
   plan/forecast.cpp
   plan/job.cpp
   plan/network_costs.cpp
-  plan/plan.cpp)
+  plan/plan.cpp
+  tune/command.cpp
+  tune/ranking.cpp)
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects
   PRIVATE gridloom_internal gridloom_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -7,6 +7,7 @@
 #include <gridloom/context.hpp>
 
 #include "plan/arguments.hpp"
+#include "tune/arguments.hpp"
 
 namespace gridloom::cli {
 namespace {
@@ -113,6 +114,9 @@ Command parse_arguments(int argc, const char* const* argv) {
   PlanOptions plan_options;
   const CLI::App* plan = add_plan_command(app, plan_options);
 
+  TuneCommand tune_options;
+  const CLI::App* tune = add_tune_command(app, tune_options);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -129,11 +133,12 @@ Command parse_arguments(int argc, const char* const* argv) {
     return UsageError{"--budget needs a number of seconds"};
   }
   if (info->parsed()) return info_options;
+  if (tune->parsed()) return tune_options;
   if (plan->parsed() && plan->get_subcommands().empty()) {
     return UsageError{"name what to plan: transpose or halo", false};
   }
   if (plan->parsed()) return plan_options;
-  if (!bench->parsed()) return UsageError{"name a command: info, plan or bench (see --help)"};
+  if (!bench->parsed()) return UsageError{"name a command: info, plan, bench or tune (see --help)"};
   if (bench->get_subcommands().empty()) return UsageError{"name a benchmark: transpose or halo"};
   return bench_options;
 }

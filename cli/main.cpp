@@ -8,6 +8,7 @@
 #include "bench/bench.hpp"
 #include "info.hpp"
 #include "plan/plan.hpp"
+#include "tune/command.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli {
@@ -50,6 +51,13 @@ int execute(const InfoOptions& options) {
 int execute(const BenchOptions& options) {
   return world::run([&] {
     run_benchmark(options);
+    return EXIT_SUCCESS;
+  });
+}
+
+int execute(const TuneCommand& command) {
+  return world::run([&] {
+    run_tuner(command);
     return EXIT_SUCCESS;
   });
 }

@@ -3,12 +3,13 @@
 add_library(gridloom_headers INTERFACE)
 target_include_directories(gridloom_headers INTERFACE ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(gridloom_headers INTERFACE
-  MPI::MPI_CXX fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS} gridloom_warnings)
+  MPI::MPI_CXX fmt::fmt hwy::hwy nlohmann_json::nlohmann_json Threads::Threads
+  ${CMAKE_DL_LIBS} gridloom_warnings)
 
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
   support/*.cpp geometry/*.cpp device/*.cpp copy/*.cpp copy/host/*.cpp group/*.cpp symmetric/*.cpp
-  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp io/*.cpp)
+  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
 add_library(gridloom_common OBJECT ${common} copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
@@ -31,16 +32,28 @@ foreach(name nvshmem nccl)
   target_sources(gridloom_common PRIVATE ${sources})
 endforeach()
 
+if(GRIDLOOM_GPU STREQUAL "cuda")
+  find_path(GRIDLOOM_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+endif()
+if(GRIDLOOM_GPU STREQUAL "cuda" AND GRIDLOOM_NVTX_FOLDER)
+  target_sources(gridloom_common PRIVATE device/trace/nvtx.cpp)
+  set_property(SOURCE device/trace/nvtx.cpp PROPERTY COMPILE_OPTIONS -isystem ${GRIDLOOM_NVTX_FOLDER})
+  gridloom_found(NVTX "at ${GRIDLOOM_NVTX_FOLDER}")
+else()
+  target_sources(gridloom_common PRIVATE device/trace/none.cpp)
+endif()
+
 file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
 add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)
 if(GRIDLOOM_GPU STREQUAL "cuda")
-  target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp copy/gpu/kernel.cu)
+  target_sources(gridloom_device PRIVATE
+    device/vendor/runtime.cpp device/vendor/timestamp.cpp copy/gpu/kernel.cu)
   target_include_directories(gridloom_device PRIVATE device/cuda)
   target_compile_options(gridloom_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(gridloom_device PUBLIC CUDA::cudart_static)
 elseif(GRIDLOOM_GPU STREQUAL "hip")
-  target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp)
+  target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp device/vendor/timestamp.cpp)
   target_include_directories(gridloom_device PRIVATE device/hip)
   gridloom_add_hip_source(gridloom_device copy/gpu/kernel.cu)
 else()

@@ -56,7 +56,7 @@ set(program_host $<TARGET_FILE:gridloom_tests> --memory=host)
 set(program_standin $<TARGET_FILE:gridloom_standin_tests> --memory=device)
 
 # `calls` leaves out what no route or sync mode can change, and `small` the large arrays too.
-set(suite_all "-Slow.*")
+set(suite_all "-Slow.*:Tuner.*:Reports.*")
 set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
@@ -147,6 +147,7 @@ if(NOT GRIDLOOM_UCX_ABSENCE)
 endif()
 add_subdirectory(hosts)
 add_subdirectory(io)
+add_subdirectory(tune)
 
 add_test(NAME host.killed_job
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh

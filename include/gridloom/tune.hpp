@@ -21,29 +21,26 @@ namespace gridloom {
 
 namespace detail {
 
-/// An FFT as the tuner sees it. The core library does not link gridloom::fft, so it calls FFTs only
-/// through this interface, whose one implementation is compiled into the caller.
-class AnyFft {
- public:
-  virtual ~AnyFft() = default;
-  [[nodiscard]] virtual const Layout& modes() const = 0;
-  [[nodiscard]] virtual int exchanges() const = 0;
-  virtual void there_and_back(Fields field, Fields modes, Stream stream) = 0;
+/// An FFT as the tuner sees it. The core library does not link gridloom::fft, so it reaches FFTs
+/// only through the function below, which is compiled into the caller.
+struct AnyFft {
+  Layout spectrum;
+  int exchanges = 0;
+  std::function<void(Fields field, Fields modes, Stream)> there_and_back;
 };
 
-inline std::unique_ptr<AnyFft> plan_any_fft(const Context& context, const Layout& layout,
-                                            FftTypes types, const FftOptions& options) {
-  class Linked final : public AnyFft, FftPlan {
-   public:
-    explicit Linked(FftState* adopted) : FftPlan(adopted) {}
-    [[nodiscard]] const Layout& modes() const override { return spectrum(); }
-    [[nodiscard]] int exchanges() const override { return info().exchanges; }
-    void there_and_back(Fields field, Fields modes, Stream stream) override {
-      forward_fields(field, modes, stream);
-      backward_fields(modes, field, stream);
-    }
+inline AnyFft plan_any_fft(const Context& context, const Layout& layout, FftTypes types,
+                           const FftOptions& options) {
+  struct Untyped : FftPlan {
+    explicit Untyped(FftState* adopted) : FftPlan(adopted) {}
+    using FftPlan::backward_fields;
+    using FftPlan::forward_fields;
   };
-  return std::make_unique<Linked>(plan_fft(context, layout, types, options));
+  const auto fft = std::make_shared<Untyped>(plan_fft(context, layout, types, options));
+  return {fft->spectrum(), fft->info().exchanges, [fft](Fields field, Fields modes, Stream stream) {
+            fft->forward_fields(field, modes, stream);
+            fft->backward_fields(modes, field, stream);
+          }};
 }
 
 }  // namespace detail

@@ -1,9 +1,37 @@
 #include <gridloom/plan.hpp>
 
 #include "api/plan_state.hpp"
+#include "device/trace.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom {
+namespace {
+
+/// While it lives, the plan's GPU is current and a profiler sees the plan's name.
+class Call {
+ public:
+  explicit Call(const detail::PlanState& state)
+      : executor_(*state.executor),
+        selected_(state.runtime->select()),
+        range_(executor_.plan().name.c_str()) {}
+
+  void start(detail::Fields in, detail::Fields out, Stream stream, bool beside) const {
+    const device::Range phase("start");
+    executor_.start(in, out, stream, beside);
+  }
+
+  void finish(std::optional<Stream> stream) const {
+    const device::Range phase("finish");
+    executor_.finish(stream);
+  }
+
+ private:
+  exchange::Executor& executor_;
+  std::optional<device::Selected> selected_;
+  device::Range range_;
+};
+
+}  // namespace
 
 Plan::Plan(detail::PlanState* adopted) noexcept : state_(adopted) {}
 Plan::Plan(Plan&& other) noexcept = default;
@@ -17,25 +45,27 @@ detail::PlanState& Plan::state() const {
 
 void Plan::run_fields(detail::Fields in, detail::Fields out, Stream stream) {
   state().runtime->require_open();
-  const auto selected = state_->runtime->select();
-  state_->executor->start(in, out, stream, false);
-  state_->executor->finish(stream);
+  const Call call(*state_);
+  state_->report.whole(in.size(), stream, [&] {
+    call.start(in, out, stream, false);
+    call.finish(stream);
+  });
 }
 
 void Plan::start_fields(detail::Fields in, detail::Fields out, Stream stream) {
   state().runtime->require_open();
-  const auto selected = state_->runtime->select();
-  state_->executor->start(in, out, stream, true);
+  const Call call(*state_);
+  state_->report.part(in.size(), [&] { call.start(in, out, stream, true); });
 }
 
 void Plan::finish(Stream stream) {
-  const auto selected = state().runtime->select();
-  state_->executor->finish(stream);
+  const Call call(state());
+  state_->report.part(std::nullopt, [&] { call.finish(stream); });
 }
 
 void Plan::finish() {
-  const auto selected = state().runtime->select();
-  state_->executor->finish(std::nullopt);
+  const Call call(state());
+  state_->report.part(std::nullopt, [&] { call.finish(std::nullopt); });
 }
 
 PlanInfo Plan::info() const { return state().executor->plan().info; }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "api/report.hpp"
 #include "api/runtime.hpp"
 
 namespace gridloom::detail {
@@ -11,13 +12,16 @@ namespace gridloom::detail {
 /// What stands behind a Plan. The ledger holds the executor too, so this only retires it.
 struct PlanState {
   PlanState(std::shared_ptr<Runtime> owner, const exchange::Request& request)
-      : runtime(std::move(owner)), executor(runtime->make_plan(request)) {}
+      : runtime(std::move(owner)),
+        executor(runtime->make_plan(request)),
+        report(runtime->site(), request.name, executor->plan().info.sent_bytes) {}
   PlanState(const PlanState&) = delete;
   PlanState& operator=(const PlanState&) = delete;
   ~PlanState() { executor->retire(std::uncaught_exceptions() > exceptions_at_birth); }
 
   std::shared_ptr<Runtime> runtime;
   std::shared_ptr<exchange::Executor> executor;
+  Report report;
   int exceptions_at_birth = std::uncaught_exceptions();
 };
 

@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "device/trace.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "symmetric/node_heap.hpp"
@@ -204,6 +205,8 @@ std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
 }
 
 std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& request) {
+  const device::Range range(request.name.c_str());
+  const device::Range phase("plan");
   auto plan = std::make_shared<exchange::Executor>(*site_, request);
   enter(plan);
   collect();  // The workspace that this plan outgrew.

@@ -3,12 +3,23 @@
 #include <algorithm>
 #include <atomic>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace gridloom::group {
 namespace {
 
 std::atomic<void (*)() noexcept> service = nullptr;
+
+std::atomic<bool> counts_waiting = false;
+
+/// A poll counts as waiting if it ends in a pause.
+struct Waiting {
+  std::chrono::steady_clock::time_point poll_began = std::chrono::steady_clock::now();
+  std::chrono::duration<double> total{};
+};
+
+thread_local Waiting waiting;
 
 std::vector<std::weak_ptr<Activity>>& activities() {
   thread_local std::vector<std::weak_ptr<Activity>> list;
@@ -33,6 +44,7 @@ void enlist(const std::shared_ptr<Activity>& activity) {
 void serve_while_waiting(void (*serve)() noexcept) { service = serve; }
 
 bool advance_all() {
+  if (counts_waiting) waiting.poll_began = std::chrono::steady_clock::now();
   if (auto* const serve = service.load()) serve();
   bool moved = false;
   for (const std::weak_ptr<Activity>& entry : activities()) {
@@ -65,6 +77,12 @@ void pause(double idle_seconds) {
   } else if (idle_seconds > spin_for) {
     std::this_thread::yield();
   }
+  if (!counts_waiting) return;
+  const auto began = std::exchange(waiting.poll_began, std::chrono::steady_clock::now());
+  waiting.total += waiting.poll_began - began;
 }
+
+void count_waiting() { counts_waiting = true; }
+double seconds_waited() { return waiting.total.count(); }
 
 }  // namespace gridloom::group

@@ -47,6 +47,11 @@ class Patience {
 /// sleeps, so that ranks which share a core still get on.
 void pause(double idle_seconds);
 
+/// Has all threads count, from now on, the time that they spend waiting.
+void count_waiting();
+/// This thread's time in waits while nothing moved, as far as it was counted.
+double seconds_waited();
+
 /// Polls `done` while advancing all activities. Returns false after `timeout` seconds, unless that
 /// is 0.
 template <class Done>

@@ -14,6 +14,7 @@ namespace {
 constexpr std::array transport_names{"auto", "mpi", "ucx", "nvshmem", "nccl"};
 constexpr std::array sync_names{"signal", "barrier"};
 constexpr std::array flush_names{"auto", "always", "never"};
+constexpr std::array switch_names{"0", "1", "off", "on", "no", "yes", "false", "true"};
 
 std::string normalized(std::string_view text) {
   const auto blank = [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; };
@@ -58,6 +59,19 @@ struct Number {
   }
 };
 
+/// An option that is on or off.
+template <auto field>
+struct Switch {
+  static bool read(std::string_view text, ContextOptions& options) {
+    const auto found = std::find(switch_names.begin(), switch_names.end(), text);
+    options.*field = (found - switch_names.begin()) % 2 == 1;
+    return found != switch_names.end();
+  }
+  static std::string write(const ContextOptions& options) {
+    return options.*field ? name_of(*(options.*field), switch_names) : "";
+  }
+};
+
 using TransportChoice = Choice<&ContextOptions::transport, transport_names>;
 using SyncChoice = Choice<&ContextOptions::sync, sync_names>;
 using FlushChoice = Choice<&ContextOptions::flush, flush_names>;
@@ -66,6 +80,7 @@ using Timeout = Number<&ContextOptions::timeout, 0, 1'000'000'000>;
 using Threads = Number<&ContextOptions::threads, 1, 256>;
 using ChunkBytes = Number<&ContextOptions::chunk_bytes, 0, gib>;
 using SharedKeys = Number<&ContextOptions::shared_keys, 0, gib>;
+using Reporting = Switch<&ContextOptions::report>;
 
 constexpr std::array table{
     Setting{"GRIDLOOM_TRANSPORT", "transport", "auto, mpi, ucx, nvshmem, nccl", "auto",
@@ -89,6 +104,9 @@ constexpr std::array table{
     Setting{"GRIDLOOM_SHARED_KEYS", "shared_keys", "a count, or 0 to share none", "1024",
             "the most distinct remote keys that UCX peers share", true, SharedKeys::read,
             SharedKeys::write},
+    Setting{"GRIDLOOM_REPORT", "report", "0, 1", "0",
+            "each plan prints its calls and their times when it is destroyed", false,
+            Reporting::read, Reporting::write},
 };
 
 void assign(const Setting& setting, const char* name, std::string_view text,
@@ -108,7 +126,7 @@ ContextOptions parse(const Setting& setting, std::string_view text) {
 
 std::span<const Setting> settings() { return table; }
 
-ContextOptions resolve(const ContextOptions& given) {
+ContextOptions with_environment(const ContextOptions& given) {
   if (given.memory != Memory::host && given.memory != Memory::device) {
     refuse("memory = {} is not valid; the valid values are: host, device",
            static_cast<int>(given.memory));
@@ -120,9 +138,15 @@ ContextOptions resolve(const ContextOptions& given) {
       assign(setting, setting.option, option, options);
     } else if (variable != nullptr && !normalized(variable).empty()) {
       assign(setting, setting.variable, variable, options);
-    } else {
-      assign(setting, setting.option, setting.fallback, options);
     }
+  }
+  return options;
+}
+
+ContextOptions resolve(const ContextOptions& given) {
+  ContextOptions options = with_environment(given);
+  for (const Setting& setting : table) {
+    if (setting.write(options).empty()) assign(setting, setting.option, setting.fallback, options);
   }
   return options;
 }

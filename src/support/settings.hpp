@@ -25,7 +25,9 @@ struct Setting {
 
 std::span<const Setting> settings();
 
-/// Checks `given`, and fills in what it leaves out from the environment and the defaults.
+/// Checks `given`, and fills in what it leaves out from the environment.
+ContextOptions with_environment(const ContextOptions& given);
+/// The same, and then from the defaults.
 ContextOptions resolve(const ContextOptions& given);
 
 std::string to_string(Memory memory);

@@ -11,13 +11,14 @@
 set -euo pipefail
 
 declare -A suites=(
-  [all]='-Slow.*'
-  [calls]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
+  [all]='-Slow.*:Tuner.*'
+  [calls]='-Slow.*:Tuner.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
   [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
-  [vendor]='-Slow.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [vendor]='-Slow.*:Tuner.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
   [late]='Nvshmem.ALate*'
+  [tuning]='Tuner.*:Reports.*'
   [guest]='Guest.*'
   [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
   [ucx]='*.Random*:Overlap.*:Streams.*:Windows.*:Refusals.Short*:Absence.*:UcxFlushes.*'
@@ -36,6 +37,7 @@ runs=(
   "off 3  3 fallback auto    signal  0"
   "on  4 20 all      auto    signal  0"
   "on  4 10 calls    auto    barrier 0"
+  "on  4  3 tuning   auto    signal  0 GRIDLOOM_SYNC= CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
   "on  4 10 calls    mpi     signal  2"
   "on  6 10 brief    mpi     barrier 4"
   "on  4 10 core     mpi     signal  1"

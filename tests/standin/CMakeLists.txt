@@ -1,6 +1,6 @@
 # The library with its device layer emulated on the CPU, so that the GPU paths, kernel included, are
 # tested where there is no GPU.
-add_library(gridloom_standin STATIC gpu.cpp kernel.cpp memory.cpp streams.cpp)
+add_library(gridloom_standin STATIC gpu.cpp kernel.cpp memory.cpp streams.cpp timestamp.cpp)
 target_include_directories(gridloom_standin PRIVATE . ..)
 target_link_libraries(gridloom_standin PUBLIC gridloom_common)
 # The kernel reads shared memory at several widths.

@@ -1,0 +1,72 @@
+#include "tune/hardware.hpp"
+
+#include <fstream>
+#include <map>
+
+#include <gridloom/context.hpp>
+
+#include "copy/host/host_copy.hpp"
+#include "group/agreement.hpp"
+#include "tune/digest.hpp"
+
+namespace gridloom::tuning {
+namespace {
+
+/// Arm has only a part number.
+std::string processor() {
+  std::ifstream info("/proc/cpuinfo");
+  std::string line;
+  while (std::getline(info, line)) {
+    if (line.starts_with("model name") || line.starts_with("CPU part")) break;
+  }
+  return line.erase(0, line.find(':') + 2);
+}
+
+std::string mpi_library() {
+  std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return version.substr(0, version.find_first_of(std::string_view(",\n\0", 3)));
+}
+
+struct Seat {
+  std::uint64_t host;  ///< Its lowest rank.
+  std::uint64_t gpu;
+  std::uint64_t models;
+};
+
+}  // namespace
+
+std::string describe_hardware(const exchange::Site& site) {
+  group::Shared facts;
+  std::uint64_t gpu = 0;
+  group::all_or_none(site.world, "tune", [&] {
+    facts.add("gridloom", version());
+    facts.add("mpi", mpi_library());
+    facts.add("cpu", processor());
+    facts.add("simd", copy::simd_target());
+    if (!site.on_device()) return;
+    const device::Properties properties = device::properties(site.gpu);
+    gpu = properties.identity;
+    facts.add("gpu", properties.name);
+    facts.add("runtime", device::built_with());
+    facts.add("time_sliced", site.time_sliced);
+  });
+
+  // Hosts and GPUs are numbered as they appear, so that only who shares them counts.
+  const std::uint64_t host = -site.world.same_host()->max(-site.world.rank());
+  std::map<std::uint64_t, std::size_t> hosts;
+  std::map<std::uint64_t, std::size_t> gpus;
+  std::string seating;
+  for (const Seat& seat : site.world.gather(Seat{host, gpu, digest(facts.lines())})) {
+    seating += fmt::format("{} {} {}\n", hosts.emplace(seat.host, hosts.size()).first->second,
+                           gpus.emplace(seat.gpu, gpus.size()).first->second, seat.models);
+  }
+  facts.add("ranks", site.world.size());
+  facts.add("hosts", hosts.size());
+  if (site.on_device()) facts.add("gpus", gpus.size());
+  facts.add("placement", fmt::format("{:016x}", digest(seating)));
+  return facts.lines();
+}
+
+}  // namespace gridloom::tuning
