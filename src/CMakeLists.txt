@@ -9,8 +9,9 @@ target_link_libraries(gridloom_headers INTERFACE
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
   support/*.cpp geometry/*.cpp device/*.cpp copy/*.cpp copy/host/*.cpp group/*.cpp symmetric/*.cpp
-  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
-add_library(gridloom_common OBJECT ${common} copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp)
+  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp fft/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
+add_library(gridloom_common OBJECT ${common}
+  copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp fft/gpu/engine.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
@@ -48,7 +49,9 @@ add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)
 if(GRIDLOOM_GPU STREQUAL "cuda")
   target_sources(gridloom_device PRIVATE
-    device/vendor/runtime.cpp device/vendor/timestamp.cpp copy/gpu/kernel.cu)
+    device/vendor/runtime.cpp device/vendor/timestamp.cpp copy/gpu/kernel.cu fft/gpu/pointwise.cu)
+  set_source_files_properties(device/cuda/fft.cpp PROPERTIES
+    COMPILE_DEFINITIONS GRIDLOOM_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
   target_include_directories(gridloom_device PRIVATE device/cuda)
   target_compile_options(gridloom_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(gridloom_device PUBLIC CUDA::cudart_static)
@@ -56,8 +59,9 @@ elseif(GRIDLOOM_GPU STREQUAL "hip")
   target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp device/vendor/timestamp.cpp)
   target_include_directories(gridloom_device PRIVATE device/hip)
   gridloom_add_hip_source(gridloom_device copy/gpu/kernel.cu)
+  gridloom_add_hip_source(gridloom_device fft/gpu/pointwise.cu)
 else()
-  target_sources(gridloom_device PRIVATE copy/gpu/no_kernel.cpp)
+  target_sources(gridloom_device PRIVATE copy/gpu/no_kernel.cpp fft/gpu/no_kernel.cpp)
 endif()
 
 # For the command line and the tests, which use internal headers.
@@ -76,3 +80,18 @@ target_link_options(gridloom PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(GRIDLOOM_HAS_FFT)
+  add_library(gridloom_fftw OBJECT fft/fftw/engine.cpp)
+  target_link_libraries(gridloom_fftw PRIVATE gridloom_headers PUBLIC gridloom_fftw_libraries)
+  target_link_libraries(gridloom_internal PUBLIC gridloom_fftw)
+
+  add_library(gridloom_fft SHARED)
+  add_library(gridloom::fft ALIAS gridloom_fft)
+  target_link_libraries(gridloom_fft PUBLIC gridloom PRIVATE $<BUILD_INTERFACE:gridloom_fftw>)
+  target_link_options(gridloom_fft PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+  set_target_properties(gridloom_fft PROPERTIES EXPORT_NAME fft VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH $ORIGIN)
+  install(TARGETS gridloom_fft EXPORT gridloom)
+endif()

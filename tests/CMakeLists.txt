@@ -60,7 +60,7 @@ set(suite_all "-Slow.*:Tuner.*:Reports.*")
 set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
-string(APPEND suite_core ":Windows.*")
+string(APPEND suite_core ":Windows.*:Ffts.*")
 set(suite_copies "Large.*:*.Random*:Overlap.*")
 set(suite_huge "Slow.MoreThan*:Slow.Block*")
 set(suite_block "Slow.Block*")
@@ -155,6 +155,10 @@ add_test(NAME host.killed_job
 set_tests_properties(host.killed_job PROPERTIES
   ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
 
+if(GRIDLOOM_HAS_FFT)
+  target_sources(gridloom_suites PRIVATE
+    fft/fault_test.cpp fft/fft_test.cpp fft/fft_trial.cpp fft/oracle.cpp)
+endif()
 gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)
 add_subdirectory(model)

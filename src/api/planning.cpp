@@ -3,6 +3,7 @@
 #include <gridloom/transpose.hpp>
 
 #include "api/access.hpp"
+#include "api/arguments.hpp"
 #include "api/ghost_region.hpp"
 #include "api/plan_state.hpp"
 
@@ -11,21 +12,6 @@ namespace {
 
 using geometry::Placement;
 
-void check_layout(const Runtime& runtime, const char* name, const Placement& placement,
-                  std::int64_t element_bytes, group::Shared& shared) {
-  const group::Group& world = runtime.world();
-  if (placement.decomposition().ranks() != world.size() || placement.rank() != world.rank()) {
-    refuse("{} was made for rank {} of {}, but this context has {} ranks", name, placement.rank(),
-           placement.decomposition().ranks(), world.size());
-  }
-  if (placement.size() > (std::int64_t{1} << 50) / element_bytes) {
-    refuse("{} with extents {}, halo {} and padding {} needs more than 2^50 bytes", name,
-           to_string(placement.decomposition().extents()), to_string(placement.options().halo),
-           to_string(placement.options().padding));
-  }
-  shared.add(name, placement.describe_shared());
-}
-
 /// Checks the options that all plans have, and puts them in `request`.
 template <class Options>
 void check_common(const Runtime& runtime, const Options& options, exchange::Request& request,
@@ -33,26 +19,15 @@ void check_common(const Runtime& runtime, const Options& options, exchange::Requ
   if (options.fields < 1 || options.fields > copy::max_fields) {
     refuse("fields = {} must be from 1 to {}", options.fields, copy::max_fields);
   }
-  if (options.workspace && Access::runtime(*options.workspace).get() != &runtime) {
-    refuse("workspace belongs to another context");
-  }
   if (options.workspace && options.symmetric_only) {
     refuse("symmetric_only = true leaves no use for the workspace that was given");
   }
   request.fields = options.fields;
-  if (!options.symmetric_only) {
-    request.workspace =
-        options.workspace ? Access::workspace(*options.workspace) : runtime.workspace();
-  }
+  if (!options.symmetric_only) request.workspace = workspace_for(runtime, options.workspace);
   shared.add("element size", request.element_bytes);
   shared.add("symmetric_only", options.symmetric_only);
   shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
   shared.add("fields", options.fields);
-}
-
-/// The kind of plan, and which of its context's plans it is, counted from 1.
-std::string numbered(Runtime& runtime, const char* kind) {
-  return fmt::format("{} #{}", kind, runtime.count_plan());
 }
 
 }  // namespace

@@ -218,7 +218,7 @@ void Executor::hear_from_gpu() noexcept {
 
 std::optional<Error> Executor::take_news() {
   hear_from_gpu();
-  return error_ && !std::exchange(reported_, true) ? error_ : std::nullopt;
+  return error_ && plan_.health.mark_reported() ? error_ : std::nullopt;
 }
 
 void Executor::raise_if_failed() {
@@ -243,7 +243,7 @@ void Executor::refuse_call(std::size_t fields, Stream stream) {
 void Executor::give_up(Verdict verdict) noexcept {
   if (!active_) plan_.health.begin_call();
   fail(verdict);
-  reported_ = true;
+  plan_.health.mark_reported();
 }
 
 void Executor::retire(bool unwinding) noexcept {

@@ -27,6 +27,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
   /// The plan's error, including one that a kernel found, if the caller has not yet been told.
   std::optional<Error> take_news();
+  void raise_if_failed();
 
   /// Why the plan has failed, if the host knows that it has.
   [[nodiscard]] copy::Verdict verdict() const { return verdict_; }
@@ -52,14 +53,12 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   void fail(copy::Verdict verdict, const Error& error) noexcept;
   void fail(copy::Verdict verdict) noexcept;
   void hear_from_gpu() noexcept;
-  void raise_if_failed();
   void refuse_call(std::size_t fields, Stream stream);
 
   Site& site_;
   Blueprint plan_;
   std::optional<Error> error_;
   copy::Verdict verdict_;
-  bool reported_ = false;
 
   // The call in flight.
   bool started_ = false;  ///< From `start` to `finish`.

@@ -11,7 +11,8 @@ using copy::Verdict;
 Health::Health(Site& site, const std::string& subject, const Health* kin)
     : notices_(site.notices),
       plan_(site.next_plan++),
-      block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)) {
+      block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)),
+      reported_(kin != nullptr ? kin->reported_ : std::make_shared<bool>()) {
   if (!site.on_device()) return;
   group::all_or_none(site.world, subject, [&] {
     const copy::gpu::Tally blank{};

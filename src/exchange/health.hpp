@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "copy/gpu/launch.hpp"
 #include "exchange/route.hpp"
@@ -44,6 +45,10 @@ class Health {
     return reinterpret_cast<copy::gpu::Tally*>(tally_.get());
   }
 
+  /// Notes that the caller has heard of a failure. False if it already had, of this plan or its
+  /// kin.
+  bool mark_reported() { return !std::exchange(*reported_, true); }
+
   /// Call `n` is under way from the nth use of this until the next.
   void begin_call() { ++call_; }
 
@@ -61,6 +66,7 @@ class Health {
   std::uint64_t call_ = 0;
   std::shared_ptr<symmetric::Block> block_;
   device::Buffer tally_;
+  std::shared_ptr<bool> reported_;
 };
 
 /// The error that `verdict` means on `rank`.

@@ -15,6 +15,22 @@ Order order_of(const View& view) {
   return order;
 }
 
+std::vector<Box> tile(const Extents& extents, const Extents& step, const Order& order) {
+  Extents counts;
+  for (const int axis : order) counts.push_back(divide_up(extents[axis], step[axis]));
+  std::vector<Box> parts;
+  for_each_cell(whole(counts), [&](const Extents& index) {
+    Box part = whole(extents);
+    for (int i = 0; i < order.size(); ++i) {
+      const int axis = order[i];
+      part.lo[axis] = index[i] * step[axis];
+      part.hi[axis] = std::min(extents[axis], part.lo[axis] + step[axis]);
+    }
+    parts.push_back(part);
+  });
+  return parts;
+}
+
 std::vector<Box> cut(const Extents& extents, const View& from, const View& to,
                      std::int64_t most_cells) {
   const auto fastest = [&](const Order& order) {
@@ -39,20 +55,7 @@ std::vector<Box> cut(const Extents& extents, const View& from, const View& to,
     shorten(write_axis, multiple);
     shorten(read_axis, multiple);
   }
-
-  Extents counts;
-  for (const int axis : order) counts.push_back(divide_up(extents[axis], step[axis]));
-  std::vector<Box> parts;
-  for_each_cell(whole(counts), [&](const Extents& index) {
-    Box part = whole(extents);
-    for (int i = 0; i < order.size(); ++i) {
-      const int axis = order[i];
-      part.lo[axis] = index[i] * step[axis];
-      part.hi[axis] = std::min(extents[axis], part.lo[axis] + step[axis]);
-    }
-    parts.push_back(part);
-  });
-  return parts;
+  return tile(extents, step, order);
 }
 
 }  // namespace gridloom::geometry

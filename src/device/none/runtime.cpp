@@ -1,6 +1,7 @@
 // The device layer of a build without a GPU toolkit.
 #include "device/runtime.hpp"
 
+#include "device/fft.hpp"
 #include "device/flush.hpp"
 #include "support/fail.hpp"
 
@@ -33,6 +34,7 @@ std::byte* reserve_addresses(std::int64_t) { absent(); }
 int map_new(std::byte*, std::int64_t) { absent(); }
 void map_shared(std::byte*, std::int64_t, int) { absent(); }
 void flush_network_writes() { absent(); }
+std::unique_ptr<FftLaunch> plan_fft(const FftBatch&) { absent(); }
 OwnedStream make_stream() { absent(); }
 Event make_event() { absent(); }
 void record(const Event&, Stream) { absent(); }

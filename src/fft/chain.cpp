@@ -1,0 +1,115 @@
+#include "fft/chain.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridloom::fft {
+namespace {
+
+/// Cosines and sines are done while a real field is real, and the real axis next to them.
+std::vector<Operation> operations_of(const Workshop& workshop, const Task& task) {
+  std::vector<Operation> operations;
+  const auto add = [&](int axis) {
+    operations.push_back({{axis}, workshop.problem().bases[axis], task.direction == forward});
+  };
+  for (const int axis : task.axes) {
+    if (!workshop.problem().is_fourier(axis)) add(axis);
+  }
+  for (const int axis : task.axes) {
+    if (!workshop.problem().is_fourier(axis)) continue;
+    const bool joins = !operations.empty() && operations.back().basis == Basis::fourier &&
+                       operations.back().axes.size() < workshop.engine().most_axes();
+    joins ? operations.back().axes.push_back(axis) : add(axis);
+  }
+  if (task.from.is_complex && !task.to.is_complex)
+    std::reverse(operations.begin(), operations.end());
+  return operations;
+}
+
+bool is_aligned(const std::byte* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % Kernel::alignment == 0;
+}
+
+}  // namespace
+
+Chain::Chain(Workshop& workshop, const Task& tile, bool direct)
+    : workshop_(workshop), at_{source, tile.from} {
+  const bool has_target = !tile.to.strides.empty();
+  const std::vector<Operation> operations = operations_of(workshop, tile);
+  for (const Operation& operation : operations) {
+    add_kernel(tile, operation, direct, direct && has_target && &operation == &operations.back());
+  }
+  if (tile.factor != 1) try_kernel(tile, {.factor = tile.factor}, at_, at_);
+  if (has_target && at_.place != target) add_copy({target, tile.to}, tile.bytes_per_call);
+}
+
+Chain::Position Chain::buffer(const Task& tile, bool is_complex) const {
+  const bool is_last = is_complex == tile.to.is_complex;
+  return {is_last ? last_buffer : first_buffer,
+          workshop_.buffer_for(tile.axes, (is_last ? tile.to : tile.from).extents, is_complex)};
+}
+
+void Chain::add_kernel(const Task& tile, const Operation& operation, bool may_read,
+                       bool may_write) {
+  const bool is_complex = operation.axes[0] == workshop_.problem().real_axis ? tile.to.is_complex
+                                                                             : at_.block.is_complex;
+  const auto try_from = [&](const Position& from) {
+    return (may_write && try_kernel(tile, operation, from, {target, tile.to})) ||
+           try_kernel(tile, operation, from, buffer(tile, is_complex));
+  };
+  if (at_.place == source) {
+    if (may_read && try_from(at_)) return;
+    add_copy(buffer(tile, at_.block.is_complex), 0);
+  }
+  if (!try_from(at_)) {
+    fail(ErrorKind::unsupported, "no {} transform could be planned along axes {} of {} cells",
+         to_string(operation.basis), gridloom::to_string(operation.axes),
+         gridloom::to_string(at_.block.extents));
+  }
+}
+
+bool Chain::try_kernel(const Task& tile, Operation operation, const Position& from,
+                       const Position& to) {
+  operation.from = from.block;
+  operation.to = to.block;
+  operation.in_place = from.place == to.place;
+  operation.reads_array = from.place == source;
+  operation.writes_array = to.place == target;
+  operation.preserves = operation.reads_array && tile.preserves;
+  std::unique_ptr<Kernel> kernel = workshop_.engine().plan(operation);
+  if (!kernel) return false;
+  reads_source_ |= operation.reads_array;
+  writes_target_ |= operation.writes_array;
+  append({from.place, to.place, nullptr, std::move(kernel)}, to);
+  return true;
+}
+
+void Chain::add_copy(const Position& to, std::int64_t bytes_per_call) {
+  append({at_.place, to.place, workshop_.copy(at_.block, to.block, bytes_per_call), nullptr}, to);
+}
+
+void Chain::append(Link link, const Position& to) {
+  if (to.place != target) workshop_.tiles[to.place].need(to.block.bytes());
+  links_.push_back(std::move(link));
+  at_ = to;
+}
+
+bool Chain::accepts(const std::byte* from, const std::byte* to) const {
+  return (!reads_source_ || is_aligned(from)) && (!writes_target_ || is_aligned(to));
+}
+
+void Chain::run(const std::byte* from, std::byte* to, int lane, Stream stream) const {
+  const std::array<std::byte*, 4> places{workshop_.tiles[last_buffer].data(lane),
+                                         workshop_.tiles[first_buffer].data(lane),
+                                         const_cast<std::byte*>(from), to};
+  for (const Link& link : links_) {
+    const copy::Buffers buffers{places[link.from], places[link.to]};
+    if (link.kernel) {
+      link.kernel->run(buffers.from, buffers.to, stream);
+    } else {
+      link.copy->run(0, {&buffers, 1}, stream);
+    }
+  }
+}
+
+}  // namespace gridloom::fft

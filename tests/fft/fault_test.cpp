@@ -1,0 +1,128 @@
+// Wrong arguments to an FFT, and calls that one rank spoils.
+#include <cstdlib>
+#include <new>
+
+#include "device/runtime.hpp"
+#include "fft/fft_trial.hpp"
+
+namespace {
+thread_local std::int64_t allocations = 0;
+}
+
+// Not inlined, or the compiler would pair this malloc with a delete.
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  ++allocations;
+  if (void* memory = std::malloc(bytes > 0 ? bytes : 1)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
+
+namespace gridloom::testing {
+namespace {
+
+using enum ErrorKind;
+using Complex = std::complex<double>;
+
+TEST_ON(all_ranks, Ffts, ACallAllocatesNothing) {
+  if (on_device()) GTEST_SKIP() << "the GPU's runtime allocates as it likes";
+  const Context context = team.context();
+  if (context.options().transport != Transport::mpi) GTEST_SKIP() << "so does this transport";
+  FftTrial trial(context, Pencils(context, {16, 16, 16}).along(0), real_double);
+  for (int round = 0; round < 3; ++round) trial.exercise();
+  for (const bool is_forward : {true, false}) {
+    trial.prepare(is_forward);
+    const std::int64_t before = allocations;
+    trial.run();
+    EXPECT_EQ(allocations, before);
+    trial.check();
+  }
+}
+
+TEST_ON(at_least(2), Arguments, OfAnFft) {
+  const Context context = team.context();
+  const Layout x = Pencils(context, {8, 6, 1}).along(0);
+  const auto refuses = [&](ErrorKind kind, const char* words, const FftOptions& options) {
+    EXPECT_TRUE(raises(kind, {words}, [&] { const Fft<double> fft(context, x, options); }));
+  };
+  using enum Basis;
+  refuses(invalid_argument, "axes = {0, 3}", {.axes = {0, 3}});
+  refuses(invalid_argument, "bases has 2", {.bases = {fourier, dct2}});
+  refuses(invalid_argument, "dst4", {.bases = {fourier, static_cast<Basis>(9), fourier}});
+  refuses(invalid_argument, "leaves it out", {.axes = {0}, .bases = {fourier, dct2, fourier}});
+  refuses(invalid_argument, "at least 2", {.bases = {fourier, fourier, dct1}});
+  refuses(invalid_argument, "Fft<T, T>", {.bases = {dct2, dct2, dct2}});
+  refuses(invalid_argument, "real_axis = 1", {.axes = {0}, .real_axis = 1});
+  refuses(invalid_argument, "whole_axis = 3", {.whole_axis = 3});
+  refuses(invalid_argument, "only one", {.transposed = false, .whole_axis = 1});
+  refuses(invalid_argument, "{5, 6, 1} modes", {.spectrum = x});
+  refuses(invalid_argument, "order = {0, 0, 1}", {.storage = {.order = {0, 0, 1}}});
+  refuses(mismatch, "real_axis", {.real_axis = team.rank() % 2});
+  refuses(mismatch, "scaling", {.scaling = team.rank() == 1 ? Scaling::none : Scaling::forward});
+  if (on_device()) refuses(unsupported, "types 2 and 3", {.bases = {fourier, dst1, fourier}});
+  EXPECT_TRUE(
+      raises(invalid_argument, {"Fft<T>"}, [&] { const Fft<double, double> f(context, x); }));
+  EXPECT_TRUE(raises(unsupported, {"one axis"},
+                     [&] { const Fft<Complex> fft(context, Slabs(context, {8}).across(0)); }));
+  FftTrial(context, x, real_double).exercise();
+}
+
+/// On pencils, where some ranks never exchange with rank 2 itself.
+struct Call {
+  explicit Call(const Team& ranks)
+      : team(ranks),
+        context(team.context()),
+        x(Pencils(context, {8, 6, 12}, {.ranks = {2, team.size() / 2}}).along(0)),
+        fft(context, x),
+        u(context, x),
+        v(context, x),
+        u_hat(context, fft.spectrum()),
+        v_hat(context, fft.spectrum()) {}
+
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    team.barrier();
+    if (on_device()) device::synchronize_device();
+    team.barrier();
+  }
+
+  void run_properly() {
+    fft.forward(u, u_hat);
+    context.synchronize();
+  }
+
+  const Team& team;
+  Context context;
+  Layout x;
+  Fft<double> fft;
+  Array<double> u, v;
+  Array<Complex> u_hat, v_hat;
+};
+
+TEST_ON(at_least(4), Refusals, ShortSpectrumFailsAnFftOnAllRanks) {
+  Call call(team);
+  call.run_properly();
+  if (team.rank() == 2) {
+    EXPECT_TRUE(raises(invalid_argument, {"Fft #1 on rank 2", "too short"},
+                       [&] { call.fft.forward(call.u, std::span<Complex>(call.u_hat).first(3)); }));
+  } else {
+    EXPECT_TRUE(raises(peer_failed, {"rank 2"}, [&] { call.run_properly(); }));
+  }
+  EXPECT_TRUE(error_of([&] { call.fft.backward(call.u_hat, call.u); }));
+}
+
+TEST_ON(at_least(4), Misuse, FftWithDifferentNumbersOfFields) {
+  Call call(team);
+  if (call.context.options().ranks_per_node != 0) GTEST_SKIP() << "needs all ranks on one node";
+  EXPECT_TRUE(raises(mismatch, {"numbers of fields"}, [&] {
+    if (team.rank() == 2) return call.run_properly();
+    call.fft.forward({call.u, call.v}, {call.u_hat, call.v_hat});
+    call.context.synchronize();
+  }));
+}
+
+}  // namespace
+}  // namespace gridloom::testing
