@@ -5,27 +5,32 @@
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
 #   make test-hip    compile and link the library and the GPU suite for AMD, in build-hip/
-#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-system-ucx, test-install
-#                    and test-versions
-#   make lint        check formatting, and run clang-tidy and shellcheck
-#   make format      format the C++ and CUDA sources
+#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-system-ucx, test-torch,
+#                    test-install and test-versions
+#   make lint        check formatting, and run clang-tidy, shellcheck, ruff and mypy
+#   make format      format the C, C++, CUDA and Python sources
+#   make bench-python  time what Python adds to a call
 #
 # CMAKE_FLAGS passes options to CMake, as in `make build CMAKE_FLAGS=-DGRIDLOOM_CUDA=OFF`, and JOBS
-# overrides how many compilers run at once.
+# overrides how many compilers run at once. The tests have a virtual environment of their own in
+# VENV, which is made from the interpreter PYTHON.
 
 BUILD ?= build
-export CMAKE_FLAGS JOBS
+VENV ?= build-venv
+export CMAKE_FLAGS JOBS PYTHON
 
 NEED := scripts/install-packages.sh
 CTEST := ctest --output-on-failure --no-tests=error --test-dir
 WITH_TESTS := -DGRIDLOOM_BUILD_TESTS=ON
+NEED_PYTHON := scripts/install-python.sh $(VENV)
+WITH_PYTHON := -DGRIDLOOM_BUILD_PYTHON=ON -DPython_EXECUTABLE:FILEPATH=$(abspath $(VENV))/bin/python
 
 # The builds that only run the MPI suites. They also show that the library builds without CUDA.
 SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-system-ucx test-install test-versions test-hip lint format
+        test-system-ucx test-torch test-install test-versions test-hip bench-python lint format
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -36,7 +41,8 @@ build:
 build-tests:
 	@$(NEED) build test
 	@scripts/provide-libraries.sh
-	scripts/build.sh $(BUILD) $(WITH_TESTS)
+	@$(NEED_PYTHON) test
+	scripts/build.sh $(BUILD) $(WITH_TESTS) $(WITH_PYTHON)
 
 run: build
 	scripts/demo.sh $(BUILD)
@@ -47,7 +53,8 @@ test: build-tests
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)
 
-test-all: test test-slow test-sanitizers test-mpich test-system-ucx test-install test-versions
+test-all: test test-slow test-sanitizers test-mpich test-system-ucx test-torch test-install \
+          test-versions
 
 test-slow: build-tests
 	$(CTEST) $(BUILD) --label-regex '^slow$$'
@@ -83,6 +90,9 @@ test-system-ucx:
 	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include -- gridloom_tests gridloom_standin_tests
 	$(CTEST) build-system-ucx --tests-regex '^(host|standin)\.ucx\.'
 
+test-torch: build-tests
+	tests/frontends/python/with_torch.sh $(BUILD)
+
 test-install: build
 	tests/install/run.sh $(BUILD)
 
@@ -90,13 +100,26 @@ test-versions: build-tests
 	@$(NEED) wheels
 	tests/finding/real_versions.sh $(BUILD)
 
+bench-python:
+	@$(NEED) build
+	@$(NEED_PYTHON) test
+	scripts/build.sh $(BUILD) $(WITH_PYTHON) -- gridloom_python gridloom_python_native
+	PYTHONPATH=$(BUILD)/python $(VENV)/bin/python frontends/python/benchmark/overhead.py \
+	  $(BUILD)/lib/libgridloom_python_native.so
+
 lint:
 	@$(NEED) build test format lint
+	@$(NEED_PYTHON) test lint
 	scripts/format.sh --check
+	$(VENV)/bin/ruff format --no-cache --check
+	$(VENV)/bin/ruff check --no-cache
+	$(VENV)/bin/mypy --cache-dir $(VENV)/mypy-cache
 	shellcheck --external-sources .ci/run $$(find scripts tests -name '*.sh')
-	scripts/configure.sh build-lint $(WITH_TESTS)
+	scripts/configure.sh build-lint $(WITH_TESTS) $(WITH_PYTHON)
 	scripts/tidy.sh build-lint
 
 format:
 	@$(NEED) format
+	@$(NEED_PYTHON) lint
 	scripts/format.sh
+	$(VENV)/bin/ruff format --no-cache

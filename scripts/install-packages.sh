@@ -28,7 +28,10 @@ hip    | has_hipcc                      | hipcc
 test   | has_package iproute2           | iproute2
 mpich  | has_package libmpich-dev       | mpich libmpich-dev
 pip    | has_pip                        | python3-pip
+python | has_python                     | python3-venv python3-dev
 wheels | has_program jq                 | jq
+routes | has_program git                | git
+routes | has_program pkg-config         | pkg-config
 format | has_program clang-format       | clang-format
 lint   | has_program clang-tidy         | clang-tidy
 lint   | has_program jq                 | jq
@@ -46,6 +49,12 @@ has_program() { command -v "$1" >/dev/null; }
 has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
 has_pip() { python3 -m pip --version &>/dev/null; }
+
+# One that can make virtual environments, and has its headers.
+has_python() {
+  "${PYTHON:-python3}" -c 'import ensurepip, sysconfig
+open(sysconfig.get_path("include") + "/Python.h")' &>/dev/null
+}
 
 # Debian ships mpicc with the launcher, so only preprocessing shows that the headers are there too.
 has_mpi() {

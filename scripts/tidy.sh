@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-tidy once on each C++ file of a configured build.
+# Runs clang-tidy once on each C and C++ file of a configured build.
 #
 # Usage: tidy.sh BUILD_DIR [REGEX]
 set -euo pipefail
@@ -10,8 +10,10 @@ database=$(mktemp -d)
 trap 'rm -rf "$database"' EXIT
 
 # CUDA files are left out: the kernel is checked through the stand-in, which compiles it as C++.
+# So are the sources of nanobind, which lie in the virtual environment.
 jq --arg pattern "${2:-}" \
-  'map(select(.file | endswith(".cpp") and test($pattern))) | unique_by(.file)' \
+  'map(select(.file | test("[.](c|cpp)$") and test($pattern) and (test("-packages/") | not)))
+   | unique_by(.file)' \
   "$1/compile_commands.json" >"$database/compile_commands.json"
 
 tidy() { clang-tidy -p "$database" --quiet --extra-arg=-w "$@" 2>&1; }
@@ -35,7 +37,7 @@ export database
 export -f tidy tidy_batch
 
 echo "clang-tidy: $(jq length "$database/compile_commands.json") files"
-# A batch is the files of one folder that are compiled with the same flags.
-jq -r 'group_by([(.file | sub("/[^/]*$"; "")), (.command | sub(" -o .*"; ""))])[]
+# A batch is the C++ files of one folder that are compiled with the same flags, or one C file.
+jq -r 'group_by([(.file | sub("/[^/]*[.]cpp$"; "")), (.command | sub(" -o .*"; ""))])[]
        | map(.file) | @sh' "$database/compile_commands.json" |
   xargs -L 1 -P "$(job_count)" bash -c 'tidy_batch "$@"' -

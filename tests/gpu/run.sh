@@ -29,7 +29,9 @@ declare -A suites=(
 # MPS, ranks, percentage of the repetitions, suite, transport, sync mode, ranks per node (0 for all),
 # and any further settings. NVSHMEM skips the tests that need fewer ranks than the job has. The
 # suite `stranded` is a job that must end itself. `examples` are CTest's runs of them on a GPU, and
-# `vortex` is a long simulation, which runs only if REGEX names it.
+# `vortex` is a long simulation, which runs only if REGEX names it. `torch` and `cupy` are the
+# Python tests, and `*-first` says what a program imports first. They need a PYTHON (default: python3)
+# of the version that the package was built for, with pytest, mpi4py and the framework.
 runs=(
   "off 4  3 core     auto    signal  0"
   "off 3  3 brief    auto    barrier 0"
@@ -61,6 +63,12 @@ runs=(
   "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
   "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always UCX_RCACHE_ENABLE=n"
   "on  4 50 files    auto    signal  0"
+  "on  4  0 torch    auto    signal  0"
+  "on  3  0 cupy     auto    signal  0"
+  "on  3  0 torch-first    nvshmem signal 1"
+  "on  3  0 gridloom-first nvshmem signal 1"
+  "on  3  0 torch-first    nccl    signal 1"
+  "on  3  0 gridloom-first nccl    signal 1"
   "on  4  0 examples auto    signal  0"
   "on  4  0 vortex   auto    signal  0"
 )
@@ -74,6 +82,7 @@ die() {
 build=$1
 program=$1/bin/gridloom_tests
 command_line=$1/bin/gridloom
+python_tests=$(dirname "$0")/../frontends/python
 selection=${2:-.}
 for built in "$program" "$command_line"; do
   [[ -x $built ]] || die "$built has not been built"
@@ -134,7 +143,10 @@ launch() {
     job+=(bash -c 'NCCL_HOSTID=gridloom-$$ exec "$@"' rank)
   fi
   local seconds=120 tests=("$program" --memory=device --repeat-percent="$percent")
+  local python=(env "PYTHONPATH=$build/python:${PYTHONPATH:-}" "${PYTHON:-python3}" -B -m mpi4py)
   case $suite in
+    torch | cupy) job+=("${python[@]}" -m pytest "$python_tests" --framework="$suite" --memory=device) ;;
+    *-first) job+=("${python[@]}" "$python_tests/import_order.py" "$suite" device) ;;
     stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
     examples) job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example') ;;
     vortex)
@@ -161,6 +173,10 @@ for index in "${!runs[@]}"; do
     summary+=("$(printf '%-30s  %s' "skipped: ${row[4]} is not built" "$title")")
     continue
   fi
+  if [[ ${row[3]} =~ torch|cupy|-first && ! -d $build/python/gridloom ]]; then
+    summary+=("$(printf '%-30s  %s' "skipped: Python is not built" "$title")")
+    continue
+  fi
   log=$logs/run-$index.log
   echo "Running: $title"
   began=$SECONDS
@@ -172,6 +188,7 @@ for index in "${!runs[@]}"; do
     grep -Ev '^(\[( +OK |-+| +SKIPPED )\]|$)' "$log" | tail -n 40 || true
   fi
   passed=$(grep -cE '^\[ *OK \]|Test +#.* Passed' "$log" || true)
+  passed=$(grep -oP '\d+(?= passed.* in [0-9.]+s)' "$log" || echo "$passed") # pytest's own count
   summary+=("$(printf '%-12s %3d passed %4d s  %s' "$verdict" "$passed" $((SECONDS - began)) "$title")")
 done
 

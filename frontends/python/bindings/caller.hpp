@@ -1,0 +1,82 @@
+// The way from Python's lists of capsules to a plan's call, for exchanges and FFTs alike.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common.hpp"
+#include "form.hpp"
+
+namespace gridloom::python {
+
+/// A subclass derives from its plan after this class, so that the plan dies first and lets go of
+/// the arrays that are held here.
+class Caller {
+ public:
+  enum Way { forward, started, backward };
+
+  Caller(Guarded context, const Form& source, const Form& target, bool writes_input)
+      : context_(std::move(context)),
+        source_(source),
+        target_(target),
+        writes_input_(writes_input) {}
+  Caller(const Caller&) = delete;
+  Caller& operator=(const Caller&) = delete;
+  virtual ~Caller() = default;
+
+  /// An array that does not fit raises `std::invalid_argument`, and the plan never hears of it.
+  void call(Way way, const nb::list& in, const nb::list& out, std::uintptr_t stream) {
+    const bool is_one_list = in.is(out);
+    const Spans from = admit(way == backward ? target_ : source_, in,
+                             is_one_list ? "the field" : "the input", writes_input_ || is_one_list);
+    const Spans to =
+        is_one_list ? from : admit(way == backward ? source_ : target_, out, "out", true);
+    context_.use([&](Context&) {
+      enter(way, {from.data(), from.size()}, {to.data(), to.size()}, stream_at(stream));
+    });
+    if (way == started) held_ = nb::make_tuple(in, out);
+  }
+
+  /// Fails the plan as a refused call of that many fields does, so that the peers hear of it.
+  void refuse(Way way, std::size_t fields, std::uintptr_t stream) {
+    const Spans empty(fields + 1);
+    context_.use([&](Context&) {
+      try {  // No rank accepts more outputs than inputs.
+        enter(way, {empty.data(), fields}, {empty.data(), fields + 1}, stream_at(stream));
+      } catch (const Error&) {  // The caller has the real reason.
+      }
+    });
+  }
+
+ protected:
+  virtual void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) = 0;
+
+  Guarded context_;
+  /// The capsules of the call in flight.
+  nb::object held_;
+
+ private:
+  using Spans = std::vector<std::span<std::byte>>;
+
+  static Spans admit(const Form& form, const nb::list& capsules, const char* name,
+                     bool is_written) {
+    Spans spans;
+    try {
+      for (const nb::handle capsule : capsules) spans.push_back(form.admit(capsule, is_written));
+    } catch (const std::invalid_argument& why) {
+      const std::string which = capsules.size() > 1 ? "[" + std::to_string(spans.size()) + "]" : "";
+      throw std::invalid_argument(name + which + " " + why.what());
+    }
+    return spans;
+  }
+
+  Form source_;
+  Form target_;
+  bool writes_input_;
+};
+
+}  // namespace gridloom::python

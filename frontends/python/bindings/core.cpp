@@ -1,0 +1,222 @@
+// The module gridloom._core, with its errors, contexts, layouts and tuning.
+#include <array>
+
+#include <gridloom/tune.hpp>
+
+#include "common.hpp"
+#include "form.hpp"
+
+namespace gridloom::python {
+namespace {
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    // A message may quote a path, which need not be UTF-8.
+    const nb::object raised =
+        nb::module_::import_("gridloom._errors")
+            .attr("from_library")(static_cast<int>(error.kind()), nb::bytes(error.what()));
+    PyErr_SetObject(raised.type().ptr(), raised.ptr());
+  }
+}
+
+nb::bytes mpi_library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return nb::bytes(text.data());
+}
+
+ContextOptions settings(int memory, std::optional<int> transport, std::optional<int> sync,
+                        std::optional<int> ranks_per_node, std::optional<double> timeout,
+                        std::optional<int> threads, std::optional<std::int64_t> chunk_bytes,
+                        std::optional<int> flush, std::optional<int> shared_keys,
+                        std::optional<bool> report) {
+  return {.memory = static_cast<Memory>(memory),
+          .transport = enumerator<Transport>(transport),
+          .sync = enumerator<Sync>(sync),
+          .ranks_per_node = ranks_per_node,
+          .timeout = timeout,
+          .threads = threads,
+          .chunk_bytes = chunk_bytes,
+          .flush = enumerator<Flush>(flush),
+          .shared_keys = shared_keys,
+          .report = report};
+}
+
+/// The arguments of `settings`, in their order.
+nb::tuple values_of(const ContextOptions& given) {
+  const auto number = [](auto choice) {
+    return choice ? std::optional(static_cast<int>(*choice)) : std::nullopt;
+  };
+  return nb::make_tuple(static_cast<int>(given.memory), number(given.transport), number(given.sync),
+                        given.ranks_per_node, given.timeout, given.threads, given.chunk_bytes,
+                        number(given.flush), given.shared_keys, given.report);
+}
+
+// A communicator comes as its Fortran handle, which is an integer in every MPI.
+void bind_contexts(nb::module_& module) {
+  module.def("mpi_library", mpi_library);
+  nb::class_<Error>(module, "Refusal");
+  module.def("refusal", [](int kind, const std::string& why) {
+    return Error(static_cast<ErrorKind>(kind), why);
+  });
+  module.def("refuse_on", [](MPI_Fint comm, const std::string& subject, const Error& refusal) {
+    const nb::gil_scoped_release released;
+    detail::refuse_on(MPI_Comm_f2c(comm), subject, refusal);
+  });
+
+  const auto optional = nb::arg().none();
+  nb::class_<ContextOptions>(module, "Settings").def("values", values_of);
+  module.def("settings", settings, nb::arg(), optional, optional, optional, optional, optional,
+             optional, optional, optional, optional);
+
+  module.def("context", [](MPI_Fint comm, const ContextOptions& options) {
+    const nb::gil_scoped_release released;
+    return Guarded(Context(MPI_Comm_f2c(comm), options));
+  });
+  nb::class_<Guarded>(module, "Context")
+      .def("gpu", &Guarded::gpu)
+      .def("settings", &Guarded::options)
+      .def("workspace_bytes",
+           [](Guarded& self) { return self.use([](Context& c) { return c.workspace_bytes(); }); })
+      .def("progress", [](Guarded& self) { self.use([](Context& c) { c.progress(); }); })
+      .def("close", [](Guarded& self) { self.use([](Context& c) { c.close(); }); })
+      .def("synchronize",
+           [](Guarded& self, std::uintptr_t stream) {
+             self.use([&](Context& c) { c.synchronize(stream_at(stream)); });
+           })
+      .def(
+          "agree",
+          [](Guarded& self, const std::string& subject, const std::optional<Error>& refusal,
+             const std::string& dtype) {
+            self.use([&](Context& c) { detail::agree(c, subject, refusal, dtype); });
+          },
+          nb::arg(), optional, nb::arg());
+
+  nb::class_<Workspace>(module, "Workspace").def("bytes", &Workspace::bytes);
+  module.def("workspace",
+             [](Guarded& context) { return context.use([](Context& c) { return Workspace(c); }); });
+}
+
+void bind_layouts(nb::module_& module) {
+  nb::class_<LayoutOptions>(module, "Storage").def(nb::init<Order, Extents, Extents>());
+
+  nb::class_<Layout>(module, "Layout")
+      .def("replace", &Layout::with)
+      .def("describe", &Layout::describe)
+      .def("box",
+           [](const Layout& self, int rank) {
+             const Box box = self.box(rank);
+             return nb::make_tuple(box.lo, box.hi);
+           })
+      .def("storage",
+           [](const Layout& self) {
+             return nb::make_tuple(self.extents(), self.order(), self.halo(), self.padding());
+           })
+      .def("memory", [](const Layout& self) {
+        return nb::make_tuple(local_shape(self), self.strides(), self.size());
+      });
+  module.def("bricks", [](Guarded& context, const Extents& extents, const Extents& lo,
+                          const Extents& hi, const LayoutOptions& storage) {
+    return context.use([&](Context& c) { return Layout(c, extents, {lo, hi}, storage); });
+  });
+
+  nb::class_<PencilOptions>(module, "Grid");
+  module.def("grid", [](const AxisList<int>& ranks, int rank_order) {
+    return PencilOptions{ranks, static_cast<RankOrder>(rank_order)};
+  });
+  nb::class_<Pencils>(module, "Pencils")
+      .def("along", &Pencils::along)
+      .def("ranks", &Pencils::ranks);
+  module.def("pencils", [](Guarded& context, const Extents& extents, const PencilOptions& grid) {
+    return context.use([&](Context& c) { return Pencils(c, extents, grid); });
+  });
+
+  nb::class_<Slabs>(module, "Slabs").def("across", &Slabs::across);
+  module.def("slabs", [](Guarded& context, const Extents& extents) {
+    return context.use([&](Context& c) { return Slabs(c, extents); });
+  });
+}
+
+nb::tuple to_tuple(const Candidate& one) {
+  return nb::make_tuple(one.ranks, static_cast<int>(one.protocol.transport),
+                        static_cast<int>(one.protocol.sync), one.chunk_bytes,
+                        static_cast<int>(one.fft_strategy), static_cast<int>(one.outcome),
+                        one.seconds, one.spread, one.failure);
+}
+
+/// `progress` must not raise.
+nb::tuple tune_for_python(MPI_Fint comm, const Extents& extents, const std::vector<Work>& work,
+                          TuneOptions options, const nb::callable& progress) {
+  options.progress = [&](const Candidate& one) {
+    const nb::gil_scoped_acquire acquired;
+    progress(to_tuple(one));
+  };
+  const Tuning tuning = [&] {
+    const nb::gil_scoped_release released;
+    return tune(MPI_Comm_f2c(comm), extents, work, options);
+  }();
+  nb::list candidates;
+  for (const Candidate& one : tuning.candidates) candidates.append(to_tuple(one));
+  return nb::make_tuple(tuning.context, tuning.pencils.ranks, static_cast<int>(tuning.fft_strategy),
+                        candidates, tuning.from_file);
+}
+
+void bind_tuning(nb::module_& module) {
+  nb::class_<Work>(module, "Work");
+  module.def("transpose_work", [](int from, int to, const LayoutOptions& from_storage,
+                                  const LayoutOptions& to_storage, const std::string& dtype,
+                                  int fields, bool in_place, bool own_memory, double weight) {
+    return Work(TransposeWork{from, to, from_storage, to_storage,
+                              dlpack::find_type(dtype).type.bytes(), fields, in_place, own_memory,
+                              weight});
+  });
+  module.def("halo_work", [](int axis, const LayoutOptions& storage, const HaloOptions& options,
+                             const std::string& dtype, bool own_memory, double weight) {
+    return Work(HaloWork{axis, storage, options, dlpack::find_type(dtype).type.bytes(), own_memory,
+                         weight});
+  });
+
+  nb::class_<TuneOptions>(module, "Search")
+      .def("keep_in", [](TuneOptions& self, const nb::bytes& path) { self.file = path.c_str(); });
+  module.def("search", [](const ContextOptions& context, const PencilOptions& pencils,
+                          const std::vector<AxisList<int>>& grids,
+                          const std::vector<AxisList<int>>& protocols, int warmups, int trials,
+                          double drop_ratio, bool exhaustive, bool retune) {
+    TuneOptions options{.context = context,
+                        .pencils = pencils,
+                        .grids = grids,
+                        .warmups = warmups,
+                        .trials = trials,
+                        .drop_ratio = drop_ratio,
+                        .exhaustive = exhaustive,
+                        .retune = retune};
+    for (const AxisList<int>& pair : protocols) {
+      options.protocols.push_back({static_cast<Transport>(pair[0]), static_cast<Sync>(pair[1])});
+    }
+    return options;
+  });
+  module.def("tune", tune_for_python);
+}
+
+}  // namespace
+}  // namespace gridloom::python
+
+NB_MODULE(_core, module) {
+  using namespace gridloom::python;
+  nb::set_leak_warnings(false);  // Frameworks keep arrays past the interpreter's end.
+  nb::register_exception_translator(translate);
+  module.attr("version") = gridloom::version();
+#ifdef OPEN_MPI
+  module.attr("is_open_mpi") = true;
+#else
+  module.attr("is_open_mpi") = false;
+#endif
+  bind_contexts(module);
+  bind_layouts(module);
+  bind_arrays(module);
+  bind_plans(module);
+  bind_tuning(module);
+}

@@ -1,0 +1,105 @@
+// The module gridloom._fft. It alone links FFTW, and is imported only when an FFT is first made.
+#include <gridloom/fft.hpp>
+#include <gridloom/tune.hpp>
+
+#include "caller.hpp"
+
+namespace gridloom::python {
+namespace {
+
+detail::FftTypes types_of(const std::string& field_dtype, const std::string& mode_dtype) {
+  const dlpack::Type field = dlpack::find_type(field_dtype).type;
+  const bool is_complex = field.code == dlpack::Type::complex;
+  return {static_cast<int>(field.bytes()) / (is_complex ? 2 : 1), is_complex,
+          dlpack::find_type(mode_dtype).type.code == dlpack::Type::complex};
+}
+
+/// A plan that is made before its `Caller`, which needs to know the spectrum.
+struct Planned : FftPlan {
+  explicit Planned(detail::FftState* adopted) : FftPlan(adopted) {}
+};
+
+class Transform final : public Caller, public FftPlan {
+ public:
+  Transform(const Guarded& context, Planned plan, const Layout& field, const std::string& dtype,
+            const std::string& mode_dtype, bool writes_input)
+      : Caller(context, {field, dtype, context.gpu()}, {plan.spectrum(), mode_dtype, context.gpu()},
+               writes_input),
+        FftPlan(std::move(plan)) {}
+
+ private:
+  void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
+    way == Caller::backward ? backward_fields(in, out, stream) : forward_fields(in, out, stream);
+  }
+};
+
+Transform* plan(Guarded& context, const Layout& field, const std::string& dtype,
+                const std::string& mode_dtype, const FftOptions& options) {
+  Planned planned(context.use([&](Context& c) {
+    return detail::plan_fft(c, field, types_of(dtype, mode_dtype), options);
+  }));
+  return new Transform(context, std::move(planned), field, dtype, mode_dtype,
+                       !options.preserve_input);
+}
+
+FftOptions options(const AxisList<int>& axes, const AxisList<Basis>& bases,
+                   std::optional<int> real_axis, int scaling, bool transposed,
+                   std::optional<int> whole_axis, const std::optional<Layout>& spectrum,
+                   const LayoutOptions& storage, bool preserve_input, bool reproducible,
+                   int strategy, const std::optional<Workspace>& workspace) {
+  return {.axes = axes,
+          .bases = bases,
+          .real_axis = real_axis,
+          .scaling = static_cast<Scaling>(scaling),
+          .transposed = transposed,
+          .whole_axis = whole_axis,
+          .spectrum = spectrum,
+          .storage = storage,
+          .preserve_input = preserve_input,
+          .reproducible = reproducible,
+          .strategy = static_cast<FftStrategy>(strategy),
+          .workspace = workspace};
+}
+
+Work work(int axis, const LayoutOptions& storage, const FftOptions& options,
+          const std::string& dtype, const std::string& mode_dtype, bool in_place, bool own_memory,
+          double weight) {
+  const detail::FftTypes types = types_of(dtype, mode_dtype);
+  return FftWork{axis,
+                 storage,
+                 options,
+                 types.real_bytes,
+                 types.is_field_complex,
+                 types.is_spectrum_complex,
+                 in_place,
+                 own_memory,
+                 weight};
+}
+
+}  // namespace
+}  // namespace gridloom::python
+
+NB_MODULE(_fft, module) {
+  using namespace gridloom;
+  using namespace gridloom::python;
+  nb::module_::import_("gridloom._core");
+
+  const auto given = nb::arg();
+  const auto optional = nb::arg().none();
+  nb::class_<FftOptions>(module, "Options");
+  module.def("options", options, given, given, optional, given, given, optional, optional, given,
+             given, given, given, optional);
+  module.def("plan", plan);
+  module.def("work", work);
+
+  nb::class_<Transform, Caller>(module, "Transform")
+      .def("spectrum", [](const Transform& self) { return self.spectrum(); })
+      .def("real_axis", [](const Transform& self) { return self.real_axis(); })
+      .def("wavenumbers", [](const Transform& self, int axis) { return self.wavenumbers(axis); })
+      .def("describe", [](const Transform& self) { return self.describe(); })
+      .def("info", [](const Transform& self) {
+        const FftInfo info = self.info();
+        return nb::make_tuple(info.exchanges, info.fused_exchanges, info.sent_bytes,
+                              info.workspace_bytes, info.staging_bytes);
+      });
+}

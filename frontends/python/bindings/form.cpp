@@ -1,0 +1,116 @@
+#include "form.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace gridloom::python {
+namespace {
+
+[[noreturn]] void refuse(const std::string& why) { throw std::invalid_argument(why); }
+
+/// As Python prints a tuple.
+std::string to_string(std::span<const std::int64_t> values) {
+  std::string text;
+  for (const std::int64_t value : values)
+    text += (text.empty() ? "" : ", ") + std::to_string(value);
+  return "(" + text + (values.size() == 1 ? ",)" : ")");
+}
+
+bool is_gpu(dlpack::Device device) {
+  return device.type == dlpack::cuda || device.type == dlpack::rocm;
+}
+
+bool is_host(dlpack::Device device) {
+  return device.type == dlpack::cpu || device.type == dlpack::cuda_host ||
+         device.type == dlpack::rocm_host;
+}
+
+std::string to_string(dlpack::Device device) {
+  if (is_host(device)) return "cpu";
+  if (is_gpu(device) || device.type == dlpack::cuda_managed) {
+    return "GPU " + std::to_string(device.id);
+  }
+  return "of DLPack type " + std::to_string(device.type);
+}
+
+Extents strides_of(const dlpack::Tensor& tensor) {
+  if (tensor.strides != nullptr) return std::span(tensor.strides, tensor.axes);
+  Extents strides = Extents::filled(tensor.axes, 1);
+  for (int a = tensor.axes - 1; a > 0; --a) strides[a - 1] = strides[a] * tensor.shape[a];
+  return strides;
+}
+
+}  // namespace
+
+Peek::Peek(nb::handle capsule) {
+  const auto contents = [&](const char* name) {
+    return PyCapsule_IsValid(capsule.ptr(), name) != 0 ? PyCapsule_GetPointer(capsule.ptr(), name)
+                                                       : nullptr;
+  };
+  if (auto* managed = static_cast<dlpack::Managed*>(contents("dltensor"))) {
+    tensor = &managed->tensor;
+    return;
+  }
+  auto* versioned = static_cast<dlpack::Versioned*>(contents("dltensor_versioned"));
+  if (versioned == nullptr || versioned->major != 1) refuse("gives no capsule of DLPack 0 or 1");
+  tensor = &versioned->tensor;
+  flags = versioned->flags;
+}
+
+Extents local_shape(const Layout& layout) {
+  Extents shape = layout.box().extents();
+  for (int a = 0; a < shape.size(); ++a) shape[a] += shape[a] > 0 ? 2 * layout.halo()[a] : 0;
+  return shape;
+}
+
+Form::Form(const Layout& layout, const std::string& dtype, int gpu)
+    : shape_(local_shape(layout)),
+      strides_(layout.strides()),
+      size_(layout.size()),
+      type_(dlpack::find_type(dtype).type),
+      gpu_(gpu) {}
+
+std::span<std::byte> Form::admit(nb::handle capsule, bool is_written) const {
+  const auto [tensor, flags] = Peek(capsule);
+  if (tensor->type != type_) {
+    refuse("has dtype " + name_of(tensor->type) + ", but must have dtype " + name_of(type_));
+  }
+  const std::span<const std::int64_t> shape(tensor->shape, tensor->axes);
+  if (!std::ranges::equal(shape, shape_)) {
+    refuse("has shape " + to_string(shape) + ", but its layout has shape " + to_string(shape_));
+  }
+  // Frameworks differ in what else they say of an empty array.
+  if (size_ == 0) return {};
+
+  check_device(tensor->device);
+  check_strides(*tensor);
+  if (is_written && (flags & (dlpack::Versioned::read_only | dlpack::Versioned::copied)) != 0) {
+    refuse("is read-only, but the call writes it");
+  }
+  std::byte* const data = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
+  const std::int64_t alignment = type_.bytes() / (type_.code == dlpack::Type::complex ? 2 : 1);
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    refuse("is not aligned to " + std::to_string(alignment) + " bytes");
+  }
+  return {data, size_};
+}
+
+void Form::check_device(dlpack::Device device) const {
+  const bool is_on_ours =
+      device.type == dlpack::cuda_managed || (is_gpu(device) && device.id == gpu_);
+  if (gpu_ < 0 ? is_host(device) : is_on_ours) return;
+  refuse("is on device " + to_string(device) + ", but the context is for " +
+         (gpu_ < 0 ? "host memory" : "GPU " + std::to_string(gpu_)));
+}
+
+void Form::check_strides(const dlpack::Tensor& tensor) const {
+  const Extents strides = strides_of(tensor);
+  for (int a = 0; a < shape_.size(); ++a) {
+    if (shape_[a] > 1 && strides[a] != strides_[a]) {
+      refuse("has strides " + to_string(strides) + ", but its layout has strides " +
+             to_string(strides_) + ", counted in elements");
+    }
+  }
+}
+
+}  // namespace gridloom::python

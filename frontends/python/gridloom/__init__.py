@@ -1,0 +1,47 @@
+"""Transposes, halo exchanges and FFTs of arrays that are distributed over MPI ranks.
+
+Constructors are collective: all ranks call them in the same order, and they fail on all ranks or on
+none. Objects may be collected in any order. Arrays are those of NumPy, PyTorch or CuPy.
+"""
+
+from ._context import Context, Settings, Workspace
+from ._core import version as __version__
+from ._errors import ArgumentError, Error
+from ._files import FileInfo, inspect_file, load, save
+from ._fourier import Fft, FftInfo, FftOptions
+from ._layouts import Box, Layout, Pencils, Slabs, Storage, zeros
+from ._plans import Halo, HaloOptions, PlanInfo, PlanOptions, Transpose
+from ._tuning import Candidate, FftWork, HaloWork, TransposeWork, Tuning, tune
+
+__all__ = [
+    "ArgumentError",
+    "Box",
+    "Candidate",
+    "Context",
+    "Error",
+    "Fft",
+    "FftInfo",
+    "FftOptions",
+    "FftWork",
+    "FileInfo",
+    "Halo",
+    "HaloOptions",
+    "HaloWork",
+    "Layout",
+    "Pencils",
+    "PlanInfo",
+    "PlanOptions",
+    "Settings",
+    "Slabs",
+    "Storage",
+    "Transpose",
+    "TransposeWork",
+    "Tuning",
+    "Workspace",
+    "__version__",
+    "inspect_file",
+    "load",
+    "save",
+    "tune",
+    "zeros",
+]

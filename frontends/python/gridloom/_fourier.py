@@ -1,0 +1,191 @@
+"""Fourier, cosine and sine transforms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
+
+import numpy
+
+from ._arguments import axis_among, choice, each, flag, optional
+from ._calls import BACKWARD, FORWARD, Caller
+from ._context import Context, Workspace, agreeing, core_workspace
+from ._errors import checking
+from ._frameworks import FrameworkName, choose_framework, dtype_name, like_dtype
+from ._layouts import Array, Layout, Storage, core_layout, layout_options, wrap_layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from . import _fft
+
+Basis = Literal["fourier", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
+Norm = Literal["backward", "forward", "ortho", "none"]
+Strategy = Literal["auto", "fused", "staged"]
+
+_COMPLEX_OF = {
+    "float32": "complex64",
+    "float64": "complex128",
+    "complex64": "complex64",
+    "complex128": "complex128",
+}
+
+
+class FftOptions(TypedDict, total=False):
+    axes: int | Sequence[int]
+    """The axes to transform. The default is all of them."""
+    bases: Basis | Sequence[Basis]
+    """By global axis, or one for all. Cosines and sines are those of scipy.fft."""
+    real_axis: int
+    """The axis that a real transform halves. The default is the fastest Fourier axis in memory."""
+    norm: Norm
+    """Which direction divides by the product of the logical lengths; "ortho" splits it evenly."""
+    transposed: bool
+    """False splits the spectrum among the ranks as the field is split."""
+    whole_axis: int
+    """Keeps this axis of the spectrum whole on each rank."""
+    spectrum: Layout
+    """The spectrum's very layout, with the real axis halved."""
+    storage: Storage
+    """How the spectrum lies in memory. Without an order, that is the library's choice."""
+    preserve_input: bool
+    """False lets a call overwrite its input."""
+    reproducible: bool
+    """Gives the same bits in every run, by not timing FFTW's algorithms."""
+    strategy: Strategy
+    workspace: Workspace | None
+    """Takes the place of the context's workspace."""
+
+
+class FftInfo(NamedTuple):
+    """What an FFT does on this rank."""
+
+    exchanges: int
+    fused_exchanges: int
+    sent_bytes: int
+    workspace_bytes: int
+    staging_bytes: int
+
+
+def load_fft() -> Any:
+    """FFTW is under the GPL, so only a program that makes an FFT loads it."""
+    try:
+        from . import _fft
+    except ImportError as why:
+        raise ImportError(f"FFTs need a build of Gridloom that found FFTW: {why}") from why
+    return _fft
+
+
+def fft_options(
+    count: int,
+    dtype: str,
+    axes: Any = None,
+    bases: Any = "fourier",
+    real_axis: Any = None,
+    norm: Any = "backward",
+    transposed: Any = True,
+    whole_axis: Any = None,
+    spectrum: Any = None,
+    storage: Any = None,
+    preserve_input: Any = True,
+    reproducible: Any = False,
+    strategy: Any = "auto",
+    workspace: Any = None,
+) -> tuple[_fft.Options, str]:
+    """Also gives the dtype of the modes, which is the field's if no axis is Fourier's."""
+    if dtype not in _COMPLEX_OF:
+        raise TypeError(f"dtype = {dtype} must be one of {', '.join(_COMPLEX_OF)}")
+    axis = axis_among(count)
+    axes = each(axis, "axes", axes)
+    bases = each(choice(Basis), "bases", bases, count)
+    used = {get_args(Basis)[basis] for a, basis in enumerate(bases) if a in axes or not axes}
+    options = load_fft().options(
+        axes,
+        bases,
+        optional(axis, "real_axis", real_axis),
+        choice(Norm)("norm", norm),
+        flag("transposed", transposed),
+        optional(axis, "whole_axis", whole_axis),
+        optional(core_layout, "spectrum", spectrum),
+        layout_options(count, **{"order": None, "halo": None, "padding": None, **(storage or {})}),
+        flag("preserve_input", preserve_input),
+        flag("reproducible", reproducible),
+        choice(Strategy)("strategy", strategy),
+        optional(core_workspace, "workspace", workspace),
+    )
+    return options, dtype if used and "fourier" not in used else _COMPLEX_OF[dtype]
+
+
+class Fft(Caller):
+    """Transforms with NumPy's conventions: a real field in C order as `numpy.fft.rfftn` does, and a
+    complex one as `numpy.fft.fftn`. It writes owned cells only."""
+
+    def __init__(
+        self,
+        context: Context,
+        layout: Layout,
+        dtype: Any = "float64",
+        **options: Unpack[FftOptions],
+    ) -> None:
+        """Collective. `layout` and `dtype` are the field's."""
+        with agreeing(context, "Fft") as shared:
+            name = shared.dtype = dtype_name(dtype)
+            field = core_layout("layout", layout)
+            converted, modes = fft_options(len(layout.extents), name, **options)
+        self._core: _fft.Transform = load_fft().plan(context._core, field, name, modes, converted)
+        super().__init__(context, self._core)
+        self._given_dtype = dtype
+        self._field = layout, name
+        self._modes = wrap_layout(self._core.spectrum(), context.rank), modes
+
+    @property
+    def spectrum(self) -> Layout:
+        """Where `forward` leaves the modes. Its axes are the field's, in any order in memory."""
+        return self._modes[0]
+
+    @property
+    def spectrum_dtype(self) -> Any:
+        """The dtype of the modes: PyTorch's if the field's was, and otherwise NumPy's."""
+        return like_dtype(self._given_dtype, self._modes[1])
+
+    @property
+    def real_axis(self) -> int | None:
+        """The axis that is halved to `n // 2 + 1` modes, if there is one."""
+        return self._core.real_axis()
+
+    @property
+    def info(self) -> FftInfo:
+        return FftInfo(*self._core.info())
+
+    def describe(self) -> str:
+        """The steps of a forward transform on this rank, a line for each."""
+        return self._core.describe()
+
+    def forward(self, field: Array, out: Any = None) -> Array:
+        """Transforms an array, or a list of them, and returns `out`. Without that it makes an
+        ordinary array of the input's framework. On a GPU it only enqueues, in the current stream.
+        """
+        result: Array = self._call(FORWARD, field, out, self._modes)
+        return result
+
+    def backward(self, modes: Array, out: Any = None) -> Array:
+        """The inverse of `forward`."""
+        result: Array = self._call(BACKWARD, modes, out, self._field)
+        return result
+
+    def wavenumbers(self, *, framework: FrameworkName | None = None) -> tuple[Any, ...]:
+        """For each axis, an array that broadcasts against this rank's spectrum, in its precision.
+
+        It holds each mode's periods in the domain: 0, 1, ..., -2, -1, and none negative along the
+        real axis. Cosines and sines count half periods. Ghosts, and axes that are not transformed,
+        have zeros. The framework is chosen as by `zeros`.
+        """
+        with checking("Fft.wavenumbers", self._rank):
+            chosen = choose_framework(framework, self._given_dtype, self._gpu)
+        spectrum, dtype = self._modes
+        lines = [numpy.zeros(n, numpy.finfo(dtype).dtype) for n in spectrum.shape]
+        if spectrum.size > 0:
+            for axis, line in enumerate(lines):
+                line[spectrum.owned[axis]] = self._core.wavenumbers(axis)
+        grids = numpy.meshgrid(*lines, indexing="ij", sparse=True)
+        return tuple(chosen.upload(grid, self._gpu) for grid in grids)

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Makes a virtual environment if need be, and installs the named groups of packages into it.
+#
+# Usage: install-python.sh FOLDER GROUP...
+#   PYTHON  the interpreter of a new environment (default: python3)
+set -euo pipefail
+
+# The wheel of mpi4py serves both Open MPI and MPICH. The linters' findings change between versions.
+declare -A groups=(
+  [test]='nanobind>=2.4 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest'
+  [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
+  [wheel]='build'
+)
+
+venv=$1
+if [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]]; then
+  "$(dirname "$0")/install-packages.sh" python
+  "${PYTHON:-python3}" -m venv --clear "$venv"
+fi
+
+for group in "${@:2}"; do
+  wanted=${groups[$group]:?there is no such group}
+  receipt=$venv/$group.installed
+  [[ ! -f $receipt || $(<"$receipt") != "$wanted" ]] || continue
+  echo "Installing $wanted into $venv"
+  read -ra requirements <<<"$wanted"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${requirements[@]}"
+  echo "$wanted" >"$receipt"
+done

@@ -1,0 +1,36 @@
+if(NOT GRIDLOOM_BUILD_PYTHON)
+  return()
+endif()
+
+# The whole library on the stand-in GPU. Preloaded, it takes the place of the real one.
+add_library(gridloom_python_standin MODULE standin/hooks.cpp)
+target_include_directories(gridloom_python_standin PRIVATE ../..)
+target_link_libraries(gridloom_python_standin PRIVATE
+  -Wl,--whole-archive gridloom_standin -Wl,--no-whole-archive)
+target_link_options(gridloom_python_standin PRIVATE LINKER:-z,nodelete)
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(python_host ${Python_EXECUTABLE})
+set(python_standin env LD_PRELOAD=$<TARGET_FILE:gridloom_python_standin>
+  PYTHONPATH=${PROJECT_BINARY_DIR}/python:${here}/standin ${Python_EXECUTABLE})
+
+# Registers python.NAME, which runs the further arguments on the host's or the stand-in's Python.
+function(gridloom_add_python_run name ranks python)
+  add_test(NAME python.${name}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+            ${python_${python}} -m mpi4py ${ARGN})
+  set(environment ${GRIDLOOM_MPI_ENVIRONMENT} GRIDLOOM_TIMEOUT=30 OPENBLAS_NUM_THREADS=1
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR})
+  set_tests_properties(python.${name} PROPERTIES
+    ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 300)
+endfunction()
+
+gridloom_add_python_run(host 4 host -m pytest ${here})
+gridloom_add_python_run(network 3 host -m pytest ${here} -k "not tuning and not files")
+set_property(TEST python.network APPEND PROPERTY ENVIRONMENT GRIDLOOM_RANKS_PER_NODE=1)
+gridloom_add_python_run(standin 3 standin -m pytest ${here} --framework=cupy --memory=device)
+gridloom_add_python_run(leave.host 3 host ${here}/leave.py numpy host)
+gridloom_add_python_run(leave.standin 3 standin ${here}/leave.py cupy device)
+if(TARGET gridloom::fft)
+  gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poisson.py --size 20)
+endif()

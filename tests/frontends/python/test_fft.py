@@ -1,0 +1,124 @@
+import numpy as np
+import pytest
+
+import gridloom as gl
+from support import WORLD, assert_holds, local, needs_fft, poisoned
+
+pytestmark = needs_fft
+
+
+def noise(extents, dtype="float64", seed=0):
+    values = np.random.default_rng(seed).normal(size=(2, *extents))
+    return (values[0] + 1j * values[1] if "complex" in dtype else values[0]).astype(dtype)
+
+
+def assert_close(kit, array, layout, whole):
+    assert isinstance(array, kit.array_type)
+    values = kit.download(array)
+    assert values.dtype == whole.dtype
+    tolerance = 100 * np.finfo(whole.dtype).eps * np.abs(whole).max()
+    np.testing.assert_allclose(values[layout.owned], whole[layout.box.slices], 0, tolerance)
+
+
+def check_both_ways(kit, ctx, layout, whole, modes, **options):
+    """Each direction starts from the oracle's values."""
+    fft = gl.Fft(ctx, layout, kit.dtype(whole.dtype.name), reproducible=True, **options)
+    assert fft.spectrum.extents == modes.shape
+    assert fft.spectrum_dtype == kit.dtype(modes.dtype.name)
+    field = kit.make(ctx, layout, local(layout, whole), whole.dtype.name)
+    assert_close(kit, fft.forward(field), fft.spectrum, modes)
+    assert_holds(kit, field, local(layout, whole))
+    given = kit.make(ctx, fft.spectrum, local(fft.spectrum, modes), modes.dtype.name)
+    assert_close(kit, fft.backward(given), layout, whole)
+    return fft
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+@pytest.mark.parametrize("extents", [(9, 6, 5), (7, 10), (2, 1, 8)])
+def test_the_defaults_are_numpys(kit, ctx, extents, dtype):
+    whole = noise(extents, dtype)
+    modes = np.fft.fftn(whole) if "complex" in dtype else np.fft.rfftn(whole)
+    fft = check_both_ways(kit, ctx, gl.Pencils(ctx, extents).along(-1), whole, modes)
+    assert fft.real_axis == (None if "complex" in dtype else len(extents) - 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "numpys"),
+    [
+        ({"norm": "ortho"}, {"norm": "ortho"}),
+        ({"norm": "forward"}, {"norm": "forward"}),
+        ({"axes": (0, 1)}, {"axes": (0, 1)}),
+        ({"real_axis": 0}, {"axes": (1, 2, 0)}),
+        ({"transposed": False, "strategy": "staged"}, {}),
+        ({"whole_axis": 1, "storage": {"order": "C", "halo": 1}}, {}),
+    ],
+)
+def test_options(kit, ctx, options, numpys):
+    whole, layout = noise((9, 6, 7)), gl.Pencils(ctx, (9, 6, 7)).along(0, halo=1)
+    fft = check_both_ways(kit, ctx, layout, whole, np.fft.rfftn(whole, **numpys), **options)
+    if "storage" in options:
+        assert (fft.spectrum.order, fft.spectrum.box.shape[1]) == ((2, 1, 0), 6)
+
+
+def test_cosines_keep_a_real_field_real(kit, ctx):
+    whole = noise((6, 5))
+    cosines = [2 * np.cos(np.pi * np.outer(range(n), np.arange(n) + 0.5) / n) for n in whole.shape]
+    layout = gl.Slabs(ctx, whole.shape).across(0)
+    check_both_ways(kit, ctx, layout, whole, cosines[0] @ whole @ cosines[1].T, bases="dct2")
+
+
+def test_several_fields_into_a_given_spectrum(kit, ctx):
+    wholes = [noise((8, 6, 5), seed=seed) for seed in range(2)]
+    layout, spectrum = gl.Pencils(ctx, (8, 6, 5)).along(2), gl.Slabs(ctx, (8, 6, 3)).across(1)
+    fft = gl.Fft(ctx, layout, spectrum=spectrum)
+    outs = [gl.zeros(ctx, spectrum, kit.dtype("complex128")) for _ in wholes]
+    assert fft.forward([kit.make(ctx, layout, local(layout, w)) for w in wholes], outs) is outs
+    for out, whole in zip(outs, wholes, strict=True):
+        assert_close(kit, out, spectrum, np.fft.rfftn(whole))
+
+
+def test_in_place(kit, ctx):
+    whole, layout = noise((8, 6, 5)), gl.Pencils(ctx, (8, 6, 5)).along(2)
+    fft = gl.Fft(ctx, layout, kit.dtype("float64"))
+    buffer = gl.zeros(ctx, max(fft.spectrum.size, (layout.size + 1) // 2), fft.spectrum_dtype)
+    field = layout.view(buffer.view(kit.dtype("float64")))
+    field[...] = kit.upload(local(layout, whole))
+    modes = fft.forward(field, fft.spectrum.view(buffer))
+    assert_close(kit, modes, fft.spectrum, np.fft.rfftn(whole))
+
+
+@pytest.mark.parametrize("halo", [0, 1])
+@pytest.mark.parametrize("extents", [(9, 6, 8), (2, 1, 2)])
+def test_wavenumbers_broadcast_against_the_spectrum(kit, ctx, extents, halo):
+    layout = gl.Pencils(ctx, extents).along(2)
+    fft = gl.Fft(ctx, layout, kit.dtype("float32"), storage={"halo": halo})
+    frequencies = [np.fft.fftfreq, np.fft.fftfreq, np.fft.rfftfreq]
+    periods = [
+        np.rint(f(n) * n).astype("float32") for f, n in zip(frequencies, extents, strict=True)
+    ]
+    wholes = np.meshgrid(*periods, indexing="ij")
+    for k, whole in zip(fft.wavenumbers(), wholes, strict=True):
+        assert k.dtype == kit.dtype("float32")
+        spread = np.broadcast_to(kit.download(k), fft.spectrum.shape)
+        np.testing.assert_array_equal(spread[fft.spectrum.owned], whole[fft.spectrum.box.slices])
+
+
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+def test_a_wrong_dtype_fails_the_peers_too(kit, ctx, direction):
+    layout = gl.Slabs(ctx, (16, 16)).across(0)
+    fft, guilty = gl.Fft(ctx, layout), WORLD.rank == 0
+    source, dtype = (layout, "float64") if direction == "forward" else (fft.spectrum, "complex128")
+    given = kit.make(ctx, source, poisoned(source), "float32" if guilty else dtype)
+
+    def call():
+        getattr(fft, direction)(given)
+        ctx.synchronize()
+
+    with pytest.raises(gl.Error, match="has dtype float32" if guilty else "rank 0") as raised:
+        call()
+    assert raised.value.kind == ("invalid_argument" if guilty else "peer_failed")
+
+
+def test_only_floating_point_fields(ctx):
+    with pytest.raises(gl.ArgumentError, match="dtype = float16 must be one of"):
+        gl.Fft(ctx, gl.Slabs(ctx, (8, 8)).across(0), "float16")

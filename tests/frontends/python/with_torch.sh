@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Runs the Python tests on PyTorch's CPU tensors. If the build's Python has no PyTorch, it takes
+# conda-forge's CPU build, a 330 MB download, since the one on PyPI brings gigabytes of CUDA.
+#
+# Usage: with_torch.sh BUILD_DIR
+set -euo pipefail
+here=$(dirname "$0")
+# shellcheck source=scripts/machine.sh
+source "$here/../../../scripts/machine.sh"
+
+build=$1
+python=$(cached "$build" Python_EXECUTABLE)
+export PYTHONPATH=$build/python PYTHONDONTWRITEBYTECODE=1 GRIDLOOM_TIMEOUT=60 OMP_NUM_THREADS=1
+
+if ! "$python" -c 'import torch' 2>/dev/null; then
+  version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gridloom/torch-$version
+  if [[ ! -d $prefix/lib/python$version/site-packages/torch ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Skipped: $python has no PyTorch, and there is no micromamba to install it."
+      exit 0
+    fi
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+      "python=$version" pytorch-cpu
+  fi
+  PYTHONPATH+=:$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
+  python=$prefix/bin/python
+fi
+
+run() { launch "$build" 3 "$python" -m mpi4py "$@"; }
+
+run -m pytest "$here" --framework=torch
+run "$here/leave.py" torch host
+run "$here/import_order.py" torch-first host
+run "$here/import_order.py" gridloom-first host
