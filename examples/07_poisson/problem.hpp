@@ -72,17 +72,15 @@ struct Problem {
     return f;
   }
 
-  /// The largest acceptable error. A second difference gets k^2 wrong by the fraction (k h)^2 / 12,
-  /// and the margin covers the uneven cells.
+  /// The largest acceptable error. A second difference gets k^2 wrong by the fraction (k h)^2 / 12.
   [[nodiscard]] double tolerance() const {
-    constexpr double margin = 2;
     double sum = 0;
     for (const Term& term : terms()) {
       double kh = 0;
       for (int a = 0; a < 3; ++a) kh = std::max(kh, term.k[a] * width(a, cells[a] / 2));
       sum += kh * kh / 12;
     }
-    return margin * sum;
+    return sum;
   }
 };
 

@@ -4,7 +4,8 @@
 #include <filesystem>
 
 #include "api/access.hpp"
-#include "api/runtime.hpp"
+#include "api/arguments.hpp"
+#include "exchange/admission.hpp"
 #include "group/progress.hpp"
 #include "io/elements.hpp"
 #include "io/file.hpp"
@@ -64,37 +65,25 @@ struct Operand {
   Stream stream;
 
   void check(const Context& context, group::Shared& shared) const {
-    const geometry::Placement& placement = Access::placement(layout);
-    if (placement.decomposition().ranks() != context.size() || placement.rank() != context.rank()) {
-      refuse("layout was made for rank {} of {}, but this context has {} ranks", placement.rank(),
-             placement.decomposition().ranks(), context.size());
-    }
+    detail::Runtime& runtime = *Access::runtime(context);
     const Element& element = element_of(type);
+    detail::check_layout(runtime, "layout", Access::placement(layout), element.bytes, shared);
     if (staging_bytes < Shuffle::buffers * element.bytes) {
       refuse("staging_bytes = {} must be at least {}", staging_bytes,
              Shuffle::buffers * element.bytes);
     }
-    if (count < static_cast<std::size_t>(layout.size())) {
-      refuse("the span is too short: it has {} elements, and its layout has {}", count,
-             layout.size());
-    }
-    const exchange::Site& site = Access::runtime(context)->site();
-    if (layout.size() > 0) check_memory(site);
-    if (site.on_device() && device::capture_id(stream) != 0) {
+
+    // Only its address and its count are looked at.
+    const std::span field(static_cast<const std::byte*>(data), count);
+    const exchange::Contract::Room room{layout.size(), element.bytes};
+    std::vector<exchange::Field> admitted;
+    exchange::admit(runtime.site(), {.in = room, .out = room, .single_span = true}, {&field, 1},
+                    {&field, 1}, admitted);
+    if (runtime.site().on_device() && device::capture_id(stream) != 0) {
       fail(ErrorKind::unsupported, "a call that waits for a file cannot be captured in a graph");
     }
-    shared.add("layout", placement.describe_shared());
     shared.add("type", element.name);
     shared.add("staging_bytes", staging_bytes);
-  }
-
-  void check_memory(const exchange::Site& site) const {
-    if (data == nullptr) refuse("the span is null");
-    const device::Location location = device::locate(data);
-    const int gpu = location.kind == device::Location::host ? -1 : location.ordinal;
-    if (location.kind == device::Location::managed || gpu == site.gpu) return;
-    const auto name = [](int n) { return n < 0 ? "host memory" : fmt::format("GPU {}", n); };
-    refuse("the span at {} is in {}, but the context is for {}", data, name(gpu), name(site.gpu));
   }
 };
 

@@ -1,10 +1,10 @@
 # A solver on the emulated GPU, as NAME_standin.
-function(solver_on_standin name library)
+function(solver_on_standin name)
   set(launcher ${PROJECT_SOURCE_DIR}/examples/${name}/gpu.cu)
   set_source_files_properties(${launcher} PROPERTIES LANGUAGE CXX)
   add_executable(${name}_standin ${launcher})
   target_include_directories(${name}_standin PRIVATE standin ..)
-  target_link_libraries(${name}_standin PRIVATE ${name}_objects example_common ${library})
+  target_link_libraries(${name}_standin PRIVATE ${name}_objects example_common gridloom_standin)
 endfunction()
 
 foreach(ranks 1 6)
@@ -16,7 +16,7 @@ endforeach()
 
 set(heat_refined
   CHECK second_order EXPECT "--size 15 --steps 4|--size 31 --steps 8|--size 63 --steps 16")
-solver_on_standin(05_heat gridloom_standin)
+solver_on_standin(05_heat)
 program_test(example.05_heat.empty_ranks RANKS 7 RUN 05_heat --size 5 --steps 3)
 program_test(example.05_heat.second_order RANKS 4 RUN 05_heat ${heat_refined})
 program_test(example.05_heat.standin RANKS 4 RUN 05_heat_standin --device --size 25 --steps 10)
@@ -35,11 +35,17 @@ if(NOT TARGET gridloom::fft)
 endif()
 
 set(poisson_refined CHECK second_order
-  EXPECT "--nx 27 --ny 19 --nz 17|--nx 54 --ny 38 --nz 34|--nx 108 --ny 76 --nz 68")
-program_test(example.07_poisson.periodic RANKS 6 RUN 07_poisson --solves 2 ${poisson_refined})
-program_test(example.07_poisson.walls RANKS 4 RUN 07_poisson --side-walls ${poisson_refined})
+  EXPECT "--nx 37 --ny 29 --nz 23|--nx 74 --ny 58 --nz 46|--nx 148 --ny 116 --nz 92")
+program_test(example.07_poisson.periodic RANKS 6 RUN 07_poisson --solves 1 ${poisson_refined})
+program_test(example.07_poisson.walls RANKS 4 RUN 07_poisson --solves 1 --side-walls
+  ${poisson_refined})
 program_test(example.07_poisson.1 RANKS 1 RUN 07_poisson --side-walls --nx 32 --ny 24 --nz 16)
 program_test(example.07_poisson.empty_ranks RANKS 11 RUN 07_poisson --nx 9 --ny 8 --nz 10)
+solver_on_standin(07_poisson)
+program_test(example.07_poisson.periodic.standin RANKS 3
+  RUN 07_poisson_standin --device --nx 54 --ny 38 --nz 34 --solves 2)
+program_test(example.07_poisson.walls.standin RANKS 4
+  RUN 07_poisson_standin --device --nx 54 --ny 38 --nz 34 --solves 2 --side-walls)
 refusal_test(example.07_poisson.refuses_nz "--nz needs a whole number from 8" 07_poisson --nz 0)
 
 function(vortex_test name ranks check)
@@ -47,21 +53,24 @@ function(vortex_test name ranks check)
     EXPECT ${CMAKE_CURRENT_BINARY_DIR}/vortex.${name} ${ARGN})
 endfunction()
 
-function(vortex_refusal name message)
-  refusal_test(example.08_taylor_green.refuses_${name} "${message}" 08_taylor_green ${ARGN})
+function(vortex_refusal name ranks message)
+  program_test(example.08_taylor_green.refuses_${name} RANKS ${ranks}
+    CHECK refuses EXPECT "${message}" RUN 08_taylor_green ${ARGN})
 endfunction()
 
 vortex_test(reference 2 reference RUN 08_taylor_green)
 vortex_test(restart 4 restart RUN 08_taylor_green)
+solver_on_standin(08_taylor_green)
+vortex_test(restart.standin 4 restart RUN 08_taylor_green_standin --device)
 program_test(example.08_taylor_green.empty_ranks RANKS 7 RUN 08_taylor_green --size 5 --end 0.1
   CHECK prints EXPECT "0.100  energy 0.12495")
-vortex_refusal(option "unknown option --sise" --sise 32)
-vortex_refusal(value "--csv needs a value" --csv --restart)
-vortex_refusal(dt "--dt needs a number above 0" --dt nan)
-vortex_refusal(restart "--restart needs --checkpoint" --restart)
-vortex_refusal(checkpoint "state.npy: No such file" --size 8 --restart --checkpoint absent)
-vortex_refusal(csv "cannot write absent/run.csv" --size 8 --csv absent/run.csv)
-vortex_refusal(instability "the energy has grown" --size 16 --dt 5 --end 500)
+vortex_refusal(option 0 "unknown option --sise" --sise 32)
+vortex_refusal(value 0 "--csv needs a value" --csv --restart)
+vortex_refusal(dt 0 "--dt needs a number above 0" --dt nan)
+vortex_refusal(restart 0 "--restart needs --checkpoint" --restart)
+vortex_refusal(checkpoint 2 "state.npy: No such file" --size 8 --restart --checkpoint absent)
+vortex_refusal(csv 2 "cannot write absent/run.csv" --size 8 --csv absent/run.csv)
+vortex_refusal(instability 2 "the energy has grown" --size 16 --dt 5 --end 500)
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   program_test(example.07_poisson.gpu RANKS 4 RUN 07_poisson --device ${poisson_refined} GPU)

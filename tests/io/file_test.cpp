@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "io/file.hpp"
 #include "npy_bytes.hpp"
 #include "support/dice.hpp"
 #include "support/field.hpp"
@@ -297,6 +298,35 @@ TEST_ON(all_ranks, Files, AFailedSaveLeavesTheOldFile) {
   team.barrier();
   EXPECT_EQ(contents(path), "the old file");
   EXPECT_EQ(f.folder.entries(), 1);
+}
+
+TEST_ON(all_ranks, Files, AFileThatChangesWhileOpenIsNoticed) {
+  const Folder folder(team);
+  const std::string path = folder.write("u.npy", std::string(100, 'x'));
+  io::File file(path, io::File::reading);
+  folder.on_root([&] { fs::resize_file(path, 70); });
+  std::array<std::byte, 90> bytes{};
+  EXPECT_TRUE(raises(ErrorKind::system, {"cannot read 30 bytes at offset 70"},
+                     [&] { file.read(10, bytes); }));
+  EXPECT_TRUE(file.is_in_place());
+  const std::string other = folder.write("v.npy", "");
+  folder.on_root([&] { fs::rename(other, path); });
+  EXPECT_FALSE(file.is_in_place());
+}
+
+TEST_ON(all_ranks, Files, ASaveWorksWhileAnExchangeIsInFlight) {
+  Fixture f(team);
+  f.u.paint(f.layout, f.npy);
+  const Layout z = Pencils(f.context, f.npy.extents).along(2);
+  Values v(f.context, z);
+  Transpose<double> plan(f.context, f.layout, z);
+  plan.start(f.u.doubles(), v.doubles());
+  if (team.rank() == 0) plan.finish();
+  f.save(f.folder / "u.npy", {{}, 600});
+  if (team.rank() != 0) plan.finish();
+  f.context.synchronize();
+  EXPECT_TRUE(v.holds(z, f.npy));
+  EXPECT_TRUE(contents(f.folder / "u.npy") == f.npy.bytes());
 }
 
 TEST_ON(all_ranks, Files, ASaveKeepsLinksAndPermissions) {
