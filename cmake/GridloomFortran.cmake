@@ -27,6 +27,7 @@ endif()
 # A function, so that a failure leaves MPI_FOUND and the like as they were.
 function(gridloom_find_fortran_mpi problem)
   find_package(MPI QUIET COMPONENTS Fortran)
+  set(MPI_Fortran_HAVE_F08_MODULE ${MPI_Fortran_HAVE_F08_MODULE} PARENT_SCOPE)
   # Where several MPIs are installed, each language may have found another.
   set(only_in_fortran ${MPI_Fortran_LIBRARIES})
   list(REMOVE_ITEM only_in_fortran "" ${MPI_CXX_LIBRARIES})
