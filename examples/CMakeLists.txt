@@ -34,3 +34,8 @@ if(TARGET gridloom::fft)
   gridloom_solver(07_poisson gridloom::fft)
   gridloom_solver(08_taylor_green gridloom::fft)
 endif()
+
+add_subdirectory(c)
+if(GRIDLOOM_HAS_FORTRAN)
+  add_subdirectory(fortran)
+endif()

@@ -1,0 +1,34 @@
+# The C API. Its FFTs are a library of their own, as in C++, so that the rest does not link FFTW.
+
+add_library(gridloom_c_headers INTERFACE)
+target_include_directories(gridloom_c_headers INTERFACE include ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gridloom_c_headers INTERFACE MPI::MPI_CXX fmt::fmt gridloom_warnings)
+
+# Makes and installs gridloom::NAME. Users get neither the C++ headers nor their C++ standard.
+function(gridloom_add_c_library name header)
+  set(target gridloom_${name})
+  add_library(${target} SHARED ${ARGN})
+  add_library(gridloom::${name} ALIAS ${target})
+  target_link_libraries(${target}
+    PUBLIC MPI::MPI_CXX PRIVATE $<BUILD_INTERFACE:gridloom_c_headers> gridloom::gridloom)
+  target_include_directories(${target} INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  install(TARGETS ${target} EXPORT gridloom)
+  install(FILES include/gridloom/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gridloom)
+endfunction()
+
+# The tests link the same objects to an emulated GPU.
+add_library(gridloom_c_objects OBJECT arguments.cpp array.cpp boundary.cpp context.cpp
+  file.cpp fortran_support.cpp layout.cpp options.cpp plan.cpp tuner.cpp)
+target_link_libraries(gridloom_c_objects PRIVATE gridloom_c_headers)
+gridloom_add_c_library(c gridloom.h $<TARGET_OBJECTS:gridloom_c_objects>)
+
+if(TARGET gridloom::fft)
+  gridloom_add_c_library(c_fft gridloom_fft.h fft.cpp)
+  target_link_libraries(gridloom_c_fft PUBLIC gridloom::c PRIVATE gridloom::fft)
+endif()

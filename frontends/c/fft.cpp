@@ -1,0 +1,159 @@
+#include <string>
+
+#include <gridloom/gridloom_fft.h>
+#include <gridloom/fft.hpp>
+
+#include "field_lists.hpp"
+#include "handles.hpp"
+#include "options.hpp"
+#include "tuner.hpp"
+
+using namespace gridloom;
+using namespace gridloom::c;
+
+/// An FFT whose element types are known only at run time.
+struct gridloom_fft : FftPlan {
+  explicit gridloom_fft(detail::FftState* adopted) : FftPlan(adopted), description(describe()) {}
+
+  using FftPlan::backward_fields;
+  using FftPlan::forward_fields;
+
+  const std::string description;
+  FieldLists lists;
+};
+
+namespace {
+
+constexpr auto forward_step = &gridloom_fft::forward_fields;
+constexpr auto backward_step = &gridloom_fft::backward_fields;
+
+detail::FftTypes to_types(int field_type, int mode_type) {
+  require_between("field_type", field_type, GRIDLOOM_FLOAT32, GRIDLOOM_COMPLEX128);
+  const bool is_single = field_type == GRIDLOOM_FLOAT32 || field_type == GRIDLOOM_COMPLEX64;
+  const int complex_type = is_single ? GRIDLOOM_COMPLEX64 : GRIDLOOM_COMPLEX128;
+  if (mode_type != complex_type && mode_type != field_type) {
+    refuse("mode_type = {} must be complex in the precision of field_type = {}, or the same",
+           mode_type, field_type);
+  }
+  return {is_single ? 4 : 8, field_type == complex_type, mode_type == complex_type};
+}
+
+FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
+  const auto given = read("options", options);
+  FftOptions it{.axes = unskipped(given.skip, axes),
+                .scaling = to_enum("scaling", given.scaling, Scaling::none),
+                .transposed = given.untransposed == 0,
+                .storage = convert("options->storage", given.storage, axes),
+                .preserve_input = given.overwrite_input == 0,
+                .reproducible = given.reproducible != 0,
+                .strategy = to_enum("strategy", given.strategy, FftStrategy::staged),
+                .workspace = to_workspace(given.workspace)};
+  for (int a = 0; a < axes; ++a) it.bases.push_back(to_enum("bases", given.bases[a], Basis::dst4));
+  if (given.has_real_axis != 0) it.real_axis = given.real_axis;
+  if (given.has_whole_axis != 0) it.whole_axis = given.whole_axis;
+  if (given.spectrum != nullptr) it.spectrum = given.spectrum->layout;
+  return it;
+}
+
+gridloom_status transform_fields(const char* call, gridloom_fft* fft, decltype(forward_step) step,
+                                 int fields, Buffers in, Buffers out, gridloom_stream stream) {
+  const auto run = [&](detail::Fields from, detail::Fields to) {
+    (fft->*step)(from, to, Stream::from_handle(stream));
+  };
+  const auto no_check = [] {};
+  return guarded(call, [&] { required("fft", fft).lists.pass(fields, in, out, no_check, run); });
+}
+
+}  // namespace
+
+gridloom_status gridloom_fft_create(const gridloom_context* context, const gridloom_layout* field,
+                                    int field_type, int mode_type,
+                                    const gridloom_fft_options* options, gridloom_fft** fft) {
+  detail::FftTypes types;
+  FftOptions settings;
+  const auto check = [&] {
+    prepare("fft", fft);
+    types = to_types(field_type, mode_type);
+    settings = to_fft_options(options, required("field", field).layout.axes());
+  };
+  return collective(__func__, context, check, [&] {
+    *fft = new gridloom_fft(detail::plan_fft(context->context, field->layout, types, settings));
+  });
+}
+
+gridloom_status gridloom_fft_spectrum(const gridloom_fft* fft, gridloom_layout** spectrum) {
+  return local(__func__, [&] {
+    prepare("spectrum", spectrum);
+    *spectrum = new gridloom_layout{required("fft", fft).spectrum()};
+  });
+}
+
+gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis, double* wavenumbers,
+                                             int64_t count) {
+  return local(__func__, [&] {
+    const std::vector<double> all = required("fft", fft).wavenumbers(axis);
+    require_at_least("count", count, std::ssize(all));
+    if (!all.empty()) std::copy(all.begin(), all.end(), &required("wavenumbers", wavenumbers));
+  });
+}
+
+gridloom_status gridloom_fft_get_info(const gridloom_fft* fft, gridloom_fft_info* info) {
+  return local(__func__, [&] {
+    const FftInfo facts = required("fft", fft).info();
+    write("info", info,
+          {.size = 0,
+           .real_axis = fft->real_axis().value_or(-1),
+           .exchanges = facts.exchanges,
+           .fused_exchanges = facts.fused_exchanges,
+           .unused = 0,
+           .sent_bytes = facts.sent_bytes,
+           .workspace_bytes = facts.workspace_bytes,
+           .staging_bytes = facts.staging_bytes,
+           .description = fft->description.c_str()});
+  });
+}
+
+gridloom_status gridloom_fft_forward(gridloom_fft* fft, const void* field, int64_t field_count,
+                                     void* modes, int64_t mode_count, gridloom_stream stream) {
+  return transform_fields(__func__, fft, forward_step, 1, {"field", &field, field_count},
+                          {"modes", &modes, mode_count}, stream);
+}
+
+gridloom_status gridloom_fft_backward(gridloom_fft* fft, const void* modes, int64_t mode_count,
+                                      void* field, int64_t field_count, gridloom_stream stream) {
+  return transform_fields(__func__, fft, backward_step, 1, {"modes", &modes, mode_count},
+                          {"field", &field, field_count}, stream);
+}
+
+gridloom_status gridloom_fft_forward_fields(gridloom_fft* fft, int fields, const void* const* in,
+                                            int64_t in_count, void* const* out, int64_t out_count,
+                                            gridloom_stream stream) {
+  return transform_fields(__func__, fft, forward_step, fields, {"in", in, in_count},
+                          {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_fft_backward_fields(gridloom_fft* fft, int fields, const void* const* in,
+                                             int64_t in_count, void* const* out, int64_t out_count,
+                                             gridloom_stream stream) {
+  return transform_fields(__func__, fft, backward_step, fields, {"in", in, in_count},
+                          {"out", out, out_count}, stream);
+}
+
+void gridloom_fft_destroy(gridloom_fft* fft) { delete fft; }
+
+gridloom_status gridloom_tuner_add_fft(gridloom_tuner* tuner, int axis,
+                                       const gridloom_layout_options* storage, int field_type,
+                                       int mode_type, const gridloom_fft_options* options,
+                                       const gridloom_work_options* work) {
+  return local(__func__, [&] {
+    const int axes = required("tuner", tuner).extents.size();
+    const detail::FftTypes types = to_types(field_type, mode_type);
+    tuner->add(FftWork{.axis = axis,
+                       .storage = convert("storage", storage, axes),
+                       .options = to_fft_options(options, axes),
+                       .real_bytes = types.real_bytes,
+                       .is_field_complex = types.is_field_complex,
+                       .is_spectrum_complex = types.is_spectrum_complex},
+               work);
+  });
+}

@@ -1,0 +1,56 @@
+// What the Fortran module needs beyond the C API. It is here so that the module's source can be
+// compiled on its own, by any compiler. These functions are not for other callers.
+#include <cstdio>
+#include <cstdlib>
+
+#include "boundary.hpp"
+
+using namespace gridloom::c;
+
+namespace {
+
+/// Every compiler's `CFI_cdesc_t` opens with these, as the Fortran standard requires.
+struct Descriptor {
+  void* address;
+  std::size_t element_bytes;
+};
+
+/// Outside MPI_Init and MPI_Finalize converting may end the job, while the C API reports an error.
+MPI_Comm to_comm(int handle) { return mpi_is_running() ? MPI_Comm_f2c(handle) : MPI_COMM_NULL; }
+
+}  // namespace
+
+extern "C" {
+
+GRIDLOOM_C_API void* gridloom_fortran_address(const Descriptor* data) { return data->address; }
+
+GRIDLOOM_C_API int64_t gridloom_fortran_element_bytes(const Descriptor* data) {
+  return static_cast<int64_t>(data->element_bytes);
+}
+
+GRIDLOOM_C_API void gridloom_fortran_object(const char* problem) noexcept { object(problem); }
+
+/// Fails if there is an objection, for the procedures that make no other call.
+GRIDLOOM_C_API gridloom_status gridloom_fortran_check(const char* call) {
+  return local(call, [] {});
+}
+
+GRIDLOOM_C_API void gridloom_fortran_abort(gridloom_status status) {
+  std::fprintf(stderr, "gridloom: %s\n", gridloom_last_error());
+  if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, status);
+  std::exit(status);
+}
+
+GRIDLOOM_C_API gridloom_status gridloom_fortran_context_create(
+    int comm, const gridloom_context_options* options, gridloom_context** context) {
+  return gridloom_context_create(to_comm(comm), options, context);
+}
+
+GRIDLOOM_C_API gridloom_status gridloom_fortran_tuner_run(const gridloom_tuner* tuner, int comm,
+                                                          const gridloom_tune_options* options,
+                                                          gridloom_context_options* context,
+                                                          gridloom_pencil_options* pencils,
+                                                          gridloom_tuning* tuning) {
+  return gridloom_tuner_run(tuner, to_comm(comm), options, context, pencils, tuning);
+}
+}

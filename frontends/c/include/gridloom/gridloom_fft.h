@@ -1,0 +1,120 @@
+// Distributed Fourier, cosine and sine transforms for C, with NumPy's conventions. Link
+// gridloom::c_fft. The rules at the top of <gridloom/gridloom.h> hold here too.
+#ifndef GRIDLOOM_GRIDLOOM_FFT_H
+#define GRIDLOOM_GRIDLOOM_FFT_H
+
+#include <gridloom/gridloom.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gridloom_fft gridloom_fft;
+
+/// The forward transform along one axis. The cosine and sine transforms are SciPy's and FFTW's.
+enum {
+  GRIDLOOM_BASIS_FOURIER,
+  GRIDLOOM_BASIS_DCT1,
+  GRIDLOOM_BASIS_DCT2,
+  GRIDLOOM_BASIS_DCT3,
+  GRIDLOOM_BASIS_DCT4,
+  GRIDLOOM_BASIS_DST1,
+  GRIDLOOM_BASIS_DST2,
+  GRIDLOOM_BASIS_DST3,
+  GRIDLOOM_BASIS_DST4
+};
+
+/// Which direction divides by the product of the transformed axes' logical lengths.
+enum {
+  GRIDLOOM_SCALING_BACKWARD,
+  GRIDLOOM_SCALING_FORWARD,
+  GRIDLOOM_SCALING_SYMMETRIC,
+  GRIDLOOM_SCALING_NONE
+};
+
+enum { GRIDLOOM_STRATEGY_AUTO, GRIDLOOM_STRATEGY_FUSED, GRIDLOOM_STRATEGY_STAGED };
+
+/// The spectrum stays wherever the last transform leaves it, unless `spectrum`, `whole_axis` or
+/// `untransposed` says otherwise.
+typedef struct gridloom_fft_options {
+  size_t size;
+  const gridloom_workspace* workspace;     ///< Takes the place of the context's.
+  const gridloom_layout* spectrum;         ///< The spectrum's very layout.
+  const gridloom_layout_options* storage;  ///< Or else its order, halo and padding.
+  int skip[GRIDLOOM_MAX_AXES];             ///< Does not transform these axes.
+  int bases[GRIDLOOM_MAX_AXES];
+  int has_real_axis;
+  int real_axis;  ///< Is halved to n / 2 + 1. The default is the fastest Fourier axis in memory.
+  int has_whole_axis;
+  int whole_axis;    ///< Keeps this axis of the spectrum whole on each rank.
+  int untransposed;  ///< Splits the spectrum among the ranks as the field is split.
+  int scaling;
+  int overwrite_input;  ///< Lets a call do so, which can save a GPU a copy.
+  int reproducible;     ///< Gives the same bits in every run. It is often slower.
+  int strategy;
+  int unused;
+} gridloom_fft_options;
+
+/// What an FFT does on this rank.
+typedef struct gridloom_fft_info {
+  size_t size;
+  int real_axis;        ///< The axis that is halved, or -1.
+  int exchanges;        ///< In each direction, how often the data changes hands.
+  int fused_exchanges;  ///< Those of them that take no pass over memory of their own.
+  int unused;
+  int64_t sent_bytes;
+  int64_t workspace_bytes;
+  int64_t staging_bytes;
+  const char* description;  ///< A line for each step. It lives as long as the FFT.
+} gridloom_fft_info;
+
+/// Collective. The types are GRIDLOOM_FLOAT32, GRIDLOOM_FLOAT64 or complex, in one precision. Modes
+/// are real only if the field is real and all its bases are cosines and sines.
+GRIDLOOM_C_API gridloom_status gridloom_fft_create(const gridloom_context* context,
+                                                   const gridloom_layout* field, int field_type,
+                                                   int mode_type,
+                                                   const gridloom_fft_options* options,
+                                                   gridloom_fft** fft);
+
+/// Makes a handle, which the caller destroys, for the layout of the modes.
+GRIDLOOM_C_API gridloom_status gridloom_fft_spectrum(const gridloom_fft* fft,
+                                                     gridloom_layout** spectrum);
+
+/// Writes, for each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ...,
+/// -2, -1. Cosines and sines count half periods. `wavenumbers` has room for `count`.
+GRIDLOOM_C_API gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis,
+                                                            double* wavenumbers, int64_t count);
+GRIDLOOM_C_API gridloom_status gridloom_fft_get_info(const gridloom_fft* fft,
+                                                     gridloom_fft_info* info);
+
+/// These run, and fail, as a transpose does. Each count is in elements of its own buffer's type.
+GRIDLOOM_C_API gridloom_status gridloom_fft_forward(gridloom_fft* fft, const void* field,
+                                                    int64_t field_count, void* modes,
+                                                    int64_t mode_count, gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_fft_backward(gridloom_fft* fft, const void* modes,
+                                                     int64_t mode_count, void* field,
+                                                     int64_t field_count, gridloom_stream stream);
+
+/// Several fields at once. All ranks pass the same number.
+GRIDLOOM_C_API gridloom_status gridloom_fft_forward_fields(gridloom_fft* fft, int fields,
+                                                           const void* const* in, int64_t in_count,
+                                                           void* const* out, int64_t out_count,
+                                                           gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_fft_backward_fields(gridloom_fft* fft, int fields,
+                                                            const void* const* in, int64_t in_count,
+                                                            void* const* out, int64_t out_count,
+                                                            gridloom_stream stream);
+GRIDLOOM_C_API void gridloom_fft_destroy(gridloom_fft* fft);
+
+/// An FFT of a field on the pencils along `axis`, forward and back.
+GRIDLOOM_C_API gridloom_status gridloom_tuner_add_fft(gridloom_tuner* tuner, int axis,
+                                                      const gridloom_layout_options* storage,
+                                                      int field_type, int mode_type,
+                                                      const gridloom_fft_options* options,
+                                                      const gridloom_work_options* work);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

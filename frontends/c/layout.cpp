@@ -1,0 +1,131 @@
+#include "arguments.hpp"
+#include "handles.hpp"
+#include "options.hpp"
+
+using namespace gridloom;
+using namespace gridloom::c;
+
+struct gridloom_pencils {
+  Pencils pencils;
+};
+
+namespace {
+
+template <class T>
+void copy_list(const AxisList<T>& list, T* to) {
+  std::copy(list.begin(), list.end(), to);
+}
+
+}  // namespace
+
+gridloom_status gridloom_pencils_create(const gridloom_context* context, int axes,
+                                        const int64_t* extents,
+                                        const gridloom_pencil_options* options,
+                                        gridloom_pencils** pencils) {
+  Extents global;
+  PencilOptions grid;
+  const auto check = [&] {
+    prepare("pencils", pencils);
+    global = to_extents("extents", extents, axes);
+    grid = convert("options", options, axes);
+  };
+  return collective(__func__, context, check, [&] {
+    *pencils = new gridloom_pencils{Pencils(context->context, global, grid)};
+  });
+}
+
+gridloom_status gridloom_pencils_get_ranks(const gridloom_pencils* pencils, int* ranks) {
+  return local(__func__, [&] {
+    copy_list(required("pencils", pencils).pencils.ranks(), &required("ranks", ranks));
+  });
+}
+
+void gridloom_pencils_destroy(gridloom_pencils* pencils) { delete pencils; }
+
+gridloom_status gridloom_layout_along(const gridloom_pencils* pencils, int axis,
+                                      const gridloom_layout_options* options,
+                                      gridloom_layout** layout) {
+  return local(__func__, [&] {
+    prepare("layout", layout);
+    const Pencils& grid = required("pencils", pencils).pencils;
+    const LayoutOptions storage = convert("options", options, grid.extents().size());
+    *layout = new gridloom_layout{grid.along(axis, storage)};
+  });
+}
+
+gridloom_status gridloom_layout_across(const gridloom_context* context, int axes,
+                                       const int64_t* extents, int axis,
+                                       const gridloom_layout_options* options,
+                                       gridloom_layout** layout) {
+  Extents global;
+  LayoutOptions storage;
+  const auto check = [&] {
+    prepare("layout", layout);
+    global = to_extents("extents", extents, axes);
+    storage = convert("options", options, axes);
+  };
+  return collective(__func__, context, check, [&, call = __func__] {
+    const Slabs slabs(context->context, global);
+    std::optional<Layout> slab;
+    agree(call, context, problem_of([&] { slab = slabs.across(axis, storage); }));
+    *layout = new gridloom_layout{slab.value()};
+  });
+}
+
+gridloom_status gridloom_layout_from_box(const gridloom_context* context, int axes,
+                                         const int64_t* extents, const int64_t* lo,
+                                         const int64_t* hi, const gridloom_layout_options* options,
+                                         gridloom_layout** layout) {
+  Extents global;
+  Box box;
+  LayoutOptions storage;
+  const auto check = [&] {
+    prepare("layout", layout);
+    global = to_extents("extents", extents, axes);
+    box = {to_extents("lo", lo, axes), to_extents("hi", hi, axes)};
+    storage = convert("options", options, axes);
+  };
+  return collective(__func__, context, check, [&] {
+    *layout = new gridloom_layout{Layout(context->context, global, box, storage)};
+  });
+}
+
+gridloom_status gridloom_layout_like(const gridloom_layout* other,
+                                     const gridloom_layout_options* options,
+                                     gridloom_layout** layout) {
+  return local(__func__, [&] {
+    prepare("layout", layout);
+    const Layout& model = required("other", other).layout;
+    *layout = new gridloom_layout{model.with(convert("options", options, model.axes()))};
+  });
+}
+
+gridloom_status gridloom_layout_get_info(const gridloom_layout* layout,
+                                         gridloom_layout_info* info) {
+  return local(__func__, [&] {
+    const Layout& it = required("layout", layout).layout;
+    gridloom_layout_info facts{};
+    facts.axes = it.axes();
+    copy_list(it.order(), facts.order);
+    copy_list(it.extents(), facts.extents);
+    copy_list(it.box().lo, facts.lo);
+    copy_list(it.box().hi, facts.hi);
+    copy_list(it.halo(), facts.halo);
+    copy_list(it.padding(), facts.padding);
+    copy_list(it.strides(), facts.strides);
+    facts.origin = it.origin();
+    facts.count = it.size();
+    write("info", info, facts);
+  });
+}
+
+gridloom_status gridloom_layout_get_box(const gridloom_layout* layout, int rank, int64_t* lo,
+                                        int64_t* hi) {
+  return local(__func__, [&] {
+    const Box box = required("layout", layout).layout.box(rank);
+    copy_list(box.lo, &required("lo", lo));
+    copy_list(box.hi, &required("hi", hi));
+  });
+}
+
+void gridloom_layout_destroy(gridloom_layout* layout) { delete layout; }

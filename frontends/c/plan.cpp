@@ -1,0 +1,161 @@
+#include <string>
+
+#include "field_lists.hpp"
+#include "handles.hpp"
+#include "options.hpp"
+
+using namespace gridloom;
+using namespace gridloom::c;
+
+namespace {
+
+enum class Kind { transpose, halo };
+enum class Step { run, start };
+
+}  // namespace
+
+/// A plan whose element size is known only at run time.
+struct gridloom_plan : Plan {
+  gridloom_plan(detail::PlanState* adopted, bool halo)
+      : Plan(adopted), is_halo(halo), description(describe()) {}
+
+  using Plan::run_fields;
+  using Plan::start_fields;
+
+  const bool is_halo;
+  const std::string description;
+  FieldLists lists;
+};
+
+namespace {
+
+gridloom_status exchange_fields(const char* call, gridloom_plan* plan, Kind kind, Step step,
+                                int fields, Buffers in, Buffers out, gridloom_stream handle) {
+  const auto check = [&] {
+    if (plan->is_halo != (kind == Kind::halo)) {
+      refuse("plan is a {}", plan->is_halo ? "halo exchange" : "transpose");
+    }
+  };
+  const auto begin = [&](detail::Fields from, detail::Fields to) {
+    const Stream stream = Stream::from_handle(handle);
+    step == Step::run ? plan->run_fields(from, to, stream) : plan->start_fields(from, to, stream);
+  };
+  return guarded(call, [&] { required("plan", plan).lists.pass(fields, in, out, check, begin); });
+}
+
+gridloom_status fill_ghosts(const char* call, gridloom_plan* plan, Step step, int fields,
+                            void* const* data, std::int64_t count, gridloom_stream stream) {
+  const Buffers both{"data", data, count};
+  return exchange_fields(call, plan, Kind::halo, step, fields, both, both, stream);
+}
+
+}  // namespace
+
+gridloom_status gridloom_transpose_create(const gridloom_context* context,
+                                          const gridloom_layout* from, const gridloom_layout* to,
+                                          int64_t element_bytes,
+                                          const gridloom_transpose_options* options,
+                                          gridloom_plan** plan) {
+  TransposeOptions settings;
+  const auto check = [&] {
+    prepare("plan", plan);
+    required("from", from);
+    required("to", to);
+    require_at_least("element_bytes", element_bytes, 1);
+    settings = convert("options", options);
+  };
+  return collective(__func__, context, check, [&] {
+    *plan = new gridloom_plan(
+        detail::plan_transpose(context->context, from->layout, to->layout, element_bytes, settings),
+        false);
+  });
+}
+
+gridloom_status gridloom_transpose_run(gridloom_plan* plan, const void* in, int64_t in_count,
+                                       void* out, int64_t out_count, gridloom_stream stream) {
+  return exchange_fields(__func__, plan, Kind::transpose, Step::run, 1, {"in", &in, in_count},
+                         {"out", &out, out_count}, stream);
+}
+
+gridloom_status gridloom_transpose_run_fields(gridloom_plan* plan, int fields,
+                                              const void* const* in, int64_t in_count,
+                                              void* const* out, int64_t out_count,
+                                              gridloom_stream stream) {
+  return exchange_fields(__func__, plan, Kind::transpose, Step::run, fields, {"in", in, in_count},
+                         {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_transpose_start(gridloom_plan* plan, const void* in, int64_t in_count,
+                                         void* out, int64_t out_count, gridloom_stream stream) {
+  return exchange_fields(__func__, plan, Kind::transpose, Step::start, 1, {"in", &in, in_count},
+                         {"out", &out, out_count}, stream);
+}
+
+gridloom_status gridloom_transpose_start_fields(gridloom_plan* plan, int fields,
+                                                const void* const* in, int64_t in_count,
+                                                void* const* out, int64_t out_count,
+                                                gridloom_stream stream) {
+  return exchange_fields(__func__, plan, Kind::transpose, Step::start, fields, {"in", in, in_count},
+                         {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_halo_create(const gridloom_context* context, const gridloom_layout* layout,
+                                     int64_t element_bytes, const gridloom_halo_options* options,
+                                     gridloom_plan** plan) {
+  HaloOptions settings;
+  const auto check = [&] {
+    prepare("plan", plan);
+    require_at_least("element_bytes", element_bytes, 1);
+    settings = convert("options", options, required("layout", layout).layout.axes());
+  };
+  return collective(__func__, context, check, [&] {
+    *plan = new gridloom_plan(
+        detail::plan_halo(context->context, layout->layout, element_bytes, settings), true);
+  });
+}
+
+gridloom_status gridloom_halo_run(gridloom_plan* plan, void* data, int64_t count,
+                                  gridloom_stream stream) {
+  return fill_ghosts(__func__, plan, Step::run, 1, &data, count, stream);
+}
+
+gridloom_status gridloom_halo_run_fields(gridloom_plan* plan, int fields, void* const* data,
+                                         int64_t count, gridloom_stream stream) {
+  return fill_ghosts(__func__, plan, Step::run, fields, data, count, stream);
+}
+
+gridloom_status gridloom_halo_start(gridloom_plan* plan, void* data, int64_t count,
+                                    gridloom_stream stream) {
+  return fill_ghosts(__func__, plan, Step::start, 1, &data, count, stream);
+}
+
+gridloom_status gridloom_halo_start_fields(gridloom_plan* plan, int fields, void* const* data,
+                                           int64_t count, gridloom_stream stream) {
+  return fill_ghosts(__func__, plan, Step::start, fields, data, count, stream);
+}
+
+gridloom_status gridloom_plan_finish(gridloom_plan* plan) {
+  return local(__func__, [&] { required("plan", plan).finish(); });
+}
+
+gridloom_status gridloom_plan_finish_in(gridloom_plan* plan, gridloom_stream stream) {
+  return local(__func__, [&] { required("plan", plan).finish(Stream::from_handle(stream)); });
+}
+
+gridloom_status gridloom_plan_get_info(const gridloom_plan* plan, gridloom_plan_info* info) {
+  return local(__func__, [&] {
+    const PlanInfo facts = required("plan", plan).info();
+    write("info", info,
+          {.size = 0,
+           .direct_peers = facts.direct_peers,
+           .network_peers = facts.network_peers,
+           .fields_per_round = facts.fields_per_round,
+           .unused = 0,
+           .sent_bytes = facts.sent_bytes,
+           .workspace_bytes = facts.workspace_bytes,
+           .staging_bytes = facts.staging_bytes,
+           .description = plan->description.c_str()});
+  });
+}
+
+void gridloom_plan_destroy(gridloom_plan* plan) { delete plan; }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include <gridloom/gridloom.h>
+#include <gridloom/tune.hpp>
+
+#include "arguments.hpp"
+
+struct gridloom_tuner {
+  gridloom::Extents extents;
+  std::vector<gridloom::Work> work;
+
+  /// Adds `item`, with those of `options` that it has.
+  template <class Item>
+  void add(Item item, const gridloom_work_options* options) {
+    const auto given = gridloom::c::read("work", options);
+    item.weight = gridloom::c::to_optional(given.weight).value_or(1);
+    item.own_memory = given.own_memory != 0;
+    if constexpr (requires { item.in_place; }) item.in_place = given.in_place != 0;
+    if constexpr (requires { item.fields; }) item.fields = given.fields != 0 ? given.fields : 1;
+    work.emplace_back(std::move(item));
+  }
+};

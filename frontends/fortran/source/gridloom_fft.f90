@@ -1,0 +1,281 @@
+! The module `gridloom_fft`: Fourier, cosine and sine transforms with NumPy's conventions. It is
+! apart from `gridloom` so that only the programs that use it link FFTW.
+module gridloom_fft
+  use, intrinsic :: iso_c_binding
+  use gridloom_constants_part
+  use gridloom_checks_part
+  use gridloom_contexts_part
+  use gridloom_layouts_part
+  use gridloom_fields_part
+  use gridloom_tuners_part
+  implicit none
+  private
+  public :: gridloom_fft_plan, gridloom_tuner_add_fft
+
+  integer, parameter, public :: gridloom_basis_fourier = 0, &
+                                gridloom_basis_dct1 = 1, gridloom_basis_dct2 = 2, &
+                                gridloom_basis_dct3 = 3, gridloom_basis_dct4 = 4, &
+                                gridloom_basis_dst1 = 5, gridloom_basis_dst2 = 6, &
+                                gridloom_basis_dst3 = 7, gridloom_basis_dst4 = 8
+  integer, parameter, public :: gridloom_scaling_backward = 0, gridloom_scaling_forward = 1, &
+                                gridloom_scaling_symmetric = 2, gridloom_scaling_none = 3
+  integer, parameter, public :: gridloom_strategy_auto = 0, gridloom_strategy_fused = 1, &
+                                gridloom_strategy_staged = 2
+
+  !> Components are for reading.
+  type :: gridloom_fft_plan
+    type(c_ptr) :: handle = c_null_ptr
+    !> Where `forward` leaves the modes. It is destroyed with the plan.
+    type(gridloom_layout) :: spectrum
+    !> The axis that is halved to n / 2 + 1 modes, or 0.
+    integer :: real_axis = 0
+    type(outline), private :: field, modes
+  contains
+    procedure :: create, forward, backward, forward_fields, backward_fields, wavenumbers, destroy
+  end type
+
+  type, bind(c) :: fft_options
+    integer(c_size_t) :: size
+    type(c_ptr) :: workspace = c_null_ptr, spectrum = c_null_ptr, storage = c_null_ptr
+    integer(c_int), dimension(gridloom_max_axes) :: skip, bases
+    integer(c_int) :: has_real_axis = 0, real_axis = 0, has_whole_axis = 0, whole_axis = 0
+    integer(c_int) :: untransposed = 0, scaling = 0, overwrite_input = 0, reproducible = 0
+    integer(c_int) :: strategy = 0, unused = 0
+  end type
+
+  type, bind(c) :: fft_info
+    integer(c_size_t) :: size
+    integer(c_int) :: real_axis, exchanges, fused_exchanges, unused
+    integer(c_int64_t) :: sent_bytes, workspace_bytes, staging_bytes
+    type(c_ptr) :: description
+  end type
+
+  procedure(c_field_call), bind(c, name='gridloom_fft_forward_fields') :: c_forward
+  procedure(c_field_call), bind(c, name='gridloom_fft_backward_fields') :: c_backward
+
+  interface
+    integer(c_int) function c_create(context, field, field_type, mode_type, options, fft) &
+      bind(c, name='gridloom_fft_create')
+      import
+      type(c_ptr), value :: context, field
+      integer(c_int), value :: field_type, mode_type
+      type(fft_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: fft
+    end function
+    integer(c_int) function c_spectrum(fft, spectrum) bind(c, name='gridloom_fft_spectrum')
+      import
+      type(c_ptr), value :: fft
+      type(c_ptr), intent(inout) :: spectrum
+    end function
+    integer(c_int) function c_get_info(fft, info) bind(c, name='gridloom_fft_get_info')
+      import
+      type(c_ptr), value :: fft
+      type(fft_info), intent(inout) :: info
+    end function
+    integer(c_int) function c_get_wavenumbers(fft, axis, k, count) &
+      bind(c, name='gridloom_fft_get_wavenumbers')
+      import
+      type(c_ptr), value :: fft
+      integer(c_int), value :: axis
+      real(c_double), intent(out) :: k(*)
+      integer(c_int64_t), value :: count
+    end function
+    subroutine c_destroy(fft) bind(c, name='gridloom_fft_destroy')
+      import
+      type(c_ptr), value :: fft
+    end subroutine
+    integer(c_int) function c_add_fft(tuner, axis, storage, field_type, mode_type, options, work) &
+      bind(c, name='gridloom_tuner_add_fft')
+      import
+      type(c_ptr), value :: tuner
+      integer(c_int), value :: axis, field_type, mode_type
+      type(layout_options), intent(in) :: storage
+      type(fft_options), intent(in) :: options
+      type(work_options), intent(in) :: work
+    end function
+  end interface
+
+contains
+
+  !> Collective. `mold` is a real or complex scalar of the field's kind. The modes are complex,
+  !> unless a real field has only cosines and sines. `order`, `halo` and `padding` are theirs.
+  subroutine create(self, context, field, mold, axes, bases, real_axis, scaling, transposed, &
+                    whole_axis, spectrum, order, halo, padding, overwrite_input, reproducible, &
+                    strategy, workspace, stat, errmsg)
+    class(gridloom_fft_plan), intent(out) :: self
+    type(gridloom_context), intent(in) :: context
+    type(gridloom_layout), intent(in) :: field
+    class(*), intent(in) :: mold
+    integer, optional, intent(in) :: axes(:), bases(:), real_axis, scaling, whole_axis, strategy
+    logical, optional, intent(in) :: transposed, overwrite_input, reproducible
+    type(gridloom_layout), optional, intent(in) :: spectrum
+    integer, optional, intent(in) :: order(:), halo(:), padding(:)
+    type(gridloom_workspace), optional, intent(in) :: workspace
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    type(layout_options), target :: storage
+    type(fft_options) :: options
+    type(fft_info) :: info
+    integer(c_int) :: status, field_type, mode_type
+
+    options = c_fft_options(field%axes, axes, bases, real_axis, transposed, whole_axis)
+    storage = c_layout_options(field%axes, order, halo, padding)
+    options%storage = c_loc(storage)
+    options%workspace = c_workspace(workspace)
+    options%scaling = or_default(scaling)
+    options%overwrite_input = flag(overwrite_input)
+    options%reproducible = flag(reproducible)
+    options%strategy = or_default(strategy)
+    if (present(spectrum)) then
+      options%spectrum = spectrum%handle
+      if (.not. c_associated(spectrum%handle)) call object('spectrum has not been created')
+    end if
+    call choose_types(mold, options, field%axes, field_type, mode_type)
+
+    info%size = c_sizeof(info)
+    status = c_create(context%handle, field%handle, field_type, mode_type, options, self%handle)
+    if (status == gridloom_success) status = c_get_info(self%handle, info)
+    if (status == gridloom_success) status = c_spectrum(self%handle, self%spectrum%handle)
+    call complete_layout(self%spectrum, status, stat, errmsg)
+    if (status /= gridloom_success) return
+    self%real_axis = info%real_axis + 1
+    self%field = outline_of(field, bytes_of(field_type))
+    self%modes = outline_of(self%spectrum, bytes_of(mode_type))
+  end subroutine
+
+  !> In place, pass two views of one buffer.
+  subroutine forward(self, field, modes, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(*), target :: field(..)
+    type(*), target, intent(inout) :: modes(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%forward_fields([gridloom_field(field)], [gridloom_field(modes)], stream, stat, errmsg)
+  end subroutine
+
+  subroutine backward(self, modes, field, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(*), target :: modes(..)
+    type(*), target, intent(inout) :: field(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%backward_fields([gridloom_field(modes)], [gridloom_field(field)], stream, stat, &
+                              errmsg)
+  end subroutine
+
+  subroutine forward_fields(self, fields, modes, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(gridloom_field), intent(in) :: fields(:), modes(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_forward, self%handle, fields, self%field, modes, self%modes, &
+                                stream), stat, errmsg)
+  end subroutine
+
+  subroutine backward_fields(self, modes, fields, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(gridloom_field), intent(in) :: modes(:), fields(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_backward, self%handle, modes, self%modes, fields, self%field, &
+                                stream), stat, errmsg)
+  end subroutine
+
+  !> For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1.
+  !> `k` gets the bounds of those modes.
+  subroutine wavenumbers(self, axis, k, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    integer, intent(in) :: axis
+    real(c_double), allocatable, intent(out) :: k(:)
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    if (axis >= 1 .and. axis <= self%spectrum%axes) then
+      allocate (k(self%spectrum%lo(axis):self%spectrum%hi(axis)))
+    else
+      allocate (k(0))
+    end if
+    call conclude(c_get_wavenumbers(self%handle, c_axis('axis', axis, self%spectrum%axes), k, &
+                                    size(k, kind=c_int64_t)), stat, errmsg)
+  end subroutine
+
+  subroutine destroy(self)
+    class(gridloom_fft_plan), intent(inout) :: self
+    call self%spectrum%destroy()
+    call c_destroy(self%handle)
+    self%handle = c_null_ptr
+  end subroutine
+
+  !> An FFT of a field on the pencils along `axis`, forward and back. `order` and `halo` are the
+  !> field's.
+  subroutine gridloom_tuner_add_fft(tuner, axis, mold, order, halo, axes, bases, real_axis, &
+                                    transposed, whole_axis, in_place, own_memory, weight, stat, &
+                                    errmsg)
+    type(gridloom_tuner), intent(inout) :: tuner
+    integer, intent(in) :: axis
+    class(*), intent(in) :: mold
+    integer, optional, intent(in) :: order(:), halo(:), axes(:), bases(:), real_axis, whole_axis
+    logical, optional, intent(in) :: transposed, in_place, own_memory
+    real, optional, intent(in) :: weight
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    type(fft_options) :: options
+    integer(c_int) :: field_type, mode_type
+    options = c_fft_options(tuner%axes, axes, bases, real_axis, transposed, whole_axis)
+    call choose_types(mold, options, tuner%axes, field_type, mode_type)
+    call conclude(c_add_fft(tuner%handle, c_axis('axis', axis, tuner%axes), &
+                            c_layout_options(tuner%axes, order, halo), field_type, mode_type, &
+                            options, c_work_options(weight, own_memory, in_place)), stat, errmsg)
+  end subroutine
+
+  type(fft_options) function c_fft_options(all_axes, axes, bases, real_axis, transposed, &
+                                           whole_axis) result(options)
+    integer, intent(in) :: all_axes
+    integer, optional, intent(in) :: axes(:), bases(:), real_axis, whole_axis
+    logical, optional, intent(in) :: transposed
+    options%size = c_sizeof(options)
+    options%skip = skipped_axes('axes', axes, all_axes)
+    options%bases = per_axis('bases', bases, all_axes)
+    options%has_real_axis = flag(present(real_axis))
+    options%has_whole_axis = flag(present(whole_axis))
+    if (present(real_axis)) options%real_axis = c_axis('real_axis', real_axis, all_axes)
+    if (present(whole_axis)) options%whole_axis = c_axis('whole_axis', whole_axis, all_axes)
+    if (present(transposed)) options%untransposed = flag(.not. transposed)
+  end function
+
+  subroutine choose_types(mold, options, axes, field_type, mode_type)
+    class(*), intent(in) :: mold
+    type(fft_options), intent(in) :: options
+    integer, intent(in) :: axes
+    integer(c_int), intent(out) :: field_type, mode_type
+    integer :: n
+    select type (mold)
+    type is (real(c_float))
+      field_type = gridloom_float32
+    type is (real(c_double))
+      field_type = gridloom_float64
+    type is (complex(c_float_complex))
+      field_type = gridloom_complex64
+    type is (complex(c_double_complex))
+      field_type = gridloom_complex128
+    class default
+      field_type = 0
+      call object('mold must be real or complex, in single or double precision')
+    end select
+
+    mode_type = field_type
+    n = min(axes, gridloom_max_axes)
+    if (.not. any(options%skip(:n) == 0 .and. options%bases(:n) == gridloom_basis_fourier)) return
+    if (field_type == gridloom_float32) mode_type = gridloom_complex64
+    if (field_type == gridloom_float64) mode_type = gridloom_complex128
+  end subroutine
+
+  integer(c_int64_t) function bytes_of(type)
+    integer(c_int), intent(in) :: type
+    integer, parameter :: bytes(gridloom_float32:gridloom_complex128) = [4, 8, 8, 16]
+    bytes_of = bytes(type)
+  end function
+end module

@@ -1,0 +1,293 @@
+! Transposes and halo exchanges. `mold` is any variable or constant of the elements' type. Data
+! given to `start` must be a pointer or a target, and stay in place until `finish`.
+module gridloom_plans_part
+  use, intrinsic :: iso_c_binding
+  use gridloom_constants_part
+  use gridloom_checks_part
+  use gridloom_contexts_part
+  use gridloom_layouts_part
+  use gridloom_fields_part
+  implicit none
+  private
+  public :: gridloom_plan, gridloom_transpose, gridloom_halo, halo_options, c_halo_options
+
+  type, abstract :: gridloom_plan
+    type(c_ptr) :: handle = c_null_ptr
+  contains
+    procedure :: finish, describe, destroy
+  end type
+
+  !> Moves an array from one layout to any other, and writes owned cells only.
+  type, extends(gridloom_plan) :: gridloom_transpose
+    type(outline), private :: from, to
+  contains
+    procedure :: create => create_transpose
+    procedure :: run => run_transpose
+    procedure :: run_fields => run_transposes
+    procedure :: start => start_transpose
+    procedure :: start_fields => start_transposes
+  end type
+
+  !> Fills the ghost cells of a layout from the ranks that own them.
+  type, extends(gridloom_plan) :: gridloom_halo
+    type(outline), private :: outline
+  contains
+    procedure :: create => create_halo
+    procedure :: run => run_halo
+    procedure :: run_fields => run_halos
+    procedure :: start => start_halo
+    procedure :: start_fields => start_halos
+  end type
+
+  type, bind(c) :: transpose_options
+    integer(c_size_t) :: size
+    type(c_ptr) :: workspace
+    integer(c_int) :: symmetric_only, fields
+  end type
+
+  type, bind(c) :: halo_options
+    integer(c_size_t) :: size
+    type(c_ptr) :: workspace = c_null_ptr
+    integer(c_int) :: symmetric_only = 0, fields
+    integer(c_int), dimension(gridloom_max_axes) :: periodic, skip, sides
+    integer(c_int) :: faces_only, span_ghosts, unused = 0
+  end type
+
+  type, bind(c) :: plan_info
+    integer(c_size_t) :: size
+    integer(c_int) :: direct_peers, network_peers, fields_per_round, unused
+    integer(c_int64_t) :: sent_bytes, workspace_bytes, staging_bytes
+    type(c_ptr) :: description
+  end type
+
+  abstract interface
+    integer(c_int) function c_halo_call(plan, fields, data, count, stream) bind(c)
+      import
+      type(c_ptr), value :: plan, stream
+      integer(c_int), value :: fields
+      type(c_ptr), intent(in) :: data(*)
+      integer(c_int64_t), value :: count
+    end function
+  end interface
+
+  procedure(c_field_call), bind(c, name='gridloom_transpose_run_fields') :: c_run_transposes
+  procedure(c_field_call), bind(c, name='gridloom_transpose_start_fields') :: c_start_transposes
+  procedure(c_halo_call), bind(c, name='gridloom_halo_run_fields') :: c_run_halos
+  procedure(c_halo_call), bind(c, name='gridloom_halo_start_fields') :: c_start_halos
+
+  interface
+    integer(c_int) function c_create_transpose(context, from, to, element_bytes, options, plan) &
+      bind(c, name='gridloom_transpose_create')
+      import
+      type(c_ptr), value :: context, from, to
+      integer(c_int64_t), value :: element_bytes
+      type(transpose_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: plan
+    end function
+    integer(c_int) function c_create_halo(context, layout, element_bytes, options, plan) &
+      bind(c, name='gridloom_halo_create')
+      import
+      type(c_ptr), value :: context, layout
+      integer(c_int64_t), value :: element_bytes
+      type(halo_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: plan
+    end function
+    integer(c_int) function c_finish(plan) bind(c, name='gridloom_plan_finish')
+      import
+      type(c_ptr), value :: plan
+    end function
+    integer(c_int) function c_finish_in(plan, stream) bind(c, name='gridloom_plan_finish_in')
+      import
+      type(c_ptr), value :: plan, stream
+    end function
+    integer(c_int) function c_get_info(plan, info) bind(c, name='gridloom_plan_get_info')
+      import
+      type(c_ptr), value :: plan
+      type(plan_info), intent(inout) :: info
+    end function
+    subroutine c_destroy(plan) bind(c, name='gridloom_plan_destroy')
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+  end interface
+
+contains
+
+  !> Completes the call that was started. On a GPU, later work in `stream` waits for it, and the
+  !> default is the stream that it was started in.
+  subroutine finish(self, stream, stat, errmsg)
+    class(gridloom_plan), intent(in) :: self
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    if (present(stream)) then
+      call conclude(c_finish_in(self%handle, c_stream(stream)), stat, errmsg)
+    else
+      call conclude(c_finish(self%handle), stat, errmsg)
+    end if
+  end subroutine
+
+  !> This rank's schedule, a line for each block, or nothing if the plan has not been created.
+  function describe(self) result(lines)
+    class(gridloom_plan), intent(in) :: self
+    character(:), allocatable :: lines
+    type(plan_info) :: info
+    info%size = c_sizeof(info)
+    lines = ''
+    if (c_get_info(self%handle, info) == gridloom_success) lines = from_c_string(info%description)
+  end function
+
+  subroutine destroy(self)
+    class(gridloom_plan), intent(inout) :: self
+    call c_destroy(self%handle)
+    self%handle = c_null_ptr
+  end subroutine
+
+  !> Collective.
+  subroutine create_transpose(self, context, from, to, mold, fields, symmetric_only, workspace, &
+                              stat, errmsg)
+    class(gridloom_transpose), intent(out) :: self
+    type(gridloom_context), intent(in) :: context
+    type(gridloom_layout), intent(in) :: from, to
+    type(*), intent(in) :: mold(..)
+    integer, optional, intent(in) :: fields
+    logical, optional, intent(in) :: symmetric_only
+    type(gridloom_workspace), optional, intent(in) :: workspace
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    type(transpose_options) :: options
+    options = transpose_options(c_sizeof(options), c_workspace(workspace), flag(symmetric_only), &
+                                or_default(fields))
+    self%from = outline_of(from, element_bytes_of(mold))
+    self%to = outline_of(to, element_bytes_of(mold))
+    call conclude(c_create_transpose(context%handle, from%handle, to%handle, &
+                                     self%from%element_bytes, options, self%handle), stat, errmsg)
+  end subroutine
+
+  !> `in` and `out` may start at the same address, which needs room for the larger of the two.
+  subroutine run_transpose(self, in, out, stream, stat, errmsg)
+    class(gridloom_transpose), intent(in) :: self
+    type(*), target :: in(..)
+    type(*), target, intent(inout) :: out(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%run_fields([gridloom_field(in)], [gridloom_field(out)], stream, stat, errmsg)
+  end subroutine
+
+  subroutine run_transposes(self, in, out, stream, stat, errmsg)
+    class(gridloom_transpose), intent(in) :: self
+    type(gridloom_field), intent(in) :: in(:), out(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_run_transposes, self%handle, in, self%from, out, self%to, &
+                                stream), stat, errmsg)
+  end subroutine
+
+  subroutine start_transpose(self, in, out, stream, stat, errmsg)
+    class(gridloom_transpose), intent(in) :: self
+    type(*), target :: in(..)
+    type(*), target, intent(inout) :: out(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%start_fields([gridloom_field(in)], [gridloom_field(out)], stream, stat, errmsg)
+  end subroutine
+
+  subroutine start_transposes(self, in, out, stream, stat, errmsg)
+    class(gridloom_transpose), intent(in) :: self
+    type(gridloom_field), intent(in) :: in(:), out(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_start_transposes, self%handle, in, self%from, out, self%to, &
+                                stream), stat, errmsg)
+  end subroutine
+
+  !> Collective. `periodic` and `sides` go by global axis, and `axes` lists those to exchange along.
+  subroutine create_halo(self, context, layout, mold, periodic, axes, sides, faces_only, &
+                         span_ghosts, fields, symmetric_only, workspace, stat, errmsg)
+    class(gridloom_halo), intent(out) :: self
+    type(gridloom_context), intent(in) :: context
+    type(gridloom_layout), intent(in) :: layout
+    type(*), intent(in) :: mold(..)
+    logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts, symmetric_only
+    integer, optional, intent(in) :: axes(:), sides(:), fields
+    type(gridloom_workspace), optional, intent(in) :: workspace
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    type(halo_options) :: options
+    options = c_halo_options(layout%axes, periodic, axes, sides, faces_only, span_ghosts, fields)
+    options%symmetric_only = flag(symmetric_only)
+    options%workspace = c_workspace(workspace)
+    self%outline = outline_of(layout, element_bytes_of(mold))
+    call conclude(c_create_halo(context%handle, layout%handle, self%outline%element_bytes, &
+                                options, self%handle), stat, errmsg)
+  end subroutine
+
+  subroutine run_halo(self, data, stream, stat, errmsg)
+    class(gridloom_halo), intent(in) :: self
+    type(*), target, intent(inout) :: data(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(fill_ghosts(c_run_halos, self, [gridloom_field(data)], stream), stat, errmsg)
+  end subroutine
+
+  subroutine run_halos(self, data, stream, stat, errmsg)
+    class(gridloom_halo), intent(in) :: self
+    type(gridloom_field), intent(in) :: data(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(fill_ghosts(c_run_halos, self, data, stream), stat, errmsg)
+  end subroutine
+
+  subroutine start_halo(self, data, stream, stat, errmsg)
+    class(gridloom_halo), intent(in) :: self
+    type(*), target, intent(inout) :: data(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(fill_ghosts(c_start_halos, self, [gridloom_field(data)], stream), stat, errmsg)
+  end subroutine
+
+  subroutine start_halos(self, data, stream, stat, errmsg)
+    class(gridloom_halo), intent(in) :: self
+    type(gridloom_field), intent(in) :: data(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(fill_ghosts(c_start_halos, self, data, stream), stat, errmsg)
+  end subroutine
+
+  integer(c_int) function fill_ghosts(c_call, halo, data, stream) result(status)
+    procedure(c_halo_call) :: c_call
+    class(gridloom_halo), intent(in) :: halo
+    type(gridloom_field), intent(in) :: data(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    type(c_ptr) :: addresses(size(data))
+    integer :: f
+    do f = 1, size(data)
+      call require_fit('the field', data(f), halo%outline)
+      addresses(f) = data(f)%address
+    end do
+    status = c_call(halo%handle, size(data, kind=c_int), addresses, minval(data%count), &
+                    c_stream(stream))
+  end function
+
+  type(halo_options) function c_halo_options(all_axes, periodic, axes, sides, faces_only, &
+                                             span_ghosts, fields) result(options)
+    integer, intent(in) :: all_axes
+    logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts
+    integer, optional, intent(in) :: axes(:), sides(:), fields
+    options%size = c_sizeof(options)
+    options%fields = or_default(fields)
+    options%periodic = flags('periodic', periodic, all_axes)
+    options%skip = skipped_axes('axes', axes, all_axes)
+    options%sides = per_axis('sides', sides, all_axes)
+    options%faces_only = flag(faces_only)
+    options%span_ghosts = flag(span_ghosts)
+  end function
+end module

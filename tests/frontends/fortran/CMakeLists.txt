@@ -1,0 +1,43 @@
+if(NOT GRIDLOOM_HAS_FORTRAN)
+  return()
+endif()
+
+add_compile_options($<$<Fortran_COMPILER_ID:GNU>:-fcheck=bounds,pointer>)
+
+function(gridloom_add_fortran_tests target)
+  add_executable(${target} harness.f90 ${ARGN})
+  target_link_libraries(${target} PRIVATE gridloom_warnings)
+  set_target_properties(${target} PROPERTIES Fortran_MODULE_DIRECTORY ${target}_modules)
+endfunction()
+
+set(suite layout_test.f90 exchange_test.f90 error_test.f90 main.f90)
+gridloom_add_fortran_tests(fortran_tests ${suite})
+target_link_libraries(fortran_tests PRIVATE gridloom::fortran)
+gridloom_add_frontend_test(fortran.host fortran_tests SETTINGS GRIDLOOM_RANKS_PER_NODE=3)
+
+# Only rank 2 makes a mistake, and the others would wait for a minute.
+gridloom_add_frontend_test(fortran.unchecked_error fortran_tests ARGUMENTS unchecked)
+set_tests_properties(fortran.unchecked_error PROPERTIES
+  PASS_REGULAR_EXPRESSION "gridloom: .* rank 2: axis = 4 must be from 1 to 3"
+  FAIL_REGULAR_EXPRESSION "failed:|timed out|waited")
+
+# This compiles the module's source itself, as the user of another compiler does.
+gridloom_add_fortran_tests(fortran_standin_tests ${suite}
+  ${PROJECT_SOURCE_DIR}/frontends/fortran/source/gridloom.F90 $<TARGET_OBJECTS:gridloom_c_objects>)
+target_link_libraries(fortran_standin_tests PRIVATE gridloom_standin MPI::MPI_Fortran)
+set_target_properties(fortran_standin_tests PROPERTIES LINKER_LANGUAGE Fortran)
+gridloom_add_frontend_test(fortran.standin fortran_standin_tests
+  ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)
+
+if(TARGET gridloom::fortran_fft)
+  gridloom_add_fortran_tests(fortran_fft_tests fft_test.f90)
+  target_link_libraries(fortran_fft_tests PRIVATE gridloom::fortran_fft)
+  gridloom_add_frontend_test(fortran.fft fortran_fft_tests)
+endif()
+
+foreach(example diffusion with_openacc with_openmp)
+  if(TARGET fortran_${example})
+    gridloom_add_frontend_test(fortran.example.${example} fortran_${example}
+      SETTINGS OMP_NUM_THREADS=1 OMP_TARGET_OFFLOAD=disabled CUDA_VISIBLE_DEVICES=)
+  endif()
+endforeach()
