@@ -219,7 +219,7 @@ contains
     class(*), intent(in) :: mold
     integer, optional, intent(in) :: order(:), halo(:), axes(:), bases(:), real_axis, whole_axis
     logical, optional, intent(in) :: transposed, in_place, own_memory
-    real, optional, intent(in) :: weight
+    real(c_double), optional, intent(in) :: weight
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(fft_options) :: options

@@ -64,7 +64,7 @@ contains
       call tuner%create(n, fixed, ranks=[3, 2], file='tuning.json', trials=1, retune=run == 1)
       call tuner%add_transpose(0, 1, mold=0.0, stat=stat, errmsg=errmsg)
       call expect_refusal('from = 0 must be from 1 to 3')
-      call tuner%add_transpose(2, 3, mold=0.0, to_order=[3, 1, 2], in_place=.true., weight=2.0)
+      call tuner%add_transpose(2, 3, mold=0.0, to_order=[3, 1, 2], in_place=.true., weight=2d0)
       call tuner%add_halo(3, [1, 1, 1], mold=0.0, periodic=[.true., .true., .false.], fields=3)
       call tuner%run(MPI_COMM_WORLD, choice)
       call tuner%destroy()

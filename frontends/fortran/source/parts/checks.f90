@@ -163,7 +163,7 @@ contains
   end function
 
   function text_of_number(number) result(string)
-    integer, intent(in) :: number
+    integer(c_int32_t), intent(in) :: number
     character(:), allocatable :: string
     string = text_of_long(int(number, c_int64_t))
   end function
@@ -175,7 +175,7 @@ contains
     string = '['
     do i = 1, size(numbers)
       if (i > 1) string = string//', '
-      string = string//text_of_number(numbers(i))
+      string = string//text(numbers(i))
     end do
     string = string//']'
   end function

@@ -130,7 +130,7 @@ contains
     type(*), intent(in) :: mold(..)
     integer, optional, intent(in) :: from_order(:), to_order(:), from_halo(:), to_halo(:), fields
     logical, optional, intent(in) :: in_place, own_memory
-    real, optional, intent(in) :: weight
+    real(c_double), optional, intent(in) :: weight
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     integer(c_int) :: status
@@ -151,7 +151,7 @@ contains
     type(*), intent(in) :: mold(..)
     integer, optional, intent(in) :: order(:), axes(:), sides(:), fields
     logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts, own_memory
-    real, optional, intent(in) :: weight
+    real(c_double), optional, intent(in) :: weight
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(halo_options) :: options
@@ -203,12 +203,12 @@ contains
   end subroutine
 
   type(work_options) function c_work_options(weight, own_memory, in_place, fields) result(work)
-    real, optional, intent(in) :: weight
+    real(c_double), optional, intent(in) :: weight
     logical, optional, intent(in) :: own_memory, in_place
     integer, optional, intent(in) :: fields
     work = work_options(c_sizeof(work), 1, or_default(fields), flag(in_place), flag(own_memory), 0)
     if (.not. present(weight)) return
     if (.not. weight >= 0) call object('weight must be at least 0')
-    work%weight = merge(weight, real(gridloom_zero), weight > 0)
+    work%weight = merge(weight, real(gridloom_zero, c_double), weight > 0)
   end function
 end module
