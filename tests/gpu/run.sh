@@ -69,6 +69,8 @@ runs=(
   "on  3  0 gridloom-first nvshmem signal 1"
   "on  3  0 torch-first    nccl    signal 1"
   "on  3  0 gridloom-first nccl    signal 1"
+  "on  6  0 c_tests       auto signal 0"
+  "on  6  0 fortran_tests auto signal 0"
   "on  4  0 examples auto    signal  0"
   "on  4  0 vortex   auto    signal  0"
 )
@@ -148,6 +150,7 @@ launch() {
     torch | cupy) job+=("${python[@]}" -m pytest "$python_tests" --framework="$suite" --memory=device) ;;
     *-first) job+=("${python[@]}" "$python_tests/import_order.py" "$suite" device) ;;
     stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
+    *_tests) job=(env -C "$scratch" "${job[@]}" "$(realpath "$build/bin/$suite")" device) ;;
     examples) job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example') ;;
     vortex)
       seconds=500
@@ -175,6 +178,10 @@ for index in "${!runs[@]}"; do
   fi
   if [[ ${row[3]} =~ torch|cupy|-first && ! -d $build/python/gridloom ]]; then
     summary+=("$(printf '%-30s  %s' "skipped: Python is not built" "$title")")
+    continue
+  fi
+  if [[ ${row[3]} == fortran_tests && ! -x $build/bin/fortran_tests ]]; then
+    summary+=("$(printf '%-30s  %s' "skipped: Fortran is not built" "$title")")
     continue
   fi
   log=$logs/run-$index.log
