@@ -27,6 +27,7 @@ add_library(gridloom_cli_objects OBJECT
   plan/network_costs.cpp
   plan/plan.cpp
   tune/command.cpp
+  tune/$<IF:$<BOOL:${GRIDLOOM_HAS_FFT}>,fft,no_fft>.cpp
   tune/ranking.cpp)
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects

@@ -17,7 +17,8 @@ inline CLI::App* add_tune_command(CLI::App& app, TuneCommand& options) {
   };
   add("--size", options.size, "Cells: N for a cube, or 2 to 5 axes as in 64x32x16");
   add("--work", options.work,
-      "A comma list of transpose (a whole cycle) and halo, with weights as in halo:4")
+      "A comma list of transpose (a whole cycle), halo, fft and complex-fft (forward and back), "
+      "with weights as in halo:4")
       ->delimiter(',');
   add("--order", options.order,
       "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
@@ -25,9 +26,10 @@ inline CLI::App* add_tune_command(CLI::App& app, TuneCommand& options) {
   add("--buffers", options.buffers,
       "The library's arrays, the caller's own memory, or one array in place")
       ->check(CLI::IsMember({"array", "own", "in-place"}));
-  add("--element-bytes", options.element_bytes, "The size of a cell");
+  add("--element-bytes", options.element_bytes, "The size of a cell in transposes and halos");
   add("--width", options.width, "Ghost cells on each side")->check(CLI::Range(1, 1024));
   add("--fields", options.fields, "Fields in each transpose and halo exchange");
+  tune->add_flag("--single", options.single, "FFTs are in single precision");
 
   tune->add_option("--grid", options.grids, "The process grids to try, as in 2x8,4x4")
       ->delimiter(',');

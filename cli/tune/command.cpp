@@ -5,6 +5,7 @@
 
 #include "factors.hpp"
 #include "geometry/placement.hpp"
+#include "tune/fft.hpp"
 #include "tune/ranking.hpp"
 #include "tune/space.hpp"
 #include "world.hpp"
@@ -58,8 +59,15 @@ std::vector<Work> work_of(const TuneCommand& command, int axes) {
           .element_bytes = command.element_bytes,
           .own_memory = own_memory,
           .weight = weight});
+    } else if (kind == "fft" || kind == "complex-fft") {
+      FftWork& fft = std::get<FftWork>(work.emplace_back(make_fft_work()));
+      fft.real_bytes = command.single ? 4 : 8;
+      fft.is_field_complex = kind != "fft";
+      fft.in_place = in_place;
+      fft.own_memory = own_memory;
+      fft.weight = weight;
     } else {
-      refuse("--work {} is not valid; the kinds are transpose and halo", item);
+      refuse("--work {} is not valid; the kinds are transpose, halo, fft and complex-fft", item);
     }
   }
   return work;

@@ -18,6 +18,7 @@ struct TuneCommand {
   std::int64_t element_bytes = 8;
   std::int64_t width = 1;
   int fields = 1;
+  bool single = false;
   TuneOptions tuning;
   bool json = false;
 };

@@ -5,6 +5,8 @@
 
 #include "api/access.hpp"
 #include "api/arguments.hpp"
+#include "api/report.hpp"
+#include "device/trace.hpp"
 #include "fft/transform.hpp"
 
 namespace gridloom {
@@ -17,22 +19,28 @@ struct detail::FftState {
   FftState(std::shared_ptr<Runtime> owner, const fft::Transform::Request& request)
       : runtime(std::move(owner)),
         transform(std::make_shared<fft::Transform>(runtime->site(), request)),
-        spectrum(Access::layout(transform->spectrum())) {
+        spectrum(Access::layout(transform->spectrum())),
+        name(request.name),
+        report(runtime->site(), name, transform->info().sent_bytes) {
     if (runtime->site().on_device()) runtime->site().ledger.enter(transform);
   }
   FftState(const FftState&) = delete;
   FftState& operator=(const FftState&) = delete;
   ~FftState() { transform->retire(std::uncaught_exceptions() > exceptions_at_birth); }
 
-  void run(fft::Direction direction, Fields in, Fields out, Stream stream) const {
+  void run(fft::Direction direction, Fields in, Fields out, Stream stream) {
     runtime->require_open();
     const auto selected = runtime->select();
-    transform->run(direction, in, out, stream);
+    const device::Range range(name.c_str());
+    const device::Range phase(direction == fft::forward ? "forward" : "backward");
+    report.whole(in.size(), stream, [&] { transform->run(direction, in, out, stream); });
   }
 
   std::shared_ptr<Runtime> runtime;
   std::shared_ptr<fft::Transform> transform;
   Layout spectrum;
+  std::string name;
+  Report report;
   int exceptions_at_birth = std::uncaught_exceptions();
 };
 

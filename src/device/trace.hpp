@@ -3,7 +3,7 @@
 
 namespace gridloom::device {
 
-/// Lasts while it lives. Ranges nest, and cost a few nanoseconds while no profiler listens.
+/// Lasts while it lives. Ranges nest, and cost about ten nanoseconds while no profiler listens.
 class Range {
  public:
   explicit Range(const char* name) noexcept { push(name); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/trace.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::fft {
@@ -96,6 +97,7 @@ void Course::add_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stag
 }
 
 void Course::note(const Stage& stage, const char* way) {
+  ways_.push_back(way);
   description +=
       fmt::format("axes {} of {} to {}, {}\n", gridloom::to_string(stage.station.axes),
                   gridloom::to_string(stage.from.box()), gridloom::to_string(stage.to.box()), way);
@@ -115,6 +117,7 @@ void Course::run(const exchange::Field& field, const std::array<std::byte*, 2>& 
   const std::byte* from = field.in;
   for (std::size_t i = 0; i < legs_.size(); ++i) {
     std::byte* to = i + 1 < legs_.size() || unloads ? pencils[i % 2] : field.out;
+    const device::Range range(ways_[i]);
     legs_[i]->run(from, to, exchanges);
     from = to;
   }

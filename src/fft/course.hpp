@@ -43,6 +43,7 @@ class Course {
   void reserve(std::size_t leg, const geometry::Placement& pencil, std::int64_t element_bytes);
 
   std::vector<std::unique_ptr<Leg>> legs_;
+  std::vector<const char*> ways_;  ///< How each leg goes, for a profiler.
   /// Whether peers write the output.
   bool ends_in_exchange_ = false;
   /// For an output that the last leg cannot write itself, copies it from the workspace.

@@ -168,15 +168,14 @@ double Rig::trial() {
 
 double Rig::seconds_per_call(const Item& item) {
   using Clock = std::chrono::steady_clock;
-  const auto& [in, out] = item.sides;
+  const detail::Fields in(item.sides[0].spans.data(), item.fields);
+  const detail::Fields out(item.sides[1].spans.data(), item.fields);
   const Stream stream = device::stream_of(stream_);
   std::chrono::nanoseconds taken{};
   site_.world.barrier();
   group::all_or_none(site_.world, "tune", [&] {
     const Clock::time_point start = Clock::now();
-    for (int call = 0; call < item.batch; ++call) {
-      item.call({in.spans.data(), in.spans.size()}, {out.spans.data(), out.spans.size()}, stream);
-    }
+    for (int call = 0; call < item.batch; ++call) item.call(in, out, stream);
     context_.synchronize(stream);
     taken = Clock::now() - start;
   });

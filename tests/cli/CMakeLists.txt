@@ -46,4 +46,5 @@ endfunction()
 
 include(command_line.cmake)
 include(plan.cmake)
+include(tune.cmake)
 include(examples.cmake)

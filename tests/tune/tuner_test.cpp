@@ -7,6 +7,7 @@
 #include "scratch.hpp"
 #include "support/team.hpp"
 #include "support/trial.hpp"
+#include "tune/file.hpp"
 #include "tune/space.hpp"
 
 namespace gridloom::testing {
@@ -258,6 +259,28 @@ TEST_ON(3, Tuner, MeasuresNothingTheSecondTime) {
   const Tuning third = tune_transpose(team, options);
   EXPECT_GT(measurements, 0);
   EXPECT_EQ(text_of(tune_transpose(team, brief())), text_of(third));
+}
+
+TEST_ON(2, Tuner, TakesNoChoiceFromTheFileThatIsClosedToIt) {
+  const TuningFolder scratch;
+  TuneOptions options = all_fixed(team);
+  options.context.memory = Memory::host;
+  options.protocols = {mpi_signal, {Transport::nccl, Sync::signal}};
+  options.file = scratch.file;
+  const auto tune_after = [&](void (*edit)(Candidate&)) {
+    if (team.rank() == 0) {
+      tuning::Record record = tuning::load(scratch.file).at(0);
+      edit(record.candidates[0]);
+      tuning::store(scratch.file, record);
+    }
+    const Tuning result = tune_transpose(team, options);
+    EXPECT_FALSE(result.from_file);
+    return name_of(result.candidates[0]);
+  };
+  tune_transpose(team, options);
+  EXPECT_EQ(tune_after([](Candidate& one) { one.protocol.transport = Transport::nccl; }),
+            "grid 2x1, mpi/signal");
+  EXPECT_EQ(tune_after([](Candidate& one) { one.ranks = {1, 2}; }), "grid 2x1, mpi/signal");
 }
 
 TEST_ON(2, Tuner, WarnsOnceOfABadFileAndLeavesIt) {

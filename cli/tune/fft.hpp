@@ -1,0 +1,10 @@
+#pragma once
+
+#include <gridloom/tune.hpp>
+
+namespace gridloom::cli {
+
+/// An item with the default values, or an error in a build without gridloom::fft.
+FftWork make_fft_work();
+
+}  // namespace gridloom::cli
