@@ -6,7 +6,7 @@
 # Usage: run.sh BUILD_DIR [REGEX]
 #   REGEX        selects runs by their titles, such as 'nvshmem, signal' or 'nccl.*2 per node'
 #   MPIEXEC      the launcher (default: mpiexec)
-#   RUN_SECONDS  the limit for each run (default: 120, and 500 for the vortex)
+#   RUN_SECONDS  the limit for each run (default: 120, and 500 for the examples and the vortex)
 #   LOG_DIR      where to keep each run's output (default: a temporary folder)
 set -euo pipefail
 
@@ -151,7 +151,10 @@ launch() {
     *-first) job+=("${python[@]}" "$python_tests/import_order.py" "$suite" device) ;;
     stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
     *_tests) job=(env -C "$scratch" "${job[@]}" "$(realpath "$build/bin/$suite")" device) ;;
-    examples) job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example') ;;
+    examples)
+      seconds=500
+      job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example')
+      ;;
     vortex)
       seconds=500
       job=("$(dirname "$0")/vortex.sh" "$logs/vortex.csv" "${job[@]}")

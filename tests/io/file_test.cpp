@@ -345,7 +345,7 @@ TEST_ON(all_ranks, Files, NamesThatMpiCannotTake) {
   Fixture f(team);
   for (const std::string& name : {std::string("t=12:30 é"), std::string(255, 'n')}) {
     f.folder.on_root([&] { fs::create_directory(f.folder / name); });
-    const std::string path = f.folder / (name + "/" + name);
+    const std::string path = f.folder / fmt::format("{0}/{0}", name);
     f.u.paint(f.layout, f.npy);
     f.save(path, {{}, 600});
     EXPECT_TRUE(contents(path) == f.npy.bytes());
