@@ -1,7 +1,9 @@
 // What the Fortran module needs beyond the C API. It is here so that the module's source can be
 // compiled on its own, by any compiler. These functions are not for other callers.
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "boundary.hpp"
 
@@ -37,6 +39,8 @@ GRIDLOOM_C_API gridloom_status gridloom_fortran_check(const char* call) {
 
 GRIDLOOM_C_API void gridloom_fortran_abort(gridloom_status status) {
   std::fprintf(stderr, "gridloom: %s\n", gridloom_last_error());
+  // MPICH's launcher drops the output that it has not yet forwarded when a job aborts.
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
   if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, status);
   std::exit(status);
 }
