@@ -14,7 +14,8 @@ gridloom_status gridloom_context_create(MPI_Comm comm, const gridloom_context_op
     prepare("context", context);
     settings = convert("options", options);
   });
-  return guarded(__func__, [&, call = __func__] {
+  const char* const call = __func__;
+  return guarded(call, [&] {
     stop_if(problem, call, comm);
     *context = new gridloom_context{Context(comm, settings)};
   });

@@ -64,7 +64,8 @@ gridloom_status gridloom_layout_across(const gridloom_context* context, int axes
     global = to_extents("extents", extents, axes);
     storage = convert("options", options, axes);
   };
-  return collective(__func__, context, check, [&, call = __func__] {
+  const char* const call = __func__;
+  return collective(call, context, check, [&] {
     const Slabs slabs(context->context, global);
     std::optional<Layout> slab;
     agree(call, context, problem_of([&] { slab = slabs.across(axis, storage); }));

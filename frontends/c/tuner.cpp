@@ -85,7 +85,8 @@ gridloom_status gridloom_tuner_run(const gridloom_tuner* tuner, MPI_Comm comm,
     search.pencils = convert("pencils", &required("pencils", pencils), axes);
     if (tuning != nullptr) stated_size("tuning", tuning);
   });
-  return guarded(__func__, [&, call = __func__] {
+  const char* const call = __func__;
+  return guarded(call, [&] {
     stop_if(problem, call, comm);
     const Tuning choice = tune(comm, tuner->extents, tuner->work, search);
     write_choice(choice, context, pencils);
