@@ -8,6 +8,7 @@ add_library(gridloom_suites OBJECT
   conformance/halo_test.cpp
   conformance/layout_test.cpp
   conformance/nvshmem_test.cpp
+  conformance/own_affairs_test.cpp
   conformance/sharing_test.cpp
   conformance/stream_test.cpp
   conformance/transpose_test.cpp
@@ -60,7 +61,7 @@ set(suite_all "-Slow.*:Tuner.*:Reports.*")
 set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
-string(APPEND suite_core ":Windows.*:Ffts.*")
+string(APPEND suite_core ":Windows.*:Ffts.*:*.RandomStrides*")
 set(suite_copies "Large.*:*.Random*:Overlap.*")
 set(suite_huge "Slow.MoreThan*:Slow.Block*")
 set(suite_block "Slow.Block*")

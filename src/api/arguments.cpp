@@ -11,11 +11,7 @@ void check_layout(const Runtime& runtime, const char* name, const geometry::Plac
     refuse("{} was made for rank {} of {}, but this context has {} ranks", name, placement.rank(),
            placement.decomposition().ranks(), world.size());
   }
-  if (placement.size() > (std::int64_t{1} << 50) / element_bytes) {
-    refuse("{} with extents {}, halo {} and padding {} needs more than 2^50 bytes", name,
-           to_string(placement.decomposition().extents()), to_string(placement.options().halo),
-           to_string(placement.options().padding));
-  }
+  exchange::check_size(name, placement, element_bytes);
   shared.add(name, placement.describe_shared());
 }
 

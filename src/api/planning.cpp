@@ -6,6 +6,7 @@
 #include "api/arguments.hpp"
 #include "api/ghost_region.hpp"
 #include "api/plan_state.hpp"
+#include "support/settings.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -19,15 +20,24 @@ void check_common(const Runtime& runtime, const Options& options, exchange::Requ
   if (options.fields < 1 || options.fields > copy::max_fields) {
     refuse("fields = {} must be from 1 to {}", options.fields, copy::max_fields);
   }
+  if (options.max_fields < options.fields || options.max_fields > copy::max_fields) {
+    refuse("max_fields = {} must be from fields = {} to {}", options.max_fields, options.fields,
+           copy::max_fields);
+  }
   if (options.workspace && options.symmetric_only) {
     refuse("symmetric_only = true leaves no use for the workspace that was given");
   }
   request.fields = options.fields;
+  request.max_fields = options.max_fields;
+  request.sync = parse_sync(to_string(options.sync.value_or(*runtime.options().sync)));
+  request.exit_on_failure = options.exit_on_failure;
   if (!options.symmetric_only) request.workspace = workspace_for(runtime, options.workspace);
   shared.add("element size", request.element_bytes);
   shared.add("symmetric_only", options.symmetric_only);
   shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
   shared.add("fields", options.fields);
+  shared.add("max_fields", options.max_fields);
+  shared.add("sync", to_string(*request.sync));
 }
 
 }  // namespace

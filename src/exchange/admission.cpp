@@ -1,5 +1,6 @@
 #include "exchange/admission.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "support/fail.hpp"
@@ -72,10 +73,33 @@ void check_overlaps(const Contract& contract, const std::vector<Field>& fields) 
   }
 }
 
+/// Whether `fields` can park in `scratch`. Refuses if not, unless there is a workspace to turn to.
+bool can_park_in(std::span<std::byte> scratch, const Site& site, const Contract& contract,
+                 const std::vector<Field>& fields) {
+  const std::int64_t bytes = std::min<std::int64_t>(std::ssize(fields), contract.fields_per_round) *
+                             contract.scratch_bytes;
+  const bool fits = std::ssize(scratch) >= bytes;
+  const bool in_heap = site.heap.offset_of(scratch.data(), bytes).has_value();
+  if (!fits || (contract.is_written_to && !in_heap)) {
+    if (!contract.symmetric_only) return false;
+    refuse("the plan is symmetric_only, but the scratch span {}",
+           fits ? "is not in an Array of its context"
+                : fmt::format("has {} bytes, and the call needs {}", scratch.size(), bytes));
+  }
+  if (!in_heap) check_memory(site, scratch.data(), {"scratch", 0, 1});
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    if (overlap(fields[f].in, contract.in.bytes(), scratch.data(), bytes) ||
+        overlap(fields[f].out, contract.out.bytes(), scratch.data(), bytes)) {
+      refuse("the scratch span overlaps a span of field {}", f);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
-void admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
-           std::vector<Field>& fields) {
+std::byte* admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
+                 std::vector<Field>& fields, std::span<std::byte> scratch) {
   if (in.size() != out.size()) {
     refuse("there are {} input spans, but {} output spans", in.size(), out.size());
   }
@@ -98,14 +122,19 @@ void admit(const Site& site, const Contract& contract, detail::Fields in, detail
     field.out = static_cast<std::byte*>(const_cast<void*>(span(out, f).data));
     field.in_place = !contract.single_span && field.in == field.out && contract.in.elements > 0 &&
                      contract.out.elements > 0;
-    field.parks_direct = field.in_place || !offset;
+    const bool is_writable = offset && !contract.is_restrided;
+    field.parks_direct = field.in_place || (contract.is_written_to && !is_writable);
     field.offset = offset.value_or(0);
-    if (contract.symmetric_only && field.parks_direct) {
+    if (contract.symmetric_only && scratch.empty() && (field.in_place || !is_writable)) {
       refuse("the plan is symmetric_only, but the {} is {}", output.text(),
-             field.in_place ? "in place" : "not in an Array of its context");
+             field.in_place ? "in place"
+             : offset       ? "restrided"
+                            : "not in an Array of its context");
     }
   }
   check_overlaps(contract, fields);
+  const bool wants_scratch = !scratch.empty() && std::ranges::any_of(fields, &Field::parks_direct);
+  return wants_scratch && can_park_in(scratch, site, contract, fields) ? scratch.data() : nullptr;
 }
 
 }  // namespace gridloom::exchange

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <gridloom/plan.hpp>
@@ -24,10 +25,18 @@ struct Contract {
   /// A halo exchange reads and writes different cells of one span, which is not "in place".
   bool single_span = false;
   bool symmetric_only = false;
+  /// Whether peers write into this rank's memory.
+  bool is_written_to = true;
+  /// The output is not stored as they were told, so they must leave their blocks parked.
+  bool is_restrided = false;
+  // What parking needs.
+  std::int64_t scratch_bytes = 0;
+  int fields_per_round = 0;
 };
 
 /// Refuses spans that break the contract, or else describes them in `fields`, all but the parking.
-void admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
-           std::vector<Field>& fields);
+/// Returns the start of `scratch` if the call is to park there, and otherwise null.
+std::byte* admit(const Site& site, const Contract& contract, detail::Fields in, detail::Fields out,
+                 std::vector<Field>& fields, std::span<std::byte> scratch = {});
 
 }  // namespace gridloom::exchange

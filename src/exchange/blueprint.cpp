@@ -11,15 +11,19 @@
 namespace gridloom::exchange {
 namespace {
 
+using geometry::Placement;
+
 /// As many fields share a round as can be parked at once. Ranks may pass different kinds of memory,
 /// so this cannot depend on whether they are.
 int fields_per_round(group::Group& world, const Request& request, std::int64_t parked_bytes) {
-  if (!request.workspace) return copy::max_fields;
+  if (!request.workspace) return request.max_fields;
   const std::int64_t output_bytes = request.to.box().volume() * request.element_bytes;
-  return static_cast<int>(-world.max(-fields_that_fit(output_bytes, parked_bytes, request.fields)));
+  const auto fit = -world.max(-fields_that_fit(output_bytes, parked_bytes, request.fields));
+  return std::min(static_cast<int>(fit), request.max_fields);
 }
 
-std::vector<copy::Batch> unloading_batches(const Wiring& wiring) {
+std::unique_ptr<copy::Batches> prepare_unloading(const Site& site, const Wiring& wiring,
+                                                 const Health& health) {
   copy::Batch batch;
   const auto add = [&](const std::vector<Transfer>& transfers) {
     for (const Transfer& block : transfers) {
@@ -30,7 +34,7 @@ std::vector<copy::Batch> unloading_batches(const Wiring& wiring) {
   const copy::Batch direct_blocks = batch;
   add(wiring.own);
   for (const Peer& peer : wiring.network) add(peer.receives);
-  return {direct_blocks, batch};
+  return prepare(site, {direct_blocks, batch}, wiring.parked_bytes, health.tally());
 }
 
 std::string describe(const Site& site, const Request& request) {
@@ -44,28 +48,55 @@ std::string describe(const Site& site, const Request& request) {
   return text;
 }
 
+void check_restriding(const char* name, const Placement& planned, const Placement& given,
+                      std::int64_t element_bytes, bool fixes_halo) {
+  const auto differs = [&](const char* what, const auto& was, const auto& is) {
+    if (is == was) return;
+    refuse("{} has {} {}, but the plan was made for {}", name, what, to_string(is), to_string(was));
+  };
+  differs("box", planned.box(), given.box());
+  differs("order", planned.options().order, given.options().order);
+  if (fixes_halo) differs("halo", planned.options().halo, given.options().halo);
+  check_size(name, given, element_bytes);
+}
+
+bool have_same_margins(const Placement& a, const Placement& b) {
+  return a.options().halo == b.options().halo && a.options().padding == b.options().padding;
+}
+
 }  // namespace
+
+void check_size(const char* name, const Placement& placement, std::int64_t element_bytes) {
+  if (placement.size() > (std::int64_t{1} << 50) / element_bytes) {
+    refuse("{} with extents {}, halo {} and padding {} needs more than 2^50 bytes", name,
+           to_string(placement.decomposition().extents()), to_string(placement.options().halo),
+           to_string(placement.options().padding));
+  }
+}
 
 Blueprint::Blueprint(Site& site, const Request& request)
     : name(request.name),
-      contract{{request.producer != nullptr ? 0 : request.from.size(), request.element_bytes},
-               {request.to.size(), request.element_bytes},
-               request.single_span,
-               request.workspace == nullptr},
       health(site, name, request.kin),
+      wiring(wire(site, request.schedule, request.from, request.to, request.element_bytes,
+                  request.sync.value_or(*site.options.sync))),
       workspace(request.workspace),
+      needs_host(!wiring.network.empty() && site.carrier.abilities().needs_host),
       description(describe(site, request)) {
-  Wiring wiring = wire(site, request.schedule, request.from, request.to, request.element_bytes,
-                       request.sync.value_or(*site.options.sync));
   wiring.producer = request.producer;
-  parked_bytes = wiring.parked_bytes;
-  needs_host = !wiring.network.empty() && site.carrier.abilities().needs_host;
-  info.fields_per_round = fields_per_round(site.world, request, parked_bytes);
-  info.workspace_bytes = workspace ? info.fields_per_round * parked_bytes : 0;
+  info.fields_per_round = fields_per_round(site.world, request, wiring.parked_bytes);
+  info.workspace_bytes = workspace ? info.fields_per_round * wiring.parked_bytes : 0;
+  info.scratch_bytes = wiring.scratch_bytes;
   info.sent_bytes = wiring.sent_bytes;
   info.network_peers = static_cast<int>(wiring.network.size());
+  contract = {.in = {request.producer != nullptr ? 0 : request.from.size(), request.element_bytes},
+              .out = {request.to.size(), request.element_bytes},
+              .single_span = request.single_span,
+              .symmetric_only = workspace == nullptr,
+              .is_written_to = false,
+              .scratch_bytes = info.scratch_bytes,
+              .fields_per_round = info.fields_per_round};
   for (const Peer& peer : wiring.direct) {
-    is_written_to |= !peer.receives.empty();
+    contract.is_written_to |= !peer.receives.empty();
     info.direct_peers += peer.sends.empty() && peer.receives.empty() ? 0 : 1;
   }
 
@@ -76,9 +107,37 @@ Blueprint::Blueprint(Site& site, const Request& request)
   group::all_or_none(site.world, name, [&] {
     const auto make_direct = site.on_device() ? make_device_direct : make_host_direct;
     direct = make_direct(site, wiring, health, std::move(ports));
-    unloading = prepare(site, unloading_batches(wiring), parked_bytes, health.tally());
+    stridings.push_back(
+        {request.from, request.to, contract, prepare_unloading(site, wiring, health)});
     if (site.on_device()) streams = std::make_unique<Streams>();
+    if (request.exit_on_failure) exit_guard.emplace(site, health.status(), name);
   });
+}
+
+std::size_t Blueprint::find_striding(const Placement& from, const Placement& to) const {
+  const Striding& planned = stridings.front();
+  const bool is_halo = contract.single_span;
+  check_restriding(is_halo ? "layout" : "from", planned.from, from, wiring.element_bytes, is_halo);
+  check_restriding("to", planned.to, to, wiring.element_bytes, false);
+  const auto found = std::ranges::find_if(stridings, [&](const Striding& known) {
+    return have_same_margins(known.from, from) && have_same_margins(known.to, to);
+  });
+  return found - stridings.begin();
+}
+
+void Blueprint::add_striding(const Site& site, const Placement& from, const Placement& to) {
+  const Wiring here = restrided(wiring, from, to);
+  network->add_striding(site, here);
+  direct->add_striding(site, here);
+
+  const geometry::View planned = stridings.front().to.view(to.box());
+  const geometry::View actual = to.view(to.box());
+  Contract amended = contract;
+  amended.in.elements = from.size();
+  amended.out.elements = to.size();
+  amended.is_restrided =
+      to.size() > 0 && (actual.offset != planned.offset || actual.strides != planned.strides);
+  stridings.push_back({from, to, amended, prepare_unloading(site, here, health)});
 }
 
 }  // namespace gridloom::exchange

@@ -4,14 +4,17 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <gridloom/plan.hpp>
 
 #include "exchange/admission.hpp"
+#include "exchange/guards.hpp"
 #include "exchange/health.hpp"
 #include "exchange/producer.hpp"
 #include "exchange/route.hpp"
 #include "exchange/streams.hpp"
+#include "exchange/wiring.hpp"
 #include "exchange/workspace.hpp"
 #include "geometry/placement.hpp"
 #include "geometry/schedule.hpp"
@@ -35,27 +38,50 @@ struct Request {
   Producer* producer = nullptr;
   /// A plan whose calls never overlap with this one's. On a GPU each fails when the other does.
   const Health* kin = nullptr;
+  int max_fields = copy::max_fields;
+  bool exit_on_failure = false;
+};
+
+/// Refuses a placement whose offsets would not fit a signal word.
+void check_size(const char* name, const geometry::Placement& placement, std::int64_t element_bytes);
+
+/// One way in which this rank stores the spans of a call.
+struct Striding {
+  geometry::Placement from;
+  geometry::Placement to;
+  Contract contract;
+  std::unique_ptr<copy::Batches> unloading;
 };
 
 struct Blueprint {
-  /// The batches of `unloading`, which copy parked blocks to the output.
+  /// The batches of `Striding::unloading`, which copy parked blocks to the output.
   enum Unload { direct_blocks, all_blocks };
 
   /// Collective.
   Blueprint(Site& site, const Request& request);
 
+  /// Refuses placements that differ from the planned ones by more than peers can ignore. Otherwise
+  /// returns their place in `stridings`, which is its size if they are new.
+  [[nodiscard]] std::size_t find_striding(const geometry::Placement& from,
+                                          const geometry::Placement& to) const;
+  /// Not collective. If it throws, the plan is of no more use.
+  void add_striding(const Site& site, const geometry::Placement& from,
+                    const geometry::Placement& to);
+
   std::string name;
-  Contract contract;
   Health health;
+  std::optional<ExitGuard> exit_guard;
+  // As planned.
+  Wiring wiring;
+  Contract contract;
   std::shared_ptr<Workspace> workspace;
-  std::int64_t parked_bytes = 0;
-  /// Whether peers write into this rank's memory.
-  bool is_written_to = false;
   /// Whether a call needs the host until it is complete.
   bool needs_host = false;
   std::unique_ptr<Route> network;
   std::unique_ptr<Route> direct;
-  std::unique_ptr<copy::Batches> unloading;
+  /// The planned one comes first. None is ever dropped: enqueued calls and graphs read their
+  /// tables, and freeing GPU memory would wait for the device.
+  std::vector<Striding> stridings;
   std::unique_ptr<Streams> streams;  ///< Null on the host.
   PlanInfo info;
   std::string description;

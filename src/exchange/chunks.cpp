@@ -23,9 +23,7 @@ std::int64_t cells_per_chunk(const std::vector<Transfer>& transfers, std::int64_
                              std::int64_t chunk_bytes) {
   std::int64_t cells = chunk_bytes / element_bytes;
   if (transfers.size() != 1) return cells;
-  const Transfer& only = transfers.front();
-  for (const View& view : {only.from, only.to}) {
-    const std::int64_t run = dense_cells(only.extents, order_of(only.from), view);
+  for (const std::int64_t run : transfers.front().runs) {
     if (run * element_bytes >= chunk_bytes / 4) cells = std::min(cells, run);
   }
   return cells;

@@ -1,6 +1,7 @@
 #include "exchange/conveyor.hpp"
 
 #include <array>
+#include <utility>
 
 #include "geometry/cut.hpp"
 
@@ -68,39 +69,54 @@ Depot::Depot(Site& site, const Wiring& wiring, int most_fields, const std::strin
                              [&](std::int64_t mine) { return site.world.max(mine); })),
       block(site.heap.allocate(layout.bytes(), subject)) {}
 
-Conveyor::Conveyor(const Site& site, const Wiring& wiring, const Health& health, const Depot& depot,
-                   const std::vector<int>& seats)
-    : staging_(depot.block->data()), legs_(std::size_t{2} * depot.layout.rounds) {
-  const Staging& layout = depot.layout;
-  const auto word = [&](std::int64_t at) { return reinterpret_cast<copy::Word*>(staging_ + at); };
-  std::vector<std::vector<gpu::Request>> requests(legs_.size());
-  std::vector<std::vector<gpu::Gate>> gates(legs_.size());
-  for (const int seat : seats) {
+template <class Visit>
+void Conveyor::each_message(const Wiring& wiring, const Visit& visit) const {
+  for (const int seat : seats_) {
     const Peer& peer = wiring.network[seat];
     for (const Way way : {out, in}) {
       const auto chunks =
-          chunks_of(wiring, way == out ? peer.sends : peer.receives, layout.chunk_bytes);
+          chunks_of(wiring, way == out ? peer.sends : peer.receives, layout_.chunk_bytes);
       for (int round = 0; round < std::ssize(chunks); ++round) {
-        const int at = 2 * round + way;
-        const auto slot =
-            way == out ? layout.send_slot(seat, round) : layout.receive_slot(seat, round);
-        const auto flag = way == out ? layout.busy(seat, round) : layout.arrived(seat, round);
-        legs_[at].push_back({peer.rank, seat, peer.seat, bytes_of(wiring, chunks[round])});
-        gates[at].push_back({word(flag), word(layout.told(seat)), word(slot), peer.rank});
-        add_requests(requests[at], wiring, chunks[round], way, slot);
+        visit(seat, way, round, chunks[round],
+              way == out ? layout_.send_slot(seat, round) : layout_.receive_slot(seat, round));
       }
     }
   }
+}
+
+Conveyor::Conveyor(const Site& site, const Wiring& wiring, const Health& health, const Depot& depot,
+                   std::vector<int> seats)
+    : staging_(depot.block->data()),
+      layout_(depot.layout),
+      seats_(std::move(seats)),
+      legs_(std::size_t{2} * layout_.rounds) {
+  const auto word = [&](std::int64_t at) { return reinterpret_cast<copy::Word*>(staging_ + at); };
+  std::vector<std::vector<gpu::Gate>> gates(legs_.size());
+  each_message(wiring, [&](int seat, Way way, int round, const Parts& chunk, std::int64_t slot) {
+    const Peer& peer = wiring.network[seat];
+    const auto flag = way == out ? layout_.busy(seat, round) : layout_.arrived(seat, round);
+    legs_[2 * round + way].push_back({peer.rank, seat, peer.seat, bytes_of(wiring, chunk)});
+    gates[2 * round + way].push_back({word(flag), word(layout_.told(seat)), word(slot), peer.rank});
+  });
 
   for (const std::vector<gpu::Gate>& group : gates) {
     first_gate_.push_back(host_gates_.size());
     host_gates_.insert(host_gates_.end(), group.begin(), group.end());
   }
   const std::array<gpu::Tally, 2> blank{};
-  copies_ = std::make_unique<gpu::TaskTable>(requests);
   gates_ = gpu::upload(host_gates_.data(), host_gates_.size() * sizeof(gpu::Gate));
   guards_ = gpu::upload(blank.data(), sizeof blank);
   launch_ = {.tally = health.tally(), .status = &health.status(), .timeout_ns = site.timeout_ns()};
+  add_striding(wiring);
+}
+
+void Conveyor::add_striding(const Wiring& wiring) {
+  std::vector<std::vector<gpu::Request>> requests(legs_.size());
+  each_message(wiring,
+               [&](int /*seat*/, Way way, int round, const Parts& chunk, std::int64_t slot) {
+                 add_requests(requests[2 * round + way], wiring, chunk, way, slot);
+               });
+  copies_.emplace_back(requests);
 }
 
 gpu::Gates Conveyor::gates_for(Way way, int round, std::uint32_t steps, const Load& load) const {
@@ -126,7 +142,8 @@ void Conveyor::pass_gates(Way way, int round, std::uint32_t steps, const Load& l
 void Conveyor::copy(Way way, int round, std::uint32_t steps, const Load& load,
                     Stream stream) const {
   const gpu::Gates gates = gates_for(way, round, steps, load);
-  gpu::Launch work = copies_->launch_for(2 * round + way);
+  const gpu::TaskTable& table = copies_[load.striding];
+  gpu::Launch work = table.launch_for(2 * round + way);
   work.tally = gates.guard;
   for (const Field& field : load.fields) {
     work.parked_fields |= way == in && field.in_place ? 1U << work.fields : 0;
@@ -134,7 +151,7 @@ void Conveyor::copy(Way way, int round, std::uint32_t steps, const Load& load,
                                              : copy::Buffers{staging_, field.local_target()};
   }
   // A small message is bound by the number of launches, so its copy passes the gates itself.
-  const int blocks = copies_->blocks_for(work);
+  const int blocks = table.blocks_for(work);
   if (blocks <= gpu::max_waiting_blocks) {
     work.gates = gates;
   } else {

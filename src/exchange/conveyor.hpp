@@ -35,6 +35,7 @@ struct Depot {
 struct Load {
   std::span<const Field> fields;
   int signature = 0;
+  std::size_t striding = 0;
 };
 
 /// The chunks of some of the peers. One launch serves all of them, and the launches of one way must
@@ -57,7 +58,10 @@ class Conveyor {
 
   /// `seats` are places in `wiring.network`.
   Conveyor(const Site& site, const Wiring& wiring, const Health& health, const Depot& depot,
-           const std::vector<int>& seats);
+           std::vector<int> seats);
+
+  /// As for a Route.
+  void add_striding(const Wiring& wiring);
 
   [[nodiscard]] const std::vector<Leg>& legs(Way way, int round) const {
     return legs_[2 * round + way];
@@ -73,11 +77,17 @@ class Conveyor {
   [[nodiscard]] copy::gpu::Gates gates_for(Way way, int round, std::uint32_t steps,
                                            const Load& load) const;
 
+  /// Calls `visit(seat, way, round, chunk, slot)` for every message.
+  template <class Visit>
+  void each_message(const Wiring& wiring, const Visit& visit) const;
+
   std::byte* staging_;
+  Staging layout_;
+  std::vector<int> seats_;
+  std::vector<copy::gpu::TaskTable> copies_;  ///< By striding.
   // By round, and then by way.
   std::vector<std::vector<Leg>> legs_;
   std::vector<std::size_t> first_gate_;
-  std::unique_ptr<copy::gpu::TaskTable> copies_;
   device::Buffer gates_;
   std::vector<copy::gpu::Gate> host_gates_;
   device::Buffer guards_;  ///< A tally for each way.

@@ -33,8 +33,6 @@ class DeviceDirect final : public Route {
   DeviceDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
       : ports_(std::move(ports)),
         ports_on_device_(gpu::upload(ports_.all.data(), ports_.all.size() * sizeof(Port))),
-        table_({requests_for(wiring)}),
-        work_(table_.launch_for(0)),
         sent_bytes_(wiring.sent_bytes) {
     work_.ports = reinterpret_cast<const Port*>(ports_on_device_.get());
     work_.port_count = static_cast<int>(ports_.all.size());
@@ -44,9 +42,16 @@ class DeviceDirect final : public Route {
     work_.barrier = wiring.sync == Sync::barrier;
     work_.watched = site.time_sliced && work_.port_count > 0;
     if (work_.watched) guard_.emplace(health.status(), ports_.all, *site.options.timeout);
+    add_striding(site, wiring);
+  }
+
+  void add_striding(const Site& /*site*/, const Wiring& wiring) override {
+    tables_.push_back(gpu::TaskTable({requests_for(wiring)}));
   }
 
   void begin(const Round& round) override {
+    const gpu::TaskTable& table = tables_[round.striding];
+    work_ = table.launch_for(0, work_);
     work_.fields = round.count;
     work_.signature = round.signature;
     work_.parked_fields = 0;
@@ -57,7 +62,7 @@ class DeviceDirect final : public Route {
       work_.landings[f] = round.landing(f);
     }
 
-    const int blocks = table_.blocks_for(work_);
+    const int blocks = table.blocks_for(work_);
     const auto launch = [&](std::uint32_t steps, int block_count) {
       work_.steps = steps;
       gpu::launch(work_, block_count, round.stream);
@@ -87,7 +92,7 @@ class DeviceDirect final : public Route {
  private:
   Ports ports_;
   device::Buffer ports_on_device_;
-  gpu::TaskTable table_;
+  std::vector<gpu::TaskTable> tables_;  ///< By striding.
   gpu::Launch work_;
   std::int64_t sent_bytes_;
   std::optional<WaitGuard> guard_;

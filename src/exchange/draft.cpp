@@ -1,10 +1,12 @@
 #include "exchange/draft.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
 #include "geometry/boxes.hpp"
+#include "geometry/cut.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::exchange {
@@ -13,8 +15,14 @@ namespace {
 using geometry::Link;
 using geometry::Piece;
 
-/// Each parked block starts where wide accesses are aligned.
-std::int64_t parked_cells(const Piece& piece) { return round_up(piece.to.volume(), 16); }
+/// Parks `piece` after the first `cells`, and returns where it starts. It is aligned as far as its
+/// own size is, which is all that wide accesses can use. So blocks of one size leave no gaps, and a
+/// transpose between pencils needs hardly more room than its output has cells.
+std::int64_t park(const Piece& piece, std::int64_t& cells) {
+  const std::int64_t start = round_up(cells, std::gcd<std::int64_t>(piece.to.volume(), 16));
+  cells = start + piece.to.volume();
+  return start;
+}
 
 std::vector<Transfer> transfers(const std::vector<Piece>& pieces, const Introduction& sender,
                                 const Introduction& receiver, const Order& order) {
@@ -22,9 +30,16 @@ std::vector<Transfer> transfers(const std::vector<Piece>& pieces, const Introduc
   std::int64_t parking = receiver.parking;
   for (const Piece& piece : pieces) {
     const Extents extents = piece.to.extents();
-    all.push_back({extents, sender.input.view(piece.from), receiver.output.view(piece.to),
-                   geometry::dense_view(extents, order, parking), piece.from.lo});
-    parking += parked_cells(piece);
+    const geometry::View from = sender.input.view(piece.from);
+    const geometry::View to = receiver.output.view(piece.to);
+    all.push_back(
+        {extents,
+         from,
+         to,
+         geometry::dense_view(extents, order, park(piece, parking)),
+         piece.from.lo,
+         piece.to.lo,
+         {dense_cells(extents, order_of(from), from), dense_cells(extents, order_of(from), to)}});
   }
   return all;
 }
@@ -57,7 +72,7 @@ Draft::Draft(geometry::Schedule schedule, const geometry::Placement& from,
     int& seats = is_direct(link.peer) ? direct_seats : network_seats;
     peers_.push_back(link.peer);
     mine_.push_back({Storage(from), Storage(to), parked_cells_, link.peer != rank_ ? seats++ : 0});
-    for (const Piece& piece : link.receives) parked_cells_ += parked_cells(piece);
+    for (const Piece& piece : link.receives) park(piece, parked_cells_);
   }
 }
 
@@ -69,7 +84,8 @@ Wiring Draft::complete(const std::vector<Introduction>& theirs, std::int64_t ele
   Wiring wiring;
   wiring.element_bytes = element_bytes;
   wiring.sync = sync_;
-  wiring.parked_bytes = round_up(parked_cells_ * element_bytes, 256);
+  wiring.scratch_bytes = parked_cells_ * element_bytes;
+  wiring.parked_bytes = round_up(wiring.scratch_bytes, 256);
   for (std::size_t i = 0; i < schedule_.size(); ++i) {
     const Link& link = schedule_[i];
     Peer peer{link.peer, transfers(link.sends, mine_[i], theirs[i], parking_order_),

@@ -1,6 +1,7 @@
 #include "exchange/executor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/fail.hpp"
 
@@ -17,6 +18,10 @@ const std::shared_ptr<Queue>& enqueuing_order() {
   return queue;
 }
 
+[[noreturn]] void refuse_in_flight() {
+  fail(ErrorKind::invalid_state, "a call is still in flight; finish it first");
+}
+
 }  // namespace
 
 Executor::Executor(Site& site, const Request& request) : site_(site), plan_(site, request) {
@@ -29,7 +34,7 @@ bool Executor::step() {
   while (active_) {
     if (!in_round_) {
       if (enqueuing_ && !enqueuing_->admits(this)) break;
-      if (parks_ && !plan_.workspace->queue().admits(this)) break;
+      if (needs_workspace() && !plan_.workspace->queue().admits(this)) break;
       begin_round();
       plan_.network->begin(round_);
       plan_.direct->begin(round_);  // Posts every ready signal before anything waits for one.
@@ -47,16 +52,35 @@ bool Executor::step() {
   return moved;
 }
 
+void Executor::restride(const geometry::Placement& from, const geometry::Placement& to) {
+  const std::size_t index = on_behalf_of(plan_.name.c_str(), site_.world.rank(), [&] {
+    if (started_) refuse_in_flight();
+    return plan_.find_striding(from, to);
+  });
+  if (index == plan_.stridings.size()) {
+    if (error_) return;  // The next call raises it, and still answers the peers.
+    try {
+      // Allocating on a GPU may wait for enqueued calls. Those need only that peers make them too,
+      // once none of them needs this thread any more. No kernel is new, and nothing is freed.
+      if (plan_.streams) group::complete_all();
+      plan_.add_striding(site_, from, to);
+    } catch (...) {
+      plan_.health.begin_call();
+      fail({Verdict::broken, site_.world.rank()}, current_error());
+      raise_if_failed();
+    }
+  }
+  round_.striding = index;
+}
+
 void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside,
                      bool continues) {
   hear_from_gpu();
   if (error_) refuse_call(in.size(), stream);
   try {
-    if (started_) {
-      gridloom::fail(ErrorKind::invalid_state, "a call is still in flight; finish it first");
-    }
+    if (started_) refuse_in_flight();
     plan_.health.begin_call();
-    admit(site_, plan_.contract, in, out, fields_);
+    scratch_ = admit(site_, striding().contract, in, out, fields_, std::exchange(lent_, {}));
     round_.stream = caller_ = stream;
     if (plan_.streams) {
       const std::uint64_t capture = device::capture_id(stream);
@@ -73,9 +97,8 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
     refuse_call(in.size(), stream);
   }
 
-  for (Field& field : fields_) field.parks_direct &= field.in_place || plan_.is_written_to;
-  parks_ = std::any_of(fields_.begin(), fields_.end(), [](auto& f) { return f.parks_direct; });
-  if (parks_) plan_.workspace->queue().join(this);
+  parks_ = std::ranges::any_of(fields_, &Field::parks_direct);
+  if (needs_workspace()) plan_.workspace->queue().join(this);
   next_field_ = 0;
   continues_ = continues;
   started_ = active_ = true;
@@ -109,7 +132,7 @@ void Executor::size_round(Round& round, std::size_t fields_left) const {
 }
 
 void Executor::begin_round() {
-  if (parks_ && next_field_ == 0) {
+  if (needs_workspace() && next_field_ == 0) {
     parking_ = plan_.workspace->block();
     if (plan_.streams)
       plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
@@ -118,8 +141,9 @@ void Executor::begin_round() {
   for (int f = 0; f < round_.count; ++f) {
     Field& field = round_.fields[f] = fields_[next_field_++];
     if (field.parks_direct) {
-      field.parking = parking_->data() + f * plan_.parked_bytes;
-      field.offset = site_.heap.offset_of(field.parking, plan_.parked_bytes).value_or(0);
+      field.parking = needs_workspace() ? parking_->data() + f * plan_.wiring.parked_bytes
+                                        : scratch_ + f * plan_.wiring.scratch_bytes;
+      field.offset = site_.heap.offset_of(field.parking, plan_.wiring.scratch_bytes).value_or(0);
     }
   }
   in_round_ = true;
@@ -134,15 +158,15 @@ void Executor::unload() {
       if (field.parks_direct && field.in_place == in_place)
         buffers[count++] = {field.parking, field.out};
     }
-    plan_.unloading->run(in_place ? Blueprint::all_blocks : Blueprint::direct_blocks,
-                         std::span(buffers).first(count), round_.stream);
+    striding().unloading->run(in_place ? Blueprint::all_blocks : Blueprint::direct_blocks,
+                              std::span(buffers).first(count), round_.stream);
   }
 }
 
 void Executor::complete() {
   active_ = in_round_ = false;
   if (enqueuing_) enqueuing_->leave(this);
-  if (parks_) plan_.workspace->queue().leave(this);
+  if (needs_workspace()) plan_.workspace->queue().leave(this);
   const auto parking = std::move(parking_);
   if (!plan_.streams) return;
 
@@ -205,6 +229,7 @@ void Executor::fail(Verdict verdict, const Error& error) noexcept {
   }
   plan_.direct->abandon(verdict);
   plan_.network->abandon(verdict);
+  if (plan_.exit_guard) plan_.exit_guard->judge(verdict);
 }
 
 void Executor::fail(Verdict verdict) noexcept {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <gridloom/plan.hpp>
@@ -18,6 +19,12 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   Executor(Site& site, const Request& request);
 
   [[nodiscard]] const Blueprint& plan() const { return plan_; }
+
+  // Neither of these is collective.
+  /// Later calls find their spans stored as `from` and `to` say.
+  void restride(const geometry::Placement& from, const geometry::Placement& to);
+  /// The next call parks in `scratch`, if it can.
+  void lend(std::span<std::byte> scratch) { lent_ = scratch; }
 
   /// On a GPU, a call that runs `beside` leaves `stream` free until `finish`. A call that
   /// `continues` leaves more fields to the next, and its peers must say so too.
@@ -43,6 +50,9 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   [[nodiscard]] bool is_active() const noexcept override { return active_; }
 
  private:
+  [[nodiscard]] const Striding& striding() const { return plan_.stridings[round_.striding]; }
+  [[nodiscard]] bool needs_workspace() const { return parks_ && scratch_ == nullptr; }
+
   bool step();
   void begin_round();
   void size_round(Round& round, std::size_t fields_left) const;
@@ -59,6 +69,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   Blueprint plan_;
   std::optional<Error> error_;
   copy::Verdict verdict_;
+  std::span<std::byte> lent_;
 
   // The call in flight.
   bool started_ = false;  ///< From `start` to `finish`.
@@ -72,6 +83,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   group::Patience patience_;
   std::shared_ptr<Queue> enqueuing_;  ///< Null on the host.
   bool parks_ = false;
+  std::byte* scratch_ = nullptr;  ///< Where, if not in the workspace.
   std::shared_ptr<symmetric::Block> parking_;
   /// A graph keeps the addresses that it captured, even after the workspace has grown.
   std::vector<std::shared_ptr<symmetric::Block>> captured_parking_;

@@ -72,4 +72,21 @@ void VendorGuard::look() {
   std::_Exit(EXIT_FAILURE);
 }
 
+ExitGuard::ExitGuard(const Site& site, const gpu::Status& status, const std::string& plan)
+    : rank_(site.world.rank()),
+      timeout_(*site.options.timeout),
+      subject_(fmt::format("{} on rank {}", plan, rank_)) {
+  if (!site.on_device()) return;
+  watch_.emplace([this, &status] { judge(Verdict::from(load_acquire(status.verdict))); });
+}
+
+void ExitGuard::judge(Verdict verdict) const {
+  const bool is_own_doing = verdict.culprit == rank_ && verdict.cause != Verdict::absent &&
+                            verdict.cause != Verdict::field_count;
+  if (verdict.cause == Verdict::none || is_own_doing) return;
+  fmt::print(stderr, "gridloom: {}: {}. The job ends.\n", subject_,
+             explain(verdict, rank_, timeout_).what());
+  std::_Exit(EXIT_FAILURE);
+}
+
 }  // namespace gridloom::exchange

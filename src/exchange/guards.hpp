@@ -2,10 +2,12 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "copy/gpu/launch.hpp"
+#include "exchange/site.hpp"
 #include "exchange/watchdog.hpp"
 
 namespace gridloom::exchange {
@@ -55,6 +57,21 @@ class VendorGuard {
   double timeout_;
   Stopwatch stopwatch_;
   Watch watch_;
+};
+
+/// Ends the job when a plan fails, unless that is this rank's own doing, which its call reports.
+class ExitGuard {
+ public:
+  /// On a GPU it watches `status`, since the program may never make another call.
+  ExitGuard(const Site& site, const copy::gpu::Status& status, const std::string& plan);
+
+  void judge(copy::Verdict verdict) const;
+
+ private:
+  int rank_;
+  double timeout_;
+  std::string subject_;
+  std::optional<Watch> watch_;
 };
 
 }  // namespace gridloom::exchange

@@ -39,6 +39,11 @@ class HostDirect final : public Route {
         barrier_(wiring.sync == Sync::barrier),
         producer_(wiring.producer),
         peers_(wiring.direct.size()) {
+    add_striding(site, wiring);
+  }
+
+  // Every striding comes to the same slices.
+  void add_striding(const Site& site, const Wiring& wiring) override {
     // Between slices, other peers and the network get their turn.
     const std::int64_t slice_bytes = mib * site.pool.size();
     const auto tiles = producer_ != nullptr ? producer_->tiles() : std::vector<Producer::Tile>();
@@ -51,7 +56,7 @@ class HostDirect final : public Route {
     for (std::size_t p = 0; p < peers_.size(); ++p) {
       peers_[p].slices = add_slices(wiring, slice(wiring.direct[p].sends), batches);
     }
-    copies_ = prepare(site, batches, wiring.sent_bytes, nullptr);
+    copies_.push_back(prepare(site, batches, wiring.sent_bytes, nullptr));
   }
 
   void begin(const Round& round) override {
@@ -161,7 +166,7 @@ class HostDirect final : public Route {
 
   void write(const Slices& slices, int field, std::byte* to, bool parked) const {
     const copy::Buffers buffers{producer_ != nullptr ? tile_ : round_->fields[field].in, to};
-    copies_->run(2 * slices.next + (parked ? 1 : 0), {&buffers, 1}, {});
+    copies_[round_->striding]->run(2 * slices.next + (parked ? 1 : 0), {&buffers, 1}, {});
   }
 
   /// A peer cannot complete a call before it is written to, so any verdict concerns this call.
@@ -225,7 +230,7 @@ class HostDirect final : public Route {
   Producer* producer_;
   std::size_t produced_ = 0;
   const std::byte* tile_ = nullptr;
-  std::unique_ptr<copy::Batches> copies_;
+  std::vector<std::unique_ptr<copy::Batches>> copies_;  ///< By striding.
   const Round* round_ = nullptr;
   Slices own_;
   std::vector<Progress> peers_;

@@ -43,6 +43,10 @@ class LockstepNetwork final : public StagedRoute {
     });
   }
 
+  void add_striding(const Site& /*site*/, const Wiring& wiring) override {
+    conveyor_->add_striding(wiring);
+  }
+
   // The plan has failed, so the gates put its verdict in the seals, and nothing is copied.
   void attend(const Round& round) override {
     begin(round);

@@ -5,6 +5,7 @@ namespace {
 
 class NoNetwork final : public Route {
  public:
+  void add_striding(const Site& /*site*/, const Wiring& /*wiring*/) override {}
   void begin(const Round& /*round*/) override {}
 };
 

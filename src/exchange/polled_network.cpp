@@ -12,17 +12,16 @@ namespace {
 /// stream of their own, so that no waiting kernel holds them up.
 class Lane {
  public:
-  Lane() = default;
-  Lane(std::unique_ptr<copy::Batches> copies, int slots, bool on_device)
-      : copies_(std::move(copies)) {
+  Lane(int slots, bool on_device) {
     if (!on_device || slots == 0) return;
     stream_ = device::make_stream();
     for (int slot = 0; slot < slots; ++slot) events_.push_back(device::make_event());
   }
 
-  void copy(int slot, std::size_t batch, std::span<const copy::Buffers> fields) const {
+  void copy(int slot, const copy::Batches& copies, std::size_t batch,
+            std::span<const copy::Buffers> fields) const {
     if (fields.empty()) return;
-    copies_->run(batch, fields, device::stream_of(stream_));
+    copies.run(batch, fields, device::stream_of(stream_));
     if (stream_) device::record(events_[slot], device::stream_of(stream_));
   }
 
@@ -35,25 +34,35 @@ class Lane {
   }
 
  private:
-  std::unique_ptr<copy::Batches> copies_;
   device::OwnedStream stream_;
   std::vector<device::Event> events_;
+};
+
+/// One direction's chunks under one striding. Only where they lie differs from the planned ones.
+struct Prepared {
+  std::vector<Chunk> chunks;
+  std::unique_ptr<copy::Batches> copies;
 };
 
 class PolledNetwork final : public Route {
  public:
   PolledNetwork(Site& site, const Wiring& wiring, Health& health, int most_fields,
-                const Chunks& sends, const Chunks& receives, std::int64_t chunk_bytes)
+                std::int64_t chunk_bytes)
       : health_(health),
         any_address_(site.carrier.abilities().any_address),
-        out_(sends.all, chunk_bytes, most_fields),
-        in_(receives.all, chunk_bytes, most_fields) {
+        chunk_bytes_(chunk_bytes),
+        out_(sends_.emplace_back(prepare_sends(site, wiring)).chunks, chunk_bytes, most_fields),
+        in_(receives_.emplace_back(prepare_receives(site, wiring)).chunks, chunk_bytes,
+            most_fields),
+        packing_(out_.slots(), site.on_device()),
+        unpacking_(in_.slots(), site.on_device()) {
     for (const Peer& peer : wiring.network) peers_.push_back(peer.rank);
-    if (peers_.empty()) return;
-    packing_ = {prepare(site, sends.batches, 0, nullptr), out_.slots(), site.on_device()};
-    unpacking_ = {prepare(site, receives.batches, wiring.sent_bytes, health.tally()), in_.slots(),
-                  site.on_device()};
-    if (site.on_device()) reached_ = device::make_event();
+    if (site.on_device() && !peers_.empty()) reached_ = device::make_event();
+  }
+
+  void add_striding(const Site& site, const Wiring& wiring) override {
+    sends_.push_back(prepare_sends(site, wiring));
+    receives_.push_back(prepare_receives(site, wiring));
   }
 
   void open(transport::Carrier& carrier) {
@@ -108,6 +117,21 @@ class PolledNetwork final : public Route {
   [[nodiscard]] std::int64_t staging_bytes() const override { return staging_bytes_of(out_, in_); }
 
  private:
+  [[nodiscard]] Prepared prepare_sends(const Site& site, const Wiring& wiring) const {
+    Chunks chunks = chunks_to_send(wiring, chunk_bytes_, site.world.rank(), site.world.size());
+    return {std::move(chunks.all), prepare(site, chunks.batches, 0, nullptr)};
+  }
+
+  [[nodiscard]] Prepared prepare_receives(const Site& site, const Wiring& wiring) const {
+    Chunks chunks = chunks_to_receive(wiring, chunk_bytes_, site.world.rank(), site.world.size());
+    return {std::move(chunks.all),
+            prepare(site, chunks.batches, wiring.sent_bytes, health_.tally())};
+  }
+
+  [[nodiscard]] const Prepared& prepared(const Ring& ring) const {
+    return (&ring == &out_ ? sends_ : receives_)[round_->striding];
+  }
+
   [[nodiscard]] transport::Message message(const Ring& ring, int slot) const {
     return {ring.chunk(slot).peer, ring.chunk(slot).bytes * ring.parcel(slot).fields,
             round_->signature};
@@ -117,9 +141,9 @@ class PolledNetwork final : public Route {
   /// and in a slot they are safe from the caller if the plan fails.
   [[nodiscard]] std::optional<std::int64_t> shortcut(const Ring& ring, int slot,
                                                      bool parked) const {
-    const bool worthwhile = ring.parcel(slot).fields == 1 && ring.chunk(slot).bytes >= 16 * kib;
-    return any_address_ && worthwhile ? ring.chunk(slot).contiguous_at[parked ? 1 : 0]
-                                      : std::nullopt;
+    const Chunk& chunk = prepared(ring).chunks[ring.parcel(slot).chunk];
+    const bool worthwhile = ring.parcel(slot).fields == 1 && chunk.bytes >= 16 * kib;
+    return any_address_ && worthwhile ? chunk.contiguous_at[parked ? 1 : 0] : std::nullopt;
   }
 
   [[nodiscard]] const Field& field(const Ring& ring, int slot, int f = 0) const {
@@ -133,7 +157,8 @@ class PolledNetwork final : public Route {
       buffers[f] = {field(out_, slot, f).in,
                     channel_->send_buffer(slot) + f * out_.chunk(slot).bytes};
     }
-    packing_.copy(slot, parcel.chunk, std::span(buffers).first(parcel.fields));
+    packing_.copy(slot, *prepared(out_).copies, parcel.chunk,
+                  std::span(buffers).first(parcel.fields));
   }
 
   void unpack(int slot) const {
@@ -146,7 +171,8 @@ class PolledNetwork final : public Route {
         buffers[count++] = {channel_->receive_buffer(slot) + f * in_.chunk(slot).bytes,
                             field(in_, slot, f).local_target()};
       }
-      unpacking_.copy(slot, 2 * parcel.chunk + (parked ? 1 : 0), std::span(buffers).first(count));
+      unpacking_.copy(slot, *prepared(in_).copies, 2 * parcel.chunk + (parked ? 1 : 0),
+                      std::span(buffers).first(count));
     }
   }
 
@@ -196,7 +222,11 @@ class PolledNetwork final : public Route {
 
   Health& health_;
   bool any_address_;
+  std::int64_t chunk_bytes_;
   std::vector<int> peers_;
+  // By striding.
+  std::vector<Prepared> sends_;
+  std::vector<Prepared> receives_;
   Ring out_;
   Ring in_;
   Lane packing_;
@@ -213,13 +243,9 @@ std::unique_ptr<Route> make_polled_network(Site& site, const Wiring& wiring, Hea
                                            int most_fields, const std::string& subject) {
   const std::int64_t asked = *site.options.chunk_bytes;
   const std::int64_t chunk_bytes = asked > 0 ? asked : site.carrier.abilities().chunk_bytes;
-  const int rank = site.world.rank();
-  const int ranks = site.world.size();
   std::unique_ptr<PolledNetwork> route;
   group::all_or_none(site.world, subject, [&] {
-    route = std::make_unique<PolledNetwork>(
-        site, wiring, health, most_fields, chunks_to_send(wiring, chunk_bytes, rank, ranks),
-        chunks_to_receive(wiring, chunk_bytes, rank, ranks), chunk_bytes);
+    route = std::make_unique<PolledNetwork>(site, wiring, health, most_fields, chunk_bytes);
   });
   route->open(site.carrier);
   return route;

@@ -11,6 +11,9 @@
 
 namespace gridloom::exchange {
 
+struct Site;
+struct Wiring;
+
 /// One field of a call.
 struct Field {
   const std::byte* in = nullptr;
@@ -35,6 +38,8 @@ struct Round {
   /// find out by it, before they write.
   int signature = 0;
   Stream stream{};
+  /// How this rank's spans are stored: 0 as planned, and then in the order of `add_striding`.
+  std::size_t striding = 0;
 
   [[nodiscard]] copy::Word landing(int field) const {
     return copy::Landing{fields[field].offset, fields[field].parks_direct, signature}.word();
@@ -51,6 +56,9 @@ struct Failure {
 class Route {
  public:
   virtual ~Route() = default;
+
+  /// Prepares the same copies for `wiring`, which is the planned one restrided. Not collective.
+  virtual void add_striding(const Site& site, const Wiring& wiring) = 0;
 
   /// `round` stays as it is until the route is done.
   virtual void begin(const Round& round) = 0;

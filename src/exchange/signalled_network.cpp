@@ -46,6 +46,10 @@ class SignalledNetwork final : public StagedRoute {
     }
   }
 
+  void add_striding(const Site& /*site*/, const Wiring& wiring) override {
+    for (Lane& lane : lanes_) lane.conveyor.add_striding(wiring);
+  }
+
   void take_leave(copy::Verdict verdict, Stream stream) override {
     remote_->quiet(stream);  // The verdict must not overtake an earlier call's data.
     for (transport::Put farewell : farewells_) {

@@ -57,7 +57,7 @@ class StagedRoute : public Route {
 
   [[nodiscard]] Load load_from(int first) const {
     const int count = std::min(layout().fields, round_->count - first);
-    return {std::span(round_->fields).subspan(first, count), round_->signature};
+    return {std::span(round_->fields).subspan(first, count), round_->signature, round_->striding};
   }
 
   Depot depot_;

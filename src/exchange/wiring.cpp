@@ -26,6 +26,24 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
   return groups;
 }
 
+Wiring restrided(Wiring planned, const geometry::Placement& from, const geometry::Placement& to) {
+  const auto read = [&](std::vector<Transfer>& blocks) {
+    for (Transfer& block : blocks) block.from = from.view({block.corner, block.corner});
+  };
+  const auto write = [&](std::vector<Transfer>& blocks) {
+    for (Transfer& block : blocks) block.to = to.view({block.destination, block.destination});
+  };
+  read(planned.own);
+  write(planned.own);
+  for (std::vector<Peer>* peers : {&planned.direct, &planned.network}) {
+    for (Peer& peer : *peers) {
+      read(peer.sends);
+      write(peer.receives);
+    }
+  }
+  return planned;
+}
+
 Wiring wire(const Site& site, geometry::Schedule schedule, const geometry::Placement& from,
             const geometry::Placement& to, std::int64_t element_bytes, Sync sync) {
   const Draft draft(std::move(schedule), from, to, site.heap.mapped_ranks(), sync);

@@ -1,6 +1,7 @@
 // A schedule with both ends' memory filled in.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -12,13 +13,16 @@
 
 namespace gridloom::exchange {
 
-/// One block. Its sender and its receiver hold equal copies.
+/// One block. Its sender and its receiver hold equal copies, until either is `restrided`.
 struct Transfer {
   Extents extents;
   geometry::View from;    ///< In the sender's input.
   geometry::View to;      ///< In the receiver's output.
   geometry::View parked;  ///< In the receiver's workspace.
   Extents corner{};       ///< Of the whole block, in the sender's global coordinates.
+  Extents destination{};  ///< The same, in the receiver's.
+  /// How many cells lie side by side at each end, in the sender's order and as planned.
+  std::array<std::int64_t, 2> runs{};
 
   [[nodiscard]] const geometry::View& target(bool is_parked) const {
     return is_parked ? parked : to;
@@ -52,6 +56,7 @@ struct Wiring {
   std::vector<Peer> network;
   /// The workspace that one field needs, a multiple of 256.
   std::int64_t parked_bytes = 0;
+  std::int64_t scratch_bytes = 0;  ///< The same, before it is rounded up.
   std::int64_t sent_bytes = 0;
   /// If there is one, it takes the place of the input.
   Producer* producer = nullptr;
@@ -65,6 +70,10 @@ struct Wiring {
 /// least one. A sender and a receiver get the same groups.
 std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfers,
                                            std::int64_t most_cells);
+
+/// `planned`, with this rank's end of each block stored as `from` and `to` say. Peers know nothing
+/// of it, and need not: where blocks are cut depends only on memory orders and on `Transfer::runs`.
+Wiring restrided(Wiring planned, const geometry::Placement& from, const geometry::Placement& to);
 
 /// Called on all ranks together. Chooses each peer's route, and learns its strides.
 Wiring wire(const Site& site, geometry::Schedule schedule, const geometry::Placement& from,

@@ -12,6 +12,7 @@ class Trial::AnyPlan {
  public:
   virtual ~AnyPlan() = default;
   virtual Plan& plan() = 0;
+  virtual void restride(const Layout& from, const Layout& to) = 0;
   /// Calls `run` if `whole`, and otherwise `start`.
   virtual void call(bool whole, std::span<const Bytes> in, std::span<const Bytes> out,
                     Stream stream) = 0;
@@ -55,6 +56,13 @@ class PlanOf final : public Trial::AnyPlan {
  public:
   explicit PlanOf(Typed plan) : plan_(std::move(plan)) {}
   Plan& plan() override { return plan_; }
+  void restride(const Layout& from, const Layout& to) override {
+    if constexpr (requires { plan_.restride(to); }) {
+      plan_.restride(to);
+    } else {
+      plan_.restride(from, to);
+    }
+  }
   void call(bool whole, std::span<const Bytes> in, std::span<const Bytes> out,
             Stream stream) override {
     call_plan(plan_, whole, in, out, stream);
@@ -93,6 +101,12 @@ Trial Trial::halo(const Context& context, const Layout& layout, const HaloOption
 
 Trial Trial::with(const Storage& storage) const {
   return {context_, from_, to_, halo_, plan_, storage};
+}
+
+Trial Trial::restrided(const Layout& from, const Layout& to, const Storage& storage) const {
+  Trial trial(context_, from, to, halo_, plan_, storage);
+  plan_->restride(from, to);
+  return trial;
 }
 
 Trial::Trial(Context context, Layout from, Layout to, std::optional<HaloOptions> halo,

@@ -39,6 +39,9 @@ class Trial {
   /// Collective. The same plan on other fields, whose element size must be the same.
   [[nodiscard]] Trial with(const Storage& storage) const;
 
+  /// Collective. The same plan, restrided, on fields that are stored as `from` and `to` say.
+  [[nodiscard]] Trial restrided(const Layout& from, const Layout& to, const Storage& storage) const;
+
   /// Writes the next step's input, and poisons all else.
   void prepare();
   void run(Stream stream = {});

@@ -104,9 +104,8 @@ TaskTable::TaskTable(const std::vector<std::vector<Request>>& groups)
   tasks_ = upload(tasks.data(), tasks.size() * sizeof(Task));
 }
 
-Launch TaskTable::launch_for(std::size_t index) const {
+Launch TaskTable::launch_for(std::size_t index, Launch work) const {
   const Group& group = groups_[index];
-  Launch work;
   work.tasks = reinterpret_cast<const Task*>(tasks_.get()) + group.first_task;
   work.task_count = group.task_count;
   work.tiles = group.tiles;

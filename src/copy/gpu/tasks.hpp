@@ -24,8 +24,8 @@ class TaskTable {
  public:
   explicit TaskTable(const std::vector<std::vector<Request>>& groups);
 
-  /// A launch that writes group `index`, with no fields yet.
-  [[nodiscard]] Launch launch_for(std::size_t index) const;
+  /// `work`, set to write group `index`.
+  [[nodiscard]] Launch launch_for(std::size_t index, Launch work = {}) const;
 
   /// How many blocks copy `work` fastest.
   [[nodiscard]] int blocks_for(const Launch& work) const;
