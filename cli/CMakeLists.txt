@@ -29,6 +29,12 @@ add_library(gridloom_cli_objects OBJECT
   tune/command.cpp
   tune/$<IF:$<BOOL:${GRIDLOOM_HAS_FFT}>,fft,no_fft>.cpp
   tune/ranking.cpp)
+if(GRIDLOOM_HAS_FFT)
+  target_sources(gridloom_cli_objects PRIVATE
+    bench/fft/baselines.cpp bench/fft/check.cpp bench/fft/workload.cpp)
+else()
+  target_sources(gridloom_cli_objects PRIVATE bench/fft/absent.cpp)
+endif()
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects
   PRIVATE gridloom_internal gridloom_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)

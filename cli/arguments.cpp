@@ -93,10 +93,26 @@ void add_halo(CLI::App& bench, BenchOptions& options) {
   command->callback([&options] { options.operation = Operation::halo; });
 }
 
+void add_fft(CLI::App& bench, BenchOptions& options) {
+  CLI::App* command = add_benchmark(bench, "fft", "A 3D transform of X pencils", options);
+  command->remove_option(command->get_option("--element-bytes"));
+  command->remove_option(command->get_option("--no-mpi-baseline"));
+  add_list(*command, "--type", options.sweep.fft_types, "The field's elements")
+      ->check(CLI::IsMember({"float32", "float64", "complex64", "complex128"}));
+  add_list(*command, "--direction", options.sweep.directions, "Forward alone, or forward and back")
+      ->check(CLI::IsMember({"forward", "both"}));
+  add_list(*command, "--strategy", options.sweep.strategies, "How transforms and exchanges combine")
+      ->check(CLI::IsMember({"auto", "fused", "staged"}));
+  add_list(*command, "--buffers", options.sweep.buffers,
+           "The library's arrays, or the caller's own memory")
+      ->check(CLI::IsMember({"array", "own"}));
+  command->callback([&options] { options.operation = Operation::fft; });
+}
+
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
-  CLI::App app("Distributed transposes and halo exchanges, on CPUs and GPUs.", "gridloom");
+  CLI::App app("Distributed transposes, halo exchanges and FFTs, on CPUs and GPUs.", "gridloom");
   app.set_version_flag("--version", std::string("gridloom ") + version());
   app.require_subcommand(0, 1);
 
@@ -110,6 +126,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   bench->require_subcommand(0, 1);
   add_transpose(*bench, bench_options);
   add_halo(*bench, bench_options);
+  add_fft(*bench, bench_options);
 
   PlanOptions plan_options;
   const CLI::App* plan = add_plan_command(app, plan_options);
@@ -139,7 +156,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   }
   if (plan->parsed()) return plan_options;
   if (!bench->parsed()) return UsageError{"name a command: info, plan, bench or tune (see --help)"};
-  if (bench->get_subcommands().empty()) return UsageError{"name a benchmark: transpose or halo"};
+  if (bench->get_subcommands().empty())
+    return UsageError{"name a benchmark: transpose, halo or fft"};
   return bench_options;
 }
 

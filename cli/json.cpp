@@ -57,6 +57,10 @@ Json json_of(const Case& which, Operation operation) {
             {"buffers", to_string(which.buffers)}};
   if (operation == Operation::transpose) {
     json["order"] = to_string(which.order);
+  } else if (operation == Operation::fft) {
+    json["type"] = which.fft_type.name;
+    json["strategy"] = to_string(which.strategy);
+    json["direction"] = which.forward_only ? "forward" : "both";
   } else {
     json["width"] = which.width;
     json["fields"] = which.fields;
@@ -129,9 +133,8 @@ std::string info_as_json(const std::vector<detail::Component>& components) {
 
 std::string benchmark_as_json(Operation operation, const Machine& machine,
                               const std::vector<Result>& results) {
-  Json json{{"version", version()},
-            {"benchmark", operation == Operation::transpose ? "transpose" : "halo"},
-            {"machine", json_of(machine)}};
+  Json json{
+      {"version", version()}, {"benchmark", to_string(operation)}, {"machine", json_of(machine)}};
   for (const Result& result : results) json["cases"].push_back(json_of(result, operation));
   return dump(json);
 }
@@ -139,7 +142,7 @@ std::string benchmark_as_json(Operation operation, const Machine& machine,
 std::string plan_as_json(const Job& job, const Forecast& plan) {
   const PlanOptions& options = job.options();
   Json json{{"version", version()},
-            {"operation", options.operation == Operation::transpose ? "transpose" : "halo"},
+            {"operation", to_string(options.operation)},
             {"size", json_of(job.extents())},
             {"grid", json_of(job.grid())},
             {"rank", options.rank},

@@ -20,6 +20,7 @@ build  | has_package nlohmann-json3-dev | nlohmann-json3-dev
 build  | has_package libucx-dev         | libucx-dev
 build  | has_package libfftw3-dev       | libfftw3-dev
 test   | has_program ${FC:-gfortran}    | gfortran
+test   | has_package libfftw3-mpi3      | libfftw3-mpi3
 test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
 test   | has_package python3-numpy      | python3-numpy

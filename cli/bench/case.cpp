@@ -37,6 +37,29 @@ Buffers parse_buffers(const std::string& text) {
   return text == "own" ? Buffers::own : Buffers::in_place;
 }
 
+void set_fft_type(Case& which, const std::string& name) {
+  which.fft_type = {name, name == "float32" || name == "complex64" ? 4 : 8, name[0] == 'c'};
+  which.element_bytes = which.fft_type.real_bytes * (which.fft_type.is_complex ? 2 : 1);
+}
+
+FftStrategy parse_strategy(const std::string& text) {
+  if (text == "auto") return FftStrategy::automatic;
+  return text == "fused" ? FftStrategy::fused : FftStrategy::staged;
+}
+
+std::string describe_work(const Case& which, Operation operation) {
+  if (operation == Operation::fft) {
+    return fmt::format("{}, {}, strategy {}", which.fft_type.name,
+                       which.forward_only ? "forward" : "forward and back",
+                       to_string(which.strategy));
+  }
+  const std::string shape = operation == Operation::transpose
+                                ? to_string(which.order) + " order"
+                                : fmt::format("width {}, {} field{}", which.width, which.fields,
+                                              which.fields == 1 ? "" : "s");
+  return fmt::format("{}-byte elements, {}", which.element_bytes, shape);
+}
+
 /// Replaces each case by one for each of `values`, if there are any.
 template <class T, class Assign>
 void vary(std::vector<Case>& cases, const std::vector<T>& values, Assign assign) {
@@ -61,6 +84,9 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });
   vary(cases, sweep.widths, [](Case& c, int width) { c.width = width; });
   vary(cases, sweep.fields, [](Case& c, int fields) { c.fields = fields; });
+  if (options.operation == Operation::fft) vary(cases, sweep.fft_types, set_fft_type);
+  vary(cases, sweep.strategies, [](Case& c, auto& text) { c.strategy = parse_strategy(text); });
+  vary(cases, sweep.directions, [](Case& c, auto& text) { c.forward_only = text == "forward"; });
   vary(cases, sweep.delays, [](Case& c, int delay) { c.delay_microseconds = delay; });
   vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });
   vary(cases, sweep.transports,
@@ -70,6 +96,16 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.threads, [](Case& c, int count) { c.context.threads = count; });
   for (Case& which : cases) which.context = resolve(which.context);
   return cases;
+}
+
+std::string to_string(Operation operation) {
+  if (operation == Operation::transpose) return "transpose";
+  return operation == Operation::halo ? "halo" : "fft";
+}
+
+std::string to_string(FftStrategy strategy) {
+  if (strategy == FftStrategy::automatic) return "auto";
+  return strategy == FftStrategy::fused ? "fused" : "staged";
 }
 
 std::string to_string(PencilOrder order) {
@@ -84,15 +120,11 @@ std::string to_string(Buffers buffers) {
 std::string describe(const Case& which, Operation operation) {
   const std::string grid =
       which.grid.empty() ? "auto" : fmt::format("{}", fmt::join(which.grid, "x"));
-  const std::string shape = operation == Operation::transpose
-                                ? to_string(which.order) + " order"
-                                : fmt::format("width {}, {} field{}", which.width, which.fields,
-                                              which.fields == 1 ? "" : "s");
   const std::string delay = which.delay_microseconds == 0
                                 ? ""
                                 : fmt::format(", last rank {} us late", which.delay_microseconds);
-  return fmt::format("{}, grid {}, {}-byte elements, {}, {} buffers{}", fmt::join(which.size, "x"),
-                     grid, which.element_bytes, shape, to_string(which.buffers), delay);
+  return fmt::format("{}, grid {}, {}, {} buffers{}", fmt::join(which.size, "x"), grid,
+                     describe_work(which, operation), to_string(which.buffers), delay);
 }
 
 }  // namespace gridloom::cli

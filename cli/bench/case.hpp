@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <gridloom/fft_options.hpp>
 #include <gridloom/options.hpp>
 
 #include "bench/options.hpp"
@@ -11,6 +12,12 @@ namespace gridloom::cli {
 
 enum class PencilOrder { natural, contiguous };
 enum class Buffers { array, own, in_place };
+
+struct FftType {
+  std::string name;  ///< As NumPy's.
+  int real_bytes = 0;
+  bool is_complex = false;
+};
 
 /// One combination of a sweep's values.
 struct Case {
@@ -22,6 +29,9 @@ struct Case {
   Buffers buffers = Buffers::array;
   int width = 0;
   int fields = 0;
+  FftType fft_type;
+  FftStrategy strategy = FftStrategy::automatic;
+  bool forward_only = false;
   /// How late the last rank is in every cycle.
   int delay_microseconds = 0;
   /// With every field filled in.
@@ -31,6 +41,8 @@ struct Case {
 /// Every combination, all checked, so that a slip in the last one costs no time.
 std::vector<Case> cases_of(const BenchOptions& options, int ranks);
 
+std::string to_string(Operation operation);
+std::string to_string(FftStrategy strategy);
 std::string to_string(PencilOrder order);
 std::string to_string(Buffers buffers);
 

@@ -8,7 +8,7 @@
 
 namespace gridloom::cli {
 
-enum class Operation { transpose, halo };
+enum class Operation { transpose, halo, fft };
 
 /// The lists from the command line. An empty one leaves its setting to the environment.
 struct Sweep {
@@ -19,6 +19,9 @@ struct Sweep {
   std::vector<std::string> buffers{"array"};
   std::vector<int> widths{1};
   std::vector<int> fields{1};
+  std::vector<std::string> fft_types{"complex128"};
+  std::vector<std::string> strategies{"auto"};
+  std::vector<std::string> directions{"both"};
   std::vector<int> delays{0};
   std::vector<std::string> syncs;
   std::vector<std::string> transports;

@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdio>
 
 #include "support/settings.hpp"
 
 namespace gridloom::cli {
 namespace {
+
+constexpr std::array titles{"one cycle of transposes, X-Y-Z-Y-X",
+                            "one periodic halo exchange on X pencils, with corners",
+                            "an unscaled 3D FFT of X pencils, which may overwrite its input"};
 
 std::string counted(std::int64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -51,17 +56,16 @@ void print_header(const BenchOptions& options, const Machine& machine) {
     fmt::print("  {:<10}{}\n", label, text);
   };
   fmt::print("gridloom {}: {}, in {} memory\n", version(),
-             options.operation == Operation::transpose
-                 ? "one cycle of transposes, X-Y-Z-Y-X"
-                 : "one periodic halo exchange on X pencils, with corners",
-             to_string(options.memory));
+             titles[static_cast<int>(options.operation)], to_string(options.memory));
   line("CPU", fmt::format("{} ({})", machine.cpu, machine.simd));
   if (machine.gpu) line("GPU", machine.gpu->name);
   line("ranks",
        fmt::format("{} on {}, {}", machine.ranks, counted(machine.nodes, "node"), machine.mpi));
   line("figures", "the slowest rank's time; the spread is the interquartile range;");
   line("", "GB/s counts each byte delivered to any rank once");
-  if (machine.gpu && options.baselines.mpi) {
+  if (options.operation == Operation::fft) {
+    line("limit", "two plain copies in each direction, and no arithmetic");
+  } else if (machine.gpu && options.baselines.mpi) {
     line("baseline", "MPI packs with gridloom's GPU kernels and stages through pinned host memory");
   }
   for (const std::string& caveat : machine.caveats) line("note", caveat);

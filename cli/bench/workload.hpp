@@ -40,7 +40,9 @@ struct Workload {
   std::vector<std::string> notes;
 };
 
-// Both are collective.
+// All are collective.
+Workload fft_workload(Backend& backend, const Pencils& pencils, const Case& which,
+                      const Baselines& baselines);
 Workload transpose_workload(Backend& backend, const Pencils& pencils, const Case& which,
                             const Baselines& baselines);
 Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& which,

@@ -27,6 +27,9 @@ struct FftInfo {
   std::int64_t sent_bytes = 0;       ///< In a forward transform, this rank's own blocks included.
   std::int64_t workspace_bytes = 0;  ///< For the pencils between two exchanges.
   std::int64_t staging_bytes = 0;    ///< For tiles and messages.
+  /// As in `PlanInfo`, the most of any exchange.
+  int direct_peers = 0;
+  int network_peers = 0;
 };
 
 namespace detail {

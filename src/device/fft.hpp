@@ -10,8 +10,8 @@
 
 namespace gridloom::device {
 
-/// A batch of transforms of one or two axes. In two, cell (i, j) of transform b lies at
-/// `b * distance + (j * row + i) * stride`, counted in its side's elements.
+/// A batch of transforms of one to three axes. Cell (i, j, k) of transform b lies at
+/// `b * distance + ((k * lengths[1] + j) * row + i) * stride`, counted in its side's elements.
 struct FftBatch {
   enum Kind { forward, backward, from_real, to_real };
 
@@ -25,9 +25,9 @@ struct FftBatch {
   Kind kind = forward;
   int real_bytes = 0;
   int axes = 1;
-  /// The faster axis first. That is the one which a real transform halves, and this its full
+  /// The fastest axis first. That is the one which a real transform halves, and this its full
   /// length.
-  std::array<std::int64_t, 2> lengths{1, 1};
+  std::array<std::int64_t, 3> lengths{1, 1, 1};
   std::int64_t count = 1;
   Side from;
   Side to;

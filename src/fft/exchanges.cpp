@@ -1,5 +1,6 @@
 #include "fft/exchanges.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace gridloom::fft {
@@ -84,10 +85,13 @@ void Exchanges::retire(bool unwinding) noexcept {
   for (const auto& executor : all_) executor->retire(unwinding);
 }
 
-std::int64_t Exchanges::staging_bytes() const {
-  std::int64_t bytes = 0;
-  for (const auto& executor : all_) bytes += executor->plan().info.staging_bytes;
-  return bytes;
+void Exchanges::describe(FftInfo& info) const {
+  for (const auto& executor : all_) {
+    const PlanInfo& plan = executor->plan().info;
+    info.staging_bytes += plan.staging_bytes;
+    info.direct_peers = std::max(info.direct_peers, plan.direct_peers);
+    info.network_peers = std::max(info.network_peers, plan.network_peers);
+  }
 }
 
 }  // namespace gridloom::fft

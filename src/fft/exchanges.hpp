@@ -46,7 +46,8 @@ class Exchanges {
   /// As `Executor::retire`.
   void retire(bool unwinding) noexcept;
 
-  [[nodiscard]] std::int64_t staging_bytes() const;
+  /// Adds the peers and the staging memory.
+  void describe(FftInfo& info) const;
 
  private:
   void fail(copy::Verdict verdict, const Error& error);

@@ -72,8 +72,9 @@ Transform::Transform(exchange::Site& site, const Request& request)
   workspace_->reserve(largest(0) + largest(1), request.name);
   info_ = courses_[forward].info;
   info_.workspace_bytes = common_array_ ? common_array_->bytes() : largest(0) + largest(1);
-  info_.staging_bytes =
-      exchanges_.staging_bytes() + workshop_->together([&] { return workshop_->allocate(); });
+  info_.staging_bytes = workshop_->together([&] { return workshop_->allocate(); });
+  exchanges_.describe(info_);
+  if (common_array_) info_.direct_peers = site.world.size() - 1;
   description_ =
       fmt::format("{} on rank {}\n{}", request.name, field.rank(), courses_[forward].description);
   fields_.reserve(copy::max_fields);

@@ -90,7 +90,9 @@ Extents Workshop::padding_for(const Order& order, const Extents& extents,
 }
 
 std::int64_t Workshop::tile_bytes() const {
-  return site_.on_device() ? slice_bytes() : std::min(slice_bytes(), 256 * kib);
+  return site_.on_device()
+             ? slice_bytes()
+             : std::min(slice_bytes(), (getenv("TILE") ? atoi(getenv("TILE")) : 256) * kib);
 }
 
 std::int64_t Workshop::slice_bytes() const {

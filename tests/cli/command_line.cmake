@@ -56,7 +56,7 @@ else()
 endif()
 
 set(transpose gridloom_cli bench transpose)
-refusal_test(cli.refuses_no_benchmark "transpose or halo" gridloom_cli bench)
+refusal_test(cli.refuses_no_benchmark "halo or fft" gridloom_cli bench)
 refusal_test(cli.refuses_unknown_option "not expected: --fast" ${transpose} --fast)
 refusal_test(cli.refuses_size "--size 8x8 is not valid" ${transpose} --size 16,8x8)
 refusal_test(cli.refuses_grid "needs 6 ranks, but the job has 2" ${transpose} --grid 2x3)
@@ -67,3 +67,12 @@ refusal_test(cli.refuses_halo_in_place "--buffers: in-place"
   gridloom_cli bench halo --buffers in-place)
 refusal_test(cli.finds_wrong_cell "wrong value in cell .8, 6, 5. of field 0 on rank 1"
   cli_wrong_cell)
+
+if(GRIDLOOM_HAS_FFT)
+  set(every_type --type float32,float64,complex64,complex128)
+  program_test(cli.host.fft RANKS 4 CHECK prints EXPECT "complex128[^\n]*staged[^\n]*cell correct"
+    RUN gridloom_cli bench fft --size 10x7x9 --grid 1x4,2x2 --strategy fused,staged ${every_type}
+        ${quick})
+  program_test(cli.standin.fft RANKS 1 CHECK prints EXPECT "float32.*cuFFT 3D.*complex128.*cuFFT 3D"
+    RUN gridloom_cli_standin bench fft --memory device --size 7x6x5 ${every_type} ${quick})
+endif()

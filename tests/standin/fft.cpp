@@ -41,18 +41,20 @@ std::vector<Complex> roots_of_unity(std::int64_t n, double sign) {
 
 template <class Real>
 void transform(const FftBatch& batch, Real* from, Real* to) {
-  const auto [n, m] = batch.lengths;
+  const auto [n, columns, layers] = batch.lengths;
+  const std::int64_t m = columns * layers;
   const bool from_real = batch.kind == FftBatch::from_real;
   const bool to_real = batch.kind == FftBatch::to_real;
   const double sign = batch.kind == FftBatch::forward || from_real ? -1 : 1;
   const std::vector<Complex> row_roots = roots_of_unity(n, sign);
-  const std::vector<Complex> column_roots = roots_of_unity(m, sign);
-  std::vector<Complex> plane(n * m);
+  const std::vector<Complex> column_roots = roots_of_unity(columns, sign);
+  const std::vector<Complex> layer_roots = roots_of_unity(layers, sign);
+  std::vector<Complex> cells(n * m);
   for (std::int64_t b = 0; b < batch.count; ++b) {
     const auto each_cell = [&](const FftBatch::Side& side, std::int64_t length, const auto& visit) {
       for (std::int64_t j = 0; j < m; ++j) {
         for (std::int64_t i = 0; i < length; ++i) {
-          visit(plane[j * n + i], b * side.distance + (j * side.row + i) * side.stride);
+          visit(cells[j * n + i], b * side.distance + (j * side.row + i) * side.stride);
         }
       }
     };
@@ -60,9 +62,14 @@ void transform(const FftBatch& batch, Real* from, Real* to) {
       cell = from_real ? Complex(from[at]) : Complex(from[2 * at], from[2 * at + 1]);
       if (to_real) from[2 * at] = std::numeric_limits<Real>::quiet_NaN();
     });
-    for (std::int64_t i = 0; i < n; ++i) sum_directly(&plane[i], n, column_roots);
+    for (std::int64_t i = 0; i < n * layers; ++i) {
+      sum_directly(&cells[i / n * n * columns + i % n], n, column_roots);
+    }
+    for (std::int64_t i = 0; i < n * columns && layers > 1; ++i) {
+      sum_directly(&cells[i], n * columns, layer_roots);
+    }
     for (std::int64_t j = 0; j < m; ++j) {
-      Complex* row = &plane[j * n];
+      Complex* row = &cells[j * n];
       for (std::int64_t i = n / 2 + 1; to_real && i < n; ++i) row[i] = std::conj(row[n - i]);
       sum_directly(row, 1, row_roots);
     }

@@ -67,12 +67,12 @@ class CufftLaunch final : public FftLaunch {
   void plan(const FftBatch& batch) {
     type_ = type_of(batch);
     sign_ = batch.kind == FftBatch::forward ? CUFFT_FORWARD : CUFFT_INVERSE;
-    // cuFFT lists the slower axis first, and a transform of one axis takes the last entries.
-    using List = std::array<long long, 2>;
-    List lengths{batch.lengths[1], batch.lengths[0]};
-    List from{batch.lengths[1], batch.from.row};
-    List to{batch.lengths[1], batch.to.row};
-    const int first = 2 - batch.axes;
+    // cuFFT lists the slowest axis first, and a transform of fewer axes takes the last entries.
+    using List = std::array<long long, 3>;
+    List lengths{batch.lengths[2], batch.lengths[1], batch.lengths[0]};
+    List from{batch.lengths[2], batch.lengths[1], batch.from.row};
+    List to{batch.lengths[2], batch.lengths[1], batch.to.row};
+    const int first = 3 - batch.axes;
     require(cufft().set_auto_allocation(plan_, 0), "cufftSetAutoAllocation");
     require(cufft().make_plan(plan_, batch.axes, &lengths[first], &from[first], batch.from.stride,
                               batch.from.distance, &to[first], batch.to.stride, batch.to.distance,

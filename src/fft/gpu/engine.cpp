@@ -43,7 +43,7 @@ std::optional<FftBatch> batch_of(const Operation& operation) {
   FftBatch batch{operation.is_forward ? FftBatch::forward : FftBatch::backward,
                  from.real_bytes,
                  axes.size(),
-                 {1, 1},
+                 {1, 1, 1},
                  1,
                  *from_side,
                  *to_side};
@@ -222,7 +222,7 @@ class GpuEngine final : public Engine {
     const FftBatch batch{is_type_2 ? FftBatch::forward : FftBatch::backward,
                          before.real_bytes,
                          1,
-                         {n, 1},
+                         {n, 1, 1},
                          divide_up(before.lines.count, 2),
                          {1, n, n},
                          {1, n, n}};
