@@ -74,7 +74,8 @@ cudecompResult_t result_for(ErrorKind kind) {
 /// Prints the error. Many programs never check a result, so a timeout ends the job.
 cudecompResult_t report(const char* function, ErrorKind kind, const char* message) {
   std::string place = function;
-  if (is_mpi_running()) {
+  const bool names_rank = std::string_view(message).find(" on rank ") != std::string_view::npos;
+  if (!names_rank && is_mpi_running()) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     place += fmt::format(" on rank {}", rank);

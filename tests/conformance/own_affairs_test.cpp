@@ -112,6 +112,7 @@ TEST_ON(at_least(3), OwnAffairs, ScratchTakesThePlaceOfTheWorkspace) {
     EXPECT_TRUE(scratch.was_not_overrun());
   }
   EXPECT_EQ(corner.context.workspace_bytes(), 0);
+  EXPECT_LT(lean.plan().info().scratch_bytes, 8 * (corner.to.box().volume() + 64));
 }
 
 TEST_ON(at_least(3), OwnAffairs, ScratchIsLentForOneCallAndTakesNoEarlyWrite) {

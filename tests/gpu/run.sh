@@ -71,6 +71,10 @@ runs=(
   "on  3  0 gridloom-first nccl    signal 1"
   "on  6  0 c_tests       auto signal 0"
   "on  6  0 fortran_tests auto signal 0"
+  "on  6  0 drop-in         auto signal 0 GRIDLOOM_TRANSPORT= GRIDLOOM_SYNC="
+  "on  6  0 drop-in         auto signal 2 GRIDLOOM_TRANSPORT= GRIDLOOM_SYNC= CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=16"
+  "on  6  0 drop-in-fortran auto signal 0"
+  "on  4  0 drop-in-cycle   auto signal 0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
   "on  4  0 examples auto    signal  0"
   "on  4  0 vortex   auto    signal  0"
 )
@@ -151,6 +155,9 @@ launch() {
     *-first) job+=("${python[@]}" "$python_tests/import_order.py" "$suite" device) ;;
     stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
     *_tests) job=(env -C "$scratch" "${job[@]}" "$(realpath "$build/bin/$suite")" device) ;;
+    drop-in) job+=("$build/bin/cudecomp_tests" interface transposes halos work tuning) ;;
+    drop-in-fortran) job+=("$build/bin/cudecomp_real_channel") ;;
+    drop-in-cycle) job+=("$build/bin/cudecomp_cycle") ;;
     examples)
       seconds=500
       job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example')
@@ -183,7 +190,7 @@ for index in "${!runs[@]}"; do
     summary+=("$(printf '%-30s  %s' "skipped: Python is not built" "$title")")
     continue
   fi
-  if [[ ${row[3]} == fortran_tests && ! -x $build/bin/fortran_tests ]]; then
+  if [[ ${row[3]} == *fortran* && ! -x $build/bin/fortran_tests ]]; then
     summary+=("$(printf '%-30s  %s' "skipped: Fortran is not built" "$title")")
     continue
   fi
@@ -192,6 +199,7 @@ for index in "${!runs[@]}"; do
   began=$SECONDS
   if launch "${row[@]}" >"$log" 2>&1 </dev/null; then
     verdict=ok
+    [[ ${row[3]} != drop-in-cycle ]] || cat "$log" # Its times, beside their targets.
   else
     verdict="FAILED ($?)"
     status=1

@@ -1,5 +1,6 @@
 /* Transposes and halo updates, with all that may differ between calls and between ranks. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -91,6 +92,16 @@ static size_t shared_bytes(void) {
   return total;
 }
 
+/* One rank makes its call only after the others' have returned, though they meet new arguments. */
+static void only_enqueues(cudecompGridDesc_t grid, char* field, char* work) {
+  const int32_t padding[] = {0, rank % 2, 0};
+  if (rank == 2) MPI_Barrier(MPI_COMM_WORLD);
+  OK(cudecompTransposeXToY(handle, grid, field, field, work + 16 * rank, CUDECOMP_DOUBLE_COMPLEX,
+                           NULL, NULL, NULL, padding, 0));
+  if (rank != 2) MPI_Barrier(MPI_COMM_WORLD);
+  wait_for_default_stream();
+}
+
 /* Pencils of more than 4 MiB, for which the library would rather not keep a workspace. */
 void test_work(void) {
   const cudecompDataType_t dtype = CUDECOMP_DOUBLE_COMPLEX;
@@ -107,6 +118,9 @@ void test_work(void) {
   check_halos(grid, 0, dtype, LIST(1, 1, 1), NULL, LIST(0, 0, 0), field, work);
   CHECK(shared_bytes() - before < pencil_bytes * 2); /* A workspace would be one for each rank. */
 
+  const char* per_node = getenv("GRIDLOOM_RANKS_PER_NODE"); /* MPI between nodes does wait. */
+  if (has_gpu() && (per_node == NULL || atoi(per_node) == 0)) only_enqueues(grid, field, work);
+
   /* Plain memory on one rank, from the first call on. */
   move.work = rank == 4 ? plain_work : work;
   check_transpose(grid, &move);
@@ -114,6 +128,14 @@ void test_work(void) {
   move.direction = 0;
   move.work = rank == 1 || has_gpu() ? plain_work : work;
   check_transpose(grid, &move);
+  /* Unless the program has asked for a workspace. */
+  setenv("GRIDLOOM_CUDECOMP_OWN_WORKSPACE", "1", 1);
+  move.direction = 3;
+  for (int call = 0; call < 2; ++call) {
+    move.work = call == 1 && rank == 1 ? plain_work : work;
+    check_transpose(grid, &move);
+  }
+  unsetenv("GRIDLOOM_CUDECOMP_OWN_WORKSPACE");
 }
 
 static void transpose_once(cudecompGridDesc_t grid, char* field, char* work) {
