@@ -6,7 +6,7 @@
 _Static_assert(sizeof(Config) == 104 && offsetof(Config, halo_comm_backend) == 96, "");
 _Static_assert(sizeof(Options) == 320 && offsetof(Options, halo_axis) == 300, "");
 _Static_assert(sizeof(Pencil) == 96 && offsetof(Pencil, size) == 88, "");
-_Static_assert(CUDECOMP_MAJOR == 0 && CUDECOMP_MINOR == 7 && CUDECOMP_PATCH == 0, "");
+_Static_assert(10000 * CUDECOMP_MAJOR + 100 * CUDECOMP_MINOR + CUDECOMP_PATCH == 700, "");
 _Static_assert(CUDECOMP_RESULT_NVML_ERROR == 9 && CUDECOMP_RANK_ORDER_COL_MAJOR == 2, "");
 
 static void defaults(void) {
