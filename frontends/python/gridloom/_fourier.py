@@ -47,7 +47,7 @@ class FftOptions(TypedDict, total=False):
     spectrum: Layout
     """The spectrum's very layout, with the real axis halved."""
     storage: Storage
-    """How the spectrum lies in memory. Without an order, that is the library's choice."""
+    """How the spectrum lies in memory. An order of "auto" can save a pass over it."""
     preserve_input: bool
     """False lets a call overwrite its input."""
     reproducible: bool
@@ -99,6 +99,8 @@ def fft_options(
     axes = each(axis, "axes", axes)
     bases = each(choice(Basis), "bases", bases, count)
     used = {get_args(Basis)[basis] for a, basis in enumerate(bases) if a in axes or not axes}
+    # Arithmetic on arrays of mixed orders gives C order, which `backward` should be able to take.
+    unsaid = {"order": "C" if spectrum is None else "auto", "halo": None, "padding": None}
     options = load_fft().options(
         axes,
         bases,
@@ -107,7 +109,7 @@ def fft_options(
         flag("transposed", transposed),
         optional(axis, "whole_axis", whole_axis),
         optional(core_layout, "spectrum", spectrum),
-        layout_options(count, **{"order": None, "halo": None, "padding": None, **(storage or {})}),
+        layout_options(count, **{**unsaid, **(storage or {})}),
         flag("preserve_input", preserve_input),
         flag("reproducible", reproducible),
         choice(Strategy)("strategy", strategy),
@@ -140,7 +142,7 @@ class Fft(Caller):
 
     @property
     def spectrum(self) -> Layout:
-        """Where `forward` leaves the modes. Its axes are the field's, in any order in memory."""
+        """Where `forward` leaves the modes. Its axes are the field's."""
         return self._modes[0]
 
     @property

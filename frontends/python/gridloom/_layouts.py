@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Array = TypeVar("Array")
+OrderName = Literal["C", "F", "auto"]
 RankOrder = Literal["row_major", "column_major"]
 
 
 class Storage(TypedDict, total=False):
     """How a rank's box lies in its memory. A single width stands for all axes."""
 
-    order: Literal["C", "F"] | Sequence[int]
-    """The axes from the fastest to the slowest, or "C", the default, or "F" for short."""
+    order: OrderName | Sequence[int]
+    """The axes from the fastest to the slowest, or "C", the default, or "F" for short. "auto" is
+    the library's choice, which for a spectrum is the order that its FFT writes fastest."""
     halo: int | Sequence[int]
     """Ghost cells on both sides of each axis."""
     padding: int | Sequence[int]
@@ -30,9 +32,8 @@ class Storage(TypedDict, total=False):
 
 
 def layout_options(axes: int, order: Any = "C", halo: Any = 0, padding: Any = 0) -> _core.Storage:
-    if isinstance(order, str):
-        is_fortran = choice(Literal["C", "F"])("order", order)
-        order = range(axes) if is_fortran else reversed(range(axes))
+    if order is None or isinstance(order, str):
+        order = [reversed(range(axes)), range(axes), None][choice(OrderName)("order", order)]
     return _core.Storage(
         each(axis_among(axes), "order", order),
         each(wide, "halo", halo, axes),

@@ -39,6 +39,7 @@ def test_the_defaults_are_numpys(kit, ctx, extents, dtype):
     whole = noise(extents, dtype)
     modes = np.fft.fftn(whole) if "complex" in dtype else np.fft.rfftn(whole)
     fft = check_both_ways(kit, ctx, gl.Pencils(ctx, extents).along(-1), whole, modes)
+    assert fft.spectrum.order == tuple(reversed(range(len(extents))))
     assert fft.real_axis == (None if "complex" in dtype else len(extents) - 1)
 
 
@@ -50,14 +51,15 @@ def test_the_defaults_are_numpys(kit, ctx, extents, dtype):
         ({"axes": (0, 1)}, {"axes": (0, 1)}),
         ({"real_axis": 0}, {"axes": (1, 2, 0)}),
         ({"transposed": False, "strategy": "staged"}, {}),
-        ({"whole_axis": 1, "storage": {"order": "C", "halo": 1}}, {}),
+        ({"whole_axis": 1, "storage": {"order": "F", "halo": 1}}, {}),
+        ({"storage": {"order": "auto"}}, {}),
     ],
 )
 def test_options(kit, ctx, options, numpys):
     whole, layout = noise((9, 6, 7)), gl.Pencils(ctx, (9, 6, 7)).along(0, halo=1)
     fft = check_both_ways(kit, ctx, layout, whole, np.fft.rfftn(whole, **numpys), **options)
-    if "storage" in options:
-        assert (fft.spectrum.order, fft.spectrum.box.shape[1]) == ((2, 1, 0), 6)
+    if "whole_axis" in options:
+        assert (fft.spectrum.order, fft.spectrum.box.shape[1]) == ((0, 1, 2), 6)
 
 
 def test_cosines_keep_a_real_field_real(kit, ctx):
