@@ -78,6 +78,12 @@ std::optional<Enum> enumerator(std::optional<int> number) {
   return number ? std::optional(static_cast<Enum>(*number)) : std::nullopt;
 }
 
+/// For what Python only passes from one call to another.
+template <class T>
+void bind_opaque(nb::module_& module, const char* name) {
+  const nb::class_<T> registered(module, name);
+}
+
 void bind_arrays(nb::module_& module);
 void bind_plans(nb::module_& module);
 

@@ -58,7 +58,7 @@ nb::tuple values_of(const ContextOptions& given) {
 // A communicator comes as its Fortran handle, which is an integer in every MPI.
 void bind_contexts(nb::module_& module) {
   module.def("mpi_library", mpi_library);
-  nb::class_<Error>(module, "Refusal");
+  bind_opaque<Error>(module, "Refusal");
   module.def("refusal", [](int kind, const std::string& why) {
     return Error(static_cast<ErrorKind>(kind), why);
   });
@@ -123,7 +123,7 @@ void bind_layouts(nb::module_& module) {
     return context.use([&](Context& c) { return Layout(c, extents, {lo, hi}, storage); });
   });
 
-  nb::class_<PencilOptions>(module, "Grid");
+  bind_opaque<PencilOptions>(module, "Grid");
   module.def("grid", [](const AxisList<int>& ranks, int rank_order) {
     return PencilOptions{ranks, static_cast<RankOrder>(rank_order)};
   });
@@ -165,7 +165,7 @@ nb::tuple tune_for_python(MPI_Fint comm, const Extents& extents, const std::vect
 }
 
 void bind_tuning(nb::module_& module) {
-  nb::class_<Work>(module, "Work");
+  bind_opaque<Work>(module, "Work");
   module.def("transpose_work", [](int from, int to, const LayoutOptions& from_storage,
                                   const LayoutOptions& to_storage, const std::string& dtype,
                                   int fields, bool in_place, bool own_memory, double weight) {

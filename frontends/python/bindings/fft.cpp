@@ -86,7 +86,7 @@ NB_MODULE(_fft, module) {
 
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
-  nb::class_<FftOptions>(module, "Options");
+  bind_opaque<FftOptions>(module, "Options");
   module.def("options", options, given, given, optional, given, given, optional, optional, given,
              given, given, given, optional);
   module.def("plan", plan);

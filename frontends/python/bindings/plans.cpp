@@ -55,7 +55,7 @@ void bind_plans(nb::module_& module) {
     });
   });
 
-  nb::class_<HaloOptions>(module, "HaloOptions");
+  bind_opaque<HaloOptions>(module, "HaloOptions");
   module.def("halo_options", [](const AxisList<bool>& periodic, const AxisList<int>& axes,
                                 const AxisList<Side>& sides, bool faces_only, bool span_ghosts,
                                 const TransposeOptions& common) {

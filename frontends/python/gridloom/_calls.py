@@ -51,15 +51,20 @@ class Caller:
                 way, given, _export(outputs, leader, stream) if target else given, stream
             )
         except Error as error:
-            if self._refusal is None:
-                raise
-            raise Error(f"the plan failed for good earlier: {self._refusal}", error.kind) from None
+            self._raise_if_refused(error)
+            raise
         except Exception as cause:
             self._caller.refuse(way, len(inputs), stream)
             refusal = attributed(cause, type(self).__name__, self._rank)
             self._refusal = str(refusal)
             raise refusal from cause
         return out
+
+    def _raise_if_refused(self, error: Error) -> None:
+        """The library never learnt the real reason for a refusal, so its own message is wrong."""
+        if self._refusal is not None:
+            message = f"the plan failed for good earlier: {self._refusal}"
+            raise type(error)(message, error.kind) from None
 
 
 def _export(arrays: Sequence[Any], leader: Framework, stream: int) -> list[Any]:

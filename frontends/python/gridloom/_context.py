@@ -84,10 +84,10 @@ def communicator(comm: MPI.Intracomm | None, subject: str) -> MPI.Intracomm:
     ours = _core.mpi_library().decode(errors="replace").strip()
     theirs = MPI.Get_library_version().strip("\0").strip()
     if ours != theirs or _core.is_open_mpi != (MPI.get_vendor()[0] == "Open MPI"):
-        family = "openmpi" if _core.is_open_mpi else "mpich"
         raise Error(
             f"{subject}: mpi4py uses {' '.join(theirs.split()[:3])}, which is not the MPI that "
-            f"Gridloom was built with; set MPI4PY_MPIABI={family}, or build mpi4py with that MPI",
+            "Gridloom was built with; reinstall it with MPICC set to that MPI's compiler: "
+            "pip install --force-reinstall --no-cache-dir --no-binary mpi4py mpi4py",
             "unsupported",
         )
     if not MPI.Is_initialized() or MPI.Is_finalized():

@@ -9,6 +9,7 @@ from . import _core
 from ._arguments import axis_among, choice, each, flag, narrow, optional
 from ._calls import FORWARD, STARTED, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
+from ._errors import Error
 from ._frameworks import dtype_name
 from ._layouts import Array, Layout, core_layout
 
@@ -92,7 +93,11 @@ class Plan(Caller):
     def finish(self) -> None:
         """Completes the call that `start` began. On a GPU, later work in the current stream waits
         for it. Started plans may be finished in any order, by the thread that started them."""
-        self._core.finish(self._leader.stream(self._gpu) if self._gpu >= 0 else 0)
+        try:
+            self._core.finish(self._leader.stream(self._gpu) if self._gpu >= 0 else 0)
+        except Error as error:
+            self._raise_if_refused(error)
+            raise
 
     @property
     def info(self) -> PlanInfo:

@@ -20,7 +20,7 @@ function(gridloom_add_python_run name ranks python)
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
             ${python_${python}} -m mpi4py ${ARGN})
   set(environment ${GRIDLOOM_MPI_ENVIRONMENT} GRIDLOOM_TIMEOUT=30 OPENBLAS_NUM_THREADS=1
-    PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR})
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   set_tests_properties(python.${name} PROPERTIES
     ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 300)
 endfunction()

@@ -59,8 +59,9 @@ def test_a_wrong_input(kit, ctx, layouts, complaint):
     assert_refused(ctx, lambda: plan.run(given, out), complaint)
     if GUILTY:
         assert_holds(kit, out, poisoned(columns))
-    with pytest.raises(gl.Error, match=f"failed for good.*{complaint if GUILTY else ''}"):
-        plan.run(good, out)
+    for call in [lambda: plan.run(good, out), plan.finish]:
+        with pytest.raises(gl.Error, match=f"failed for good.*{complaint if GUILTY else ''}"):
+            call()
     assert_holds(kit, gl.Transpose(ctx, rows, columns).run(good), local(columns, numbered(EXTENTS)))
 
 
