@@ -93,8 +93,10 @@ test-system-ucx:
 test-torch: build-tests
 	tests/frontends/python/with_torch.sh $(BUILD)
 
-test-install: build
-	tests/install/run.sh $(BUILD)
+test-install: build-tests
+	@$(NEED) routes
+	@$(NEED_PYTHON) wheel
+	VENV=$(VENV) tests/install/run.sh $(BUILD)
 
 test-versions: build-tests
 	@$(NEED) wheels

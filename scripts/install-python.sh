@@ -5,7 +5,7 @@
 #   PYTHON  the interpreter of a new environment (default: python3)
 set -euo pipefail
 
-# The wheel of mpi4py serves both Open MPI and MPICH. The linters' findings change between versions.
+# The linters are pinned, because their findings change between versions.
 declare -A groups=(
   [test]='nanobind>=2.4 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest'
   [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
@@ -25,5 +25,6 @@ for group in "${@:2}"; do
   echo "Installing $wanted into $venv"
   read -ra requirements <<<"$wanted"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${requirements[@]}"
+  [[ $wanted != *mpi4py* ]] || "$(dirname "$0")/match-mpi4py.sh" "$venv/bin/python"
   echo "$wanted" >"$receipt"
 done

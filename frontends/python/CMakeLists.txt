@@ -34,13 +34,23 @@ function(gridloom_python_module name library)
   if(SKBUILD)
     # A wheel cannot hold links, so the library's file takes the name that the loader asks for.
     set_property(TARGET ${library} PROPERTY VERSION)
-    # NVIDIA's wheels have one folder for each library up to CUDA 12, and one for all from 13.
+    # These find cuFFT's wheel, which has a folder of its own up to CUDA 12.
     set_target_properties(${module} ${library} PROPERTIES INSTALL_RPATH
       "$ORIGIN;$ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib;$ORIGIN/../nvidia/cufft/lib"
       INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${module} ${library} LIBRARY DESTINATION gridloom COMPONENT python NAMELINK_SKIP)
   endif()
 endfunction()
+
+# pip builds in temporary folders. A library must not be looked for there at run time, when they are
+# gone and anyone could make them again.
+if(SKBUILD)
+  foreach(name nvshmem nccl)
+    set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/transport/${name}/finder.cpp
+      TARGET_DIRECTORY gridloom_common PROPERTY COMPILE_DEFINITIONS
+      GRIDLOOM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR} GRIDLOOM_FOLDER_AT_BUILD="")
+  endforeach()
+endif()
 
 gridloom_python_module(_core gridloom
   bindings/core.cpp bindings/arrays.cpp bindings/form.cpp bindings/plans.cpp)

@@ -1,18 +1,15 @@
-# A user's project, which knows Gridloom only as an installed package.
+# A user's project in one language. It builds PROGRAM against gridloom::LIBRARY, which it knows only
+# as an installed package, or else as the git repository at URL.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES ${LANGUAGE})
 
-find_package(gridloom REQUIRED)
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(gridloom GIT_REPOSITORY ${URL} GIT_TAG main)
+  FetchContent_MakeAvailable(gridloom)
+else()
+  find_package(gridloom 0.1 REQUIRED)
+endif()
 
-add_executable(transpose transpose.cpp)
-target_link_libraries(transpose PRIVATE gridloom::gridloom)
-
-# Each public header must compile alone.
-get_target_property(include_dir gridloom::gridloom INTERFACE_INCLUDE_DIRECTORIES)
-file(GLOB headers RELATIVE ${include_dir} ${include_dir}/gridloom/*.hpp)
-foreach(header IN LISTS headers)
-  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
-  list(APPEND sources ${PROJECT_BINARY_DIR}/${header}.cpp)
-endforeach()
-add_library(headers OBJECT ${sources})
-target_link_libraries(headers PRIVATE gridloom::gridloom)
+add_executable(program ${PROGRAM})
+target_link_libraries(program PRIVATE gridloom::${LIBRARY})
