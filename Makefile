@@ -9,6 +9,7 @@
 #                    test-install and test-versions
 #   make lint        check formatting, and run clang-tidy, shellcheck, ruff and mypy
 #   make format      format the C, C++, CUDA and Python sources
+#   make performance measure the speed goals, and rewrite docs/performance.md; TABLES selects
 #   make bench-python  time what Python adds to a call
 #
 # CMAKE_FLAGS passes options to CMake, as in `make build CMAKE_FLAGS=-DGRIDLOOM_CUDA=OFF`, and JOBS
@@ -30,7 +31,8 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
 .PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-system-ucx test-torch test-install test-versions test-hip bench-python lint format
+        test-system-ucx test-torch test-install test-versions test-hip bench-python lint format \
+        performance
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -101,6 +103,10 @@ test-install: build-tests
 test-versions: build-tests
 	@$(NEED) wheels
 	tests/finding/real_versions.sh $(BUILD)
+
+performance: build
+	@$(NEED) bench
+	python3 -B scripts/performance --build $(BUILD) $(TABLES)
 
 bench-python:
 	@$(NEED) build

@@ -25,6 +25,8 @@ test   | has_package libgtest-dev       | libgtest-dev
 test   | has_program spin               | spin
 test   | has_package python3-numpy      | python3-numpy
 test   | has_program ccache             | ccache
+bench  | has_package libfftw3-mpi3      | libfftw3-mpi3
+bench  | has_program python3            | python3
 hip    | has_hipcc                      | hipcc
 test   | has_package iproute2           | iproute2
 mpich  | has_package libmpich-dev       | mpich libmpich-dev

@@ -1,0 +1,252 @@
+"""The tables of the performance page: their cases, their goals and their text."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from bench import Bench, Case, Job
+
+CPU = Job(2)
+GPU = Job(4, on_gpu=True)
+ONE_GPU_RANK = Job(1, on_gpu=True)
+
+ABSENT = "not measured"
+NETWORK = "--transport mpi --ranks-per-node 1"
+
+# The first that a table yields is its header.
+Rows = Iterator[list[str]]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """At most one of these is set. With none, the goal is to be no slower than the baseline."""
+
+    seconds: float = 0
+    over_limit: float = 0
+    faster: float = 0
+
+    def __str__(self) -> str:
+        if self.seconds:
+            return f"{self.seconds * 1e6:g} µs"
+        if self.over_limit:
+            return f"{self.over_limit:g}× the limit"
+        return f"{self.faster:g}× faster" if self.faster else "no slower"
+
+
+def bold(text: str, is_miss: bool) -> str:
+    return f"**{text}**" if is_miss else text
+
+
+def cell(figures: Iterable[str]) -> str:
+    return " / ".join(figures)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ABSENT
+    value, unit = (seconds * 1e6, "µs") if seconds < 1e-3 else (seconds * 1e3, "ms")
+    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"
+
+
+def time_of(case: Case, most: float = 0) -> str:
+    return bold(duration(case.library()), 0 < most < case.library())
+
+
+def ratio(value: float, most: float = 0) -> str:
+    return bold(f"{value:.2f}", 0 < most < value)
+
+
+def speed_up(case: Case, goal: Goal) -> str:
+    baseline = case.fastest("baseline")
+    if baseline is None:
+        return ABSENT
+    is_miss = baseline / case.library() < goal.faster
+    if goal == Goal():
+        slow_baseline = case.fastest("baseline", "upper_quartile") or baseline
+        is_miss = case.library("lower_quartile") > slow_baseline
+    return bold(f"{baseline / case.library():.2f}×", is_miss)
+
+
+COMPARED = ["Case", "Time", "× copy limit", "Faster than baseline", "Goal"]
+
+
+def compared(label: str, cases: list[Case], goal: Goal) -> list[str]:
+    return [
+        f"{cases[0].cube} {label}",
+        cell(time_of(case, goal.seconds) for case in cases),
+        cell(ratio(case.over_limit, goal.over_limit) for case in cases),
+        cell(speed_up(case, goal) for case in cases),
+        str(goal),
+    ]
+
+
+# The label, the benchmark, the size, its options and the goal.
+Target = tuple[str, str, int, str, Goal]
+
+CPU_TARGETS: list[Target] = [
+    ("natural", "transpose", 256, "--order natural", Goal(over_limit=1.25)),
+    ("contiguous", "transpose", 256, "--order contiguous", Goal(over_limit=1.8)),
+    ("natural, network route", "transpose", 256, NETWORK, Goal(faster=1.4)),
+    (
+        "contiguous, network route",
+        "transpose",
+        256,
+        f"--order contiguous {NETWORK}",
+        Goal(faster=1.8),
+    ),
+    ("natural", "transpose", 64, "--order natural", Goal()),
+    ("contiguous", "transpose", 64, "--order contiguous", Goal()),
+    ("natural, network route", "transpose", 64, NETWORK, Goal()),
+    ("halo", "halo", 64, "", Goal()),
+    ("halo", "halo", 256, "", Goal()),
+    ("halo, network route", "halo", 64, NETWORK, Goal()),
+    ("halo, network route", "halo", 256, NETWORK, Goal()),
+]
+
+GPU_TARGETS: list[Target] = [
+    ("natural", "transpose", 512, "--order natural", Goal(over_limit=1.05)),
+    ("contiguous", "transpose", 512, "--order contiguous", Goal(over_limit=1.12)),
+    ("own memory", "transpose", 512, "--buffers own", Goal(over_limit=1.7)),
+    ("in place", "transpose", 512, "--buffers in-place", Goal(over_limit=2.2)),
+    ("natural", "transpose", 64, "--order natural", Goal(seconds=55e-6)),
+    ("halo", "halo", 128, "", Goal(seconds=25e-6)),
+    ("halo", "halo", 512, "", Goal(seconds=80e-6)),
+]
+
+GRIDS = {CPU: "--grid 1x2,2x1", GPU: "--grid 2x2"}
+
+
+def exchanges(job: Job, targets: list[Target], bench: Bench) -> Rows:
+    yield COMPARED
+    for label, operation, size, options, goal in targets:
+        yield compared(label, bench.run(job, operation, size, f"{GRIDS[job]} {options}"), goal)
+
+
+def per_byte(job: Job, even: int, odd: int, bench: Bench) -> Rows:
+    yield ["Case", "Natural", "Contiguous", "Goal"]
+    most = 1.25
+    for size, element in (odd, 8), (even, 2), (even, 4), (even, 16):
+        cells = []
+        for order in "natural", "contiguous":
+            options = f"{GRIDS[job]} --order {order}"
+            usual = bench.run(job, "transpose", even, options)
+            options += f" --element-bytes {element} --no-baseline"
+            cases = bench.run(job, "transpose", size, options)
+            cells.append(cell(ratio(a.per_byte / b.per_byte, most) for a, b in zip(cases, usual)))
+        yield [cases[0].cube if element == 8 else f"{element}-byte elements", *cells, f"{most}"]
+
+
+def cpu_ffts(bench: Bench) -> Rows:
+    yield COMPARED
+    for size in 256, 384:
+        for kind, faster in ("complex128", 1.6), ("float64", 1.5):
+            cases = bench.run(CPU, "fft", size, f"--grid 1x2 --type {kind}")
+            yield compared(f"{kind} FFT", cases, Goal(faster=faster))
+
+
+def gpu_ffts(bench: Bench) -> Rows:
+    yield ["Case", "Time", "× copy limit", "cuFFT 3D", "× cuFFT 3D", "Goal"]
+    for kind in "complex64", "float32", "complex128":
+        options = f"--type {kind} --direction forward"
+        vendor = bench.run(ONE_GPU_RANK, "fft", 512, options)[0].fastest("baseline")
+        cases = bench.run(GPU, "fft", 512, f"--grid 1x4,2x2 {options} --no-baseline")
+        goals = (1.1, 1.75) if kind == "complex64" else (0, 0)
+        for case, shape, most in zip(cases, ("slabs", "pencils"), goals):
+            yield [
+                f"{case.cube} {kind} FFT, {shape}",
+                time_of(case),
+                ratio(case.over_limit),
+                duration(vendor),
+                ratio(case.library() / vendor, most) if vendor else ABSENT,
+                f"{most:.2f}" if most else "",
+            ]
+
+
+def nvshmem_heap(bench: Bench) -> Rows:
+    yield ["Case", "On NVSHMEM's heap", "On peer mappings", "Goal"]
+    for label, operation, size, options, _ in GPU_TARGETS:
+        if label not in ("natural", "halo"):
+            continue
+        options = f"{GRIDS[GPU]} {options}"
+        (mapped,) = bench.run(GPU, operation, size, options)
+        (case,) = bench.run(GPU, operation, size, f"{options} --transport nvshmem --no-baseline")
+        time = time_of(case, 1.05 * mapped.library())
+        yield [f"{case.cube} {label}", time, time_of(mapped), "within 5%"]
+
+
+def nvshmem_puts(bench: Bench) -> Rows:
+    yield ["Case", "Signal mode", "Barrier mode", "Host-synchronised", "Copy limit", "Goal"]
+    options = f"{GRIDS[GPU]} --transport nvshmem --ranks-per-node 1 --no-mpi-baseline"
+    options += " --sync signal,barrier --delay 0,200"
+    for operation, size, most in (
+        ("transpose", 64, 150e-6),
+        ("transpose", 128, 0),
+        ("transpose", 256, 0),
+        ("transpose", 512, 6500e-6),
+        ("halo", 128, 60e-6),
+    ):
+        cases = bench.run(GPU, operation, size, options)
+        prompt, late = (case for case in cases if case.fields["sync"] == "signal")
+        yield [
+            f"{prompt.cube} {'halo' if operation == 'halo' else 'cycle'}",
+            cell([time_of(prompt, most), time_of(late)]),
+            cell(time_of(case) for case in cases if case.fields["sync"] == "barrier"),
+            cell(duration(case.fastest("baseline")) for case in (prompt, late)),
+            duration(prompt.fastest("copy_limit")),
+            str(Goal(seconds=most)) if most else "",
+        ]
+
+
+@dataclass(frozen=True)
+class Table:
+    job: Job
+    rows: Callable[[Bench], Rows]
+    components: tuple[str, ...] = ()
+    """Those of `gridloom info` that must be usable."""
+
+
+TABLES = {
+    "cpu-exchanges": Table(CPU, partial(exchanges, CPU, CPU_TARGETS)),
+    "cpu-bytes": Table(CPU, partial(per_byte, CPU, 256, 251)),
+    "cpu-ffts": Table(CPU, cpu_ffts),
+    "gpu-exchanges": Table(GPU, partial(exchanges, GPU, GPU_TARGETS)),
+    "gpu-bytes": Table(GPU, partial(per_byte, GPU, 512, 509)),
+    "gpu-ffts": Table(GPU, gpu_ffts),
+    "gpu-nvshmem-heap": Table(GPU, nvshmem_heap, ("transport nvshmem",)),
+    "gpu-nvshmem-puts": Table(GPU, nvshmem_puts, ("transport nvshmem",)),
+}
+
+
+def provenance(table: Table, bench: Bench) -> str:
+    """The hardware and the method, as the benchmark's own reports give them."""
+    machine = bench.reports[-1]["machine"]
+    if table.job.on_gpu:
+        runtime = bench.components["GPU"]["detail"].split(";")[0]
+        hardware = f"{machine['gpu']['name']} with {runtime}"
+    else:
+        hardware = f"{machine['cpu']} with {machine['simd']}"
+    sentences = [f"{machine['ranks']} ranks on {hardware}, under {machine['mpi']}"]
+    # Without its path, which means nothing to a reader.
+    sentences += [bench.components[name]["detail"].split(" at ")[0] for name in table.components]
+    sentences += machine["caveats"]
+
+    timed = [
+        contender
+        for report in bench.reports
+        for case in report["cases"]
+        for contender in case["contenders"]
+    ]
+    counts = sorted({each["samples"] for each in timed})
+    span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
+    sentences.append(f"Medians of {span} samples")
+    return " ".join(f"{sentence}." for sentence in sentences)
+
+
+def measure(table: Table, bench: Bench) -> str:
+    """Runs a table's cases, and returns its Markdown."""
+    bench.reports.clear()
+    header, *rows = table.rows(bench)
+    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
+    lines.insert(1, "|---" * len(header) + "|")
+    return "\n".join([*lines, "", textwrap.fill(provenance(table, bench), 100)])
