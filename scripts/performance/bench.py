@@ -77,8 +77,9 @@ class Bench:
         return None
 
     def run(self, job: Job, operation: str, size: int, options: str) -> list[Case]:
-        line = f"bench {operation} --size {min(size, self._largest or size)} {options}".strip()
-        line += " --memory device" if job.on_gpu else ""
+        options += " --memory device" if job.on_gpu else ""
+        size = min(size, self._largest or size)
+        line = " ".join(["bench", operation, "--size", str(size), *options.split()])
         if (job, line) not in self._known:
             print(f"  mpiexec -n {job.ranks} gridloom {line}", file=sys.stderr)
             self._known[job, line] = self._launch(job, line.split() + self._options)

@@ -8,7 +8,7 @@ from html import escape
 import page
 
 PANELS = {
-    "CPU, the slower of the grids": ("cpu-exchanges", "cpu-ffts"),
+    "CPU, the worse of the grids": ("cpu-exchanges", "cpu-ffts"),
     "GPU": ("gpu-exchanges", "gpu-ffts"),
 }
 
@@ -51,10 +51,14 @@ def line_of(row: dict[str, str]) -> Line | None:
     times = numbers(row["× copy limit"])
     if not times:
         return None
-    time = max(times)
+    misses = {
+        grid for cell in row.values() for grid, part in enumerate(cell.split("/")) if "**" in part
+    }
+    grid = max(misses or range(len(times)), key=lambda grid: times[grid])
+    time = times[grid]
     marks = {}
     if speed_ups := numbers(row.get("Faster than baseline", "")):
-        marks["baseline"] = time * speed_ups[times.index(time)]
+        marks["baseline"] = time * speed_ups[grid]
     elif slow_downs := numbers(row.get("× cuFFT 3D", "")):
         marks["baseline"] = time / max(slow_downs[0], 0.01)
 
@@ -66,7 +70,7 @@ def line_of(row: dict[str, str]) -> Line | None:
         marks["goal"] = time * factor / microseconds(row["Time"])
     elif goal and "baseline" in marks:
         marks["goal"] = marks["baseline"] * (1 / factor if goal.endswith("faster") else factor)
-    marks["missed" if any("**" in cell for cell in row.values()) else "met"] = time
+    marks["missed" if misses else "met"] = time
     # A ratio that was rounded to 0 has no place on a logarithmic axis.
     return Line(row["Case"], time, {kind: max(at, 0.01) for kind, at in marks.items()})
 
@@ -91,7 +95,7 @@ def panel(title: str, lines: list[Line], top: int) -> list[str]:
         return LEFT + (RIGHT - LEFT) * (math.log2(multiple) - low) / (high - low)
 
     shapes = [text(16, top, title, "strong")]
-    for multiple in (2.0**power for power in range(low, high + 1)):
+    for multiple in (2.0**power for power in range(low, high + 1, math.ceil((high - low) / 8))):
         x = x_of(multiple)
         shapes.append(text(x, top, f"{multiple:g}×", "middle"))
         shapes.append(f'<path class="grid" d="M{x:.1f} {top + 11}v{PITCH * len(lines)}"/>')

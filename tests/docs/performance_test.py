@@ -55,6 +55,11 @@ class Figures(unittest.TestCase):
             marks = chart.line_of(row | {"Goal": goal}).marks
             self.assertEqual(marks, {"met": 2, "baseline": 8, "goal": at})
 
+    def test_the_chart_shows_the_grid_that_misses(self):
+        row = {"Case": "", "× copy limit": "3 / 2", "Faster than baseline": "4× / **1.5×**"}
+        marks = chart.line_of(row | {"Goal": "2× faster"}).marks
+        self.assertEqual(marks, {"missed": 2, "baseline": 3, "goal": 1.5})
+
     def test_the_chart_is_that_of_the_page(self):
         is_current = chart.draw(read(PAGE)) == read(PAGE.with_suffix(".svg"))
         self.assertTrue(is_current, "run python3 scripts/performance --chart-only")

@@ -1,4 +1,7 @@
-"""The manual's Python samples parse, and each `gl.name(...)` fits the package's own signature."""
+"""The manual's Python samples parse, and each `gl.name(...)` fits the package's own signature.
+
+The keys of `**options` are not checked.
+"""
 
 import ast
 import inspect
