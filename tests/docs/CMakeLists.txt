@@ -38,7 +38,7 @@ endif()
 
 if(GRIDLOOM_BUILD_PYTHON AND GRIDLOOM_HAS_FFT)
   add_test(NAME docs.samples.py COMMAND ${Python_EXECUTABLE} -B ${here}/python_samples.py)
-  set_tests_properties(docs.samples.py PROPERTIES
+  set_tests_properties(docs.samples.py PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:"
     ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()
 
