@@ -82,7 +82,7 @@ set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 if(GRIDLOOM_HAS_FFT)
-  add_library(gridloom_fftw OBJECT fft/fftw/engine.cpp)
+  add_library(gridloom_fftw OBJECT fft/fftw/engine.cpp fft/fftw/plan.cpp)
   target_link_libraries(gridloom_fftw PRIVATE gridloom_headers PUBLIC gridloom_fftw_libraries)
   target_link_libraries(gridloom_internal PUBLIC gridloom_fftw)
 

@@ -15,6 +15,8 @@ struct Task {
   Block from;
   /// If it has no strides, each tile is left in its buffer.
   Block to;
+  /// The axis that is fastest where the tiles end up.
+  int row_axis = 0;
   /// Whether `from` must be left as it is.
   bool preserves = true;
   /// All that the call writes to `to`'s array, which decides whether that stays in the cache.

@@ -15,13 +15,11 @@ std::int64_t bytes_of(const Workshop& workshop, const Station::Side& side) {
 }
 
 /// How the data lies in the workspace when it reaches `station`.
-Placement pencil_at(const Workshop& workshop, const Station& station, Direction direction) {
-  const Station::Side& side = station.entry(direction);
-  const int rank = workshop.site().world.rank();
-  const Order order = workshop.order_for(station.axes);
-  const Extents padding = workshop.padding_for(order, side.decomposition->box(rank).extents(),
-                                               bytes_of(workshop, side));
-  return {side.decomposition, rank, {.order = order, .padding = padding}};
+Placement pencil_at(const Workshop& workshop, const Station& previous, const Station& station,
+                    Direction direction) {
+  return {station.entry(direction).decomposition,
+          workshop.site().world.rank(),
+          {.order = workshop.arrival_order(previous.axes, station.axes)}};
 }
 
 }  // namespace
@@ -60,7 +58,8 @@ Course::Course(Workshop& workshop, Exchanges& exchanges, const Request& request)
   Placement from = request.input;
   for (const Station& station : stations) {
     const bool is_last = &station == &stations.back();
-    const Placement to = is_last ? request.output : pencil_at(workshop, (&station)[1], direction);
+    const Placement to =
+        is_last ? request.output : pencil_at(workshop, station, (&station)[1], direction);
     if (!is_last || ends_in_exchange_ || stations.size() == 1) {
       reserve(legs_.size(), to, bytes_of(workshop, station.exit(direction)));
     }

@@ -20,6 +20,9 @@ struct Block {
 
   [[nodiscard]] std::int64_t element_bytes() const { return real_bytes * (is_complex ? 2 : 1); }
   [[nodiscard]] geometry::View view() const { return {0, strides}; }
+  [[nodiscard]] std::int64_t offset_of(const Extents& cell) const {
+    return view().at(cell).offset * element_bytes();
+  }
   /// From its first element to the end of its last.
   [[nodiscard]] std::int64_t bytes() const {
     return geometry::reach(extents, view()) * element_bytes();

@@ -86,6 +86,7 @@ Task Stage::task(const Workshop& workshop, bool into_target) const {
              station.entry(direction).is_complex},
             {transformed().box().extents(), into_target ? to.view(to.box()).strides : Extents{},
              real_bytes, station.exit(direction).is_complex},
+            to.options().order[0],
             preserves};
   task.bytes_per_call = to.box().volume() * task.to.element_bytes();
   return task;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "copy/host/cache_line.hpp"
 #include "geometry/boxes.hpp"
 #include "geometry/cut.hpp"
 #include "group/progress.hpp"
@@ -10,15 +11,14 @@
 namespace gridloom::fft {
 namespace {
 
-/// The extents of a tile of about `most_bytes`, on `to`'s side. It is whole on the task's axes,
-/// has rows worth copying on both sides, and then grows in the order of `from`.
+/// The extents of a tile of about `most_bytes`, on `to`'s side. It is whole on the task's axes, and
+/// grows first along the rows that it is read and written in.
 Extents tile_extents(const Task& task, std::int64_t most_bytes) {
   const Extents& all = task.to.extents;
-  const Order order = geometry::order_of(task.from.view());
-  const std::int64_t row = 256 / task.to.element_bytes();
+  Order order = geometry::order_of(task.from.view());
+  std::stable_partition(order.begin() + 1, order.end(), [&](int a) { return a == task.row_axis; });
   Extents tile = Extents::filled(all.size(), 1);
-  tile[order[0]] = row;
-  if (!task.to.strides.empty()) tile[geometry::order_of(task.to.view())[0]] = row;
+  tile[order[0]] = tile[task.row_axis] = copy::line_bytes / task.to.element_bytes();
   for (int a = 0; a < all.size(); ++a) {
     tile[a] = contains(task.axes, a) ? all[a] : std::min(tile[a], all[a]);
   }
@@ -32,10 +32,6 @@ Extents tile_extents(const Task& task, std::int64_t most_bytes) {
     if (tile[axis] < all[axis]) break;
   }
   return tile;
-}
-
-std::int64_t offset_of(const Block& block, const Extents& corner) {
-  return block.view().at(corner).offset * block.element_bytes();
 }
 
 }  // namespace
@@ -57,8 +53,7 @@ Pass::Pass(Workshop& workshop, const Task& task)
       moulds_.push_back({extents, {workshop, tile, true}, {workshop, tile, false}});
       mould = moulds_.end() - 1;
     }
-    tiles_.push_back(
-        {yield, offset_of(task.from, yield.lo), offset_of(task.to, yield.lo), &*mould});
+    tiles_.push_back({yield, task.from.offset_of(yield.lo), task.to.offset_of(yield.lo), &*mould});
   }
 }
 

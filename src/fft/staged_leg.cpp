@@ -95,6 +95,7 @@ class StagedLeg final : public Leg {
       slice.from.extents[slicing.axis] -= box.extent(slicing.axis) - cells.extent(slicing.axis);
       slice.to.extents = cells.extents();
       slice.to.strides = view.strides;
+      slice.row_axis = workshop.order_for(task.axes)[0];
       slice.bytes_per_call = 0;
       auto pass = workshop.together([&] { return std::make_unique<Pass>(workshop, slice); });
       const geometry::Placement buffer = stage.transformed().part(cells, view);

@@ -47,20 +47,25 @@ Workshop::Workshop(exchange::Site& site, std::string name, const Problem& proble
       pencil_bytes_(pencil_bytes),
       engine_(std::move(engine)) {}
 
-// A GPU permutes almost for free while it exchanges, and its library wants all other axes as one
-// batch. On the host the field's rows stay rows, so that tiles are copied in long runs.
-Order Workshop::order_for(const AxisList<int>& axes) const {
+// FFTW is fastest on contiguous lines, and a GPU's library wants all other axes as one batch.
+Order Workshop::order_for(const AxisList<int>& axes, std::optional<int> fastest) const {
   Order order;
   const auto add = [&](int axis) {
     if (!contains(order, axis)) order.push_back(axis);
   };
-  if (!site_.on_device()) add(field_order_[0]);
+  if (fastest) add(*fastest);
   for (const int axis : axes) {
     if (problem_.is_fourier(axis)) add(axis);
   }
   for (const int axis : axes) add(axis);
   for (const int axis : field_order_) add(axis);
   return order;
+}
+
+// A tile on the host that is a plane has rows along no other axis, so those must stay rows.
+Order Workshop::arrival_order(const AxisList<int>& done, const AxisList<int>& next) const {
+  if (site_.on_device() || done.size() < 2) return order_for(next);
+  return order_for(next, order_for(done)[0]);
 }
 
 Block Workshop::buffer_for(const AxisList<int>& axes, const Extents& extents,
@@ -78,21 +83,8 @@ Block Workshop::buffer_for(const AxisList<int>& axes, const Extents& extents,
   return block;
 }
 
-// Only whole lines can be streamed.
-Extents Workshop::padding_for(const Order& order, const Extents& extents,
-                              std::int64_t element_bytes) const {
-  Extents padding = Extents::filled(extents.size(), 0);
-  const std::int64_t row = extents[order[0]] * element_bytes;
-  if (!site_.on_device() && row >= 4 * least_padded_row) {
-    padding[order[0]] = (round_up(row, copy::line_bytes) - row) / element_bytes;
-  }
-  return padding;
-}
-
 std::int64_t Workshop::tile_bytes() const {
-  return site_.on_device()
-             ? slice_bytes()
-             : std::min(slice_bytes(), (getenv("TILE") ? atoi(getenv("TILE")) : 256) * kib);
+  return site_.on_device() ? slice_bytes() : std::min(slice_bytes(), 512 * kib);
 }
 
 std::int64_t Workshop::slice_bytes() const {

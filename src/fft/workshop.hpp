@@ -36,13 +36,13 @@ class Workshop {
   [[nodiscard]] Engine& engine() const { return *engine_; }
 
   /// The order in which data is best kept where `axes` are transformed.
-  [[nodiscard]] Order order_for(const AxisList<int>& axes) const;
-  /// A block in that order, for a tile that is being worked on.
+  [[nodiscard]] Order order_for(const AxisList<int>& axes, std::optional<int> fastest = {}) const;
+  /// The order in which it is best delivered from the transforms along `done` to those along
+  /// `next`.
+  [[nodiscard]] Order arrival_order(const AxisList<int>& done, const AxisList<int>& next) const;
+  /// A block for a tile that is being worked on.
   [[nodiscard]] Block buffer_for(const AxisList<int>& axes, const Extents& extents,
                                  bool is_complex) const;
-  /// The padding of a pencil in the workspace.
-  [[nodiscard]] Extents padding_for(const Order& order, const Extents& extents,
-                                    std::int64_t element_bytes) const;
 
   /// How much is transformed at a time.
   [[nodiscard]] std::int64_t tile_bytes() const;

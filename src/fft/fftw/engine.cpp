@@ -1,126 +1,96 @@
-// The host's engine. This file alone names FFTW, and is a library of its own for its licence.
-#include <fftw3.h>
+// The host's engine, which is a library of its own because of FFTW's licence.
+#include "fft/engine.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <mutex>
-#include <type_traits>
 #include <vector>
 
-#include "fft/engine.hpp"
+#include "copy/host/cache_line.hpp"
+#include "fft/fftw/plan.hpp"
 #include "geometry/boxes.hpp"
 
 namespace gridloom::fft {
 namespace {
 
-/// FFTW's functions for one precision.
-template <class Real>
-struct Fftw;
-
-#define GRIDLOOM_FFTW(Real, prefix)                               \
-  template <>                                                     \
-  struct Fftw<Real> {                                             \
-    using Plan = prefix##plan;                                    \
-    using Complex = prefix##complex;                              \
-    static constexpr auto plan_dft = prefix##plan_guru64_dft;     \
-    static constexpr auto plan_r2c = prefix##plan_guru64_dft_r2c; \
-    static constexpr auto plan_c2r = prefix##plan_guru64_dft_c2r; \
-    static constexpr auto plan_r2r = prefix##plan_guru64_r2r;     \
-    static constexpr auto run_dft = prefix##execute_dft;          \
-    static constexpr auto run_r2c = prefix##execute_dft_r2c;      \
-    static constexpr auto run_c2r = prefix##execute_dft_c2r;      \
-    static constexpr auto run_r2r = prefix##execute_r2r;          \
-    static constexpr auto destroy = prefix##destroy_plan;         \
+/// The fastest of the axes along which a block has several lines, or else `axis` itself.
+int neighbour_axis(const Block& block, int axis) {
+  int across = axis;
+  for (int a = 0; a < block.extents.size(); ++a) {
+    if (a == axis || block.extents[a] == 1) continue;
+    if (across == axis || block.strides[a] < block.strides[across]) across = a;
   }
-GRIDLOOM_FFTW(double, fftw_);
-GRIDLOOM_FFTW(float, fftwf_);
-
-/// Only running a plan is safe from several threads.
-std::mutex planner;
-
-fftw_r2r_kind kind_of(Basis basis, bool is_forward) {
-  constexpr std::array kinds{FFTW_REDFT00, FFTW_REDFT10, FFTW_REDFT01, FFTW_REDFT11,
-                             FFTW_RODFT00, FFTW_RODFT10, FFTW_RODFT01, FFTW_RODFT11};
-  return kinds[static_cast<int>(is_forward ? basis : inverse_of(basis)) - 1];
+  return across;
 }
 
-/// Memory for FFTW to try its algorithms on. Pages between a block's rows are never touched.
-auto trial_memory(std::int64_t bytes) {
-  std::unique_ptr<void, decltype(&std::free)> memory(
-      std::aligned_alloc(4096, (bytes / 4096 + 1) * 4096), std::free);
-  if (!memory) throw Error(ErrorKind::out_of_memory, "cannot allocate memory to plan a transform");
-  return memory;
+/// Whether strips that are `width` lines wide all start as aligned as the block does.
+bool keeps_alignment(const Block& block, int axis, int across, std::int64_t width) {
+  for (int a = 0; a < block.extents.size(); ++a) {
+    const std::int64_t step = block.strides[a] * block.element_bytes() * (a == across ? width : 1);
+    if (a != axis && block.extents[a] > 1 && step % Kernel::alignment != 0) return false;
+  }
+  return true;
 }
 
-/// All the lines of a block along one axis.
-template <class Real>
-class Lines final : public Kernel {
-  using Api = Fftw<Real>;
-  using Complex = typename Api::Complex;
-
+/// Hands FFTW a few lines at a time. It plans those better than a whole tile. And its order of
+/// reading defeats the hardware's prefetching, which would double the time for lines in memory.
+class Strips final : public Kernel {
  public:
-  Lines(const Operation& operation, unsigned effort) {
-    const Block& from = operation.from;
-    const Block& to = operation.to;
+  Strips(const Operation& operation, int across, std::int64_t width, bool measure) {
     const int axis = operation.axes[0];
-    // A cosine or sine takes the two parts of a complex number for two real lines.
-    const bool is_split = operation.basis != Basis::fourier && from.is_complex;
-    const auto loop = [&](int a) {
-      return fftw_iodim64{std::max(from.extents[a], to.extents[a]),
-                          from.strides[a] * (is_split ? 2 : 1), to.strides[a] * (is_split ? 2 : 1)};
-    };
-    const fftw_iodim64 line = loop(axis);
-    std::vector<fftw_iodim64> loops;
-    for (int a = 0; a < from.extents.size(); ++a) {
-      if (a != axis) loops.push_back(loop(a));
-    }
-    if (is_split) loops.push_back({2, 1, 1});
-    const auto count = static_cast<int>(loops.size());
-
-    const auto input = trial_memory(from.bytes());
-    const auto output = trial_memory(to.bytes());
-    void* in = input.get();
-    void* out = operation.in_place ? in : output.get();
-    const unsigned flags = effort | (operation.preserves ? FFTW_PRESERVE_INPUT : 0U);
-    const std::lock_guard lock(planner);
-    if (operation.basis != Basis::fourier) {
-      const fftw_r2r_kind kind = kind_of(operation.basis, operation.is_forward);
-      plan_ = Api::plan_r2r(1, &line, count, loops.data(), real(in), real(out), &kind, flags);
-      run_ = [](Plan plan, void* i, void* o) { Api::run_r2r(plan, real(i), real(o)); };
-    } else if (!from.is_complex) {
-      plan_ = Api::plan_r2c(1, &line, count, loops.data(), real(in), complex(out), flags);
-      run_ = [](Plan plan, void* i, void* o) { Api::run_r2c(plan, real(i), complex(o)); };
-    } else if (!to.is_complex) {
-      plan_ = Api::plan_c2r(1, &line, count, loops.data(), complex(in), real(out), flags);
-      run_ = [](Plan plan, void* i, void* o) { Api::run_c2r(plan, complex(i), real(o)); };
-    } else {
-      plan_ = Api::plan_dft(1, &line, count, loops.data(), complex(in), complex(out),
-                            operation.is_forward ? FFTW_FORWARD : FFTW_BACKWARD, flags);
-      run_ = [](Plan plan, void* i, void* o) { Api::run_dft(plan, complex(i), complex(o)); };
-    }
-    if (plan_ == nullptr) throw Error(ErrorKind::unsupported, "FFTW has no plan for a transform");
+    Extents counts = operation.from.extents;
+    counts[across] = (counts[across] + width - 1) / width;
+    counts[axis] = 1;
+    for_each_cell(geometry::whole(counts), [&](Extents cell) {
+      cell[across] *= width;
+      const std::int64_t lines = std::min(width, operation.from.extents[across] - cell[across]);
+      std::unique_ptr<Kernel>& plan = plans_[lines == width ? 0 : 1];
+      if (!plan) plan = plan_with_fftw(narrowed(operation, across, lines), measure);
+      strips_.push_back({plan.get(), operation.from.offset_of(cell), operation.to.offset_of(cell)});
+    });
+    if (!operation.reads_array) return;
+    line_bytes_ = operation.from.extents[axis] * operation.from.element_bytes();
+    line_stride_ = operation.from.strides[across] * operation.from.element_bytes();
+    prefetched_lines_ = width;
   }
 
-  Lines(const Lines&) = delete;
-  Lines& operator=(const Lines&) = delete;
-  ~Lines() override {
-    const std::lock_guard lock(planner);
-    Api::destroy(plan_);
-  }
-
-  void run(const std::byte* from, std::byte* to, Stream /*stream*/) const override {
-    run_(plan_, const_cast<std::byte*>(from), to);
+  void run(const std::byte* from, std::byte* to, Stream stream) const override {
+    constexpr std::size_t lead = 2;
+    for (std::size_t s = 0; s < lead; ++s) prefetch(from, s);
+    for (std::size_t s = 0; s < strips_.size(); ++s) {
+      prefetch(from, s + lead);
+      strips_[s].plan->run(from + strips_[s].from, to + strips_[s].to, stream);
+    }
   }
 
  private:
-  using Plan = typename Api::Plan;
+  struct Strip {
+    const Kernel* plan;
+    std::int64_t from;
+    std::int64_t to;
+  };
 
-  static Real* real(void* data) { return static_cast<Real*>(data); }
-  static Complex* complex(void* data) { return static_cast<Complex*>(data); }
+  static Operation narrowed(Operation operation, int across, std::int64_t lines) {
+    for (int a = 0; a < operation.from.extents.size(); ++a) {
+      if (a == operation.axes[0]) continue;
+      operation.from.extents[a] = operation.to.extents[a] = a == across ? lines : 1;
+    }
+    return operation;
+  }
 
-  Plan plan_ = nullptr;
-  void (*run_)(Plan, void*, void*) = nullptr;
+  [[gnu::always_inline]] void prefetch(const std::byte* from, std::size_t strip) const {
+    if (strip >= strips_.size()) return;
+    for (std::int64_t line = 0; line < prefetched_lines_; ++line) {
+      for (std::int64_t at = 0; at < line_bytes_; at += copy::line_bytes) {
+        copy::prefetch(from, strips_[strip].from + line * line_stride_ + at);
+      }
+    }
+  }
+
+  std::array<std::unique_ptr<Kernel>, 2> plans_;
+  std::vector<Strip> strips_;
+  std::int64_t prefetched_lines_ = 0;
+  std::int64_t line_bytes_ = 0;
+  std::int64_t line_stride_ = 0;
 };
 
 /// Works on a tile's buffer, whose padding may be scaled too.
@@ -145,26 +115,36 @@ class Scale final : public Kernel {
 
 class FftwEngine final : public Engine {
  public:
-  explicit FftwEngine(bool measure) : effort_(measure ? FFTW_MEASURE : FFTW_ESTIMATE) {}
+  explicit FftwEngine(bool measure) : measure_(measure) {}
 
   [[nodiscard]] int most_axes() const override { return 1; }
 
-  // Only contiguous lines are read from memory at speed, and only a copy can stream its stores.
   std::unique_ptr<Kernel> plan(const Operation& operation) override {
-    if (operation.writes_array) return nullptr;
-    if (operation.reads_array && operation.from.strides[operation.axes[0]] != 1) return nullptr;
-    return operation.from.real_bytes == sizeof(float) ? make<float>(operation)
-                                                      : make<double>(operation);
+    const Block& from = operation.from;
+    if (operation.axes.empty()) {
+      if (from.real_bytes == sizeof(float)) return std::make_unique<Scale<float>>(operation);
+      return std::make_unique<Scale<double>>(operation);
+    }
+    // Only contiguous lines are read from memory at speed, and only a copy can stream its stores.
+    const int axis = operation.axes[0];
+    const bool is_contiguous = from.strides[axis] == 1;
+    if (operation.writes_array || (operation.reads_array && !is_contiguous)) return nullptr;
+
+    const int across = neighbour_axis(from, axis);
+    const std::int64_t line_bytes = from.extents[axis] * from.element_bytes();
+    // From memory, a page at a time. In the cache, enough columns to use whole lines of it.
+    std::int64_t width = operation.reads_array ? std::max<std::int64_t>(4096 / line_bytes, 1) : 16;
+    const auto is_aligned = [&] {
+      return keeps_alignment(from, axis, across, width) &&
+             keeps_alignment(operation.to, axis, across, width);
+    };
+    if (!is_aligned()) width = (width + 3) / 4 * 4;
+    if (across == axis || !is_aligned()) return plan_with_fftw(operation, measure_);
+    return std::make_unique<Strips>(operation, across, width, measure_);
   }
 
  private:
-  template <class Real>
-  [[nodiscard]] std::unique_ptr<Kernel> make(const Operation& operation) const {
-    if (operation.axes.empty()) return std::make_unique<Scale<Real>>(operation);
-    return std::make_unique<Lines<Real>>(operation, effort_);
-  }
-
-  unsigned effort_;
+  bool measure_;
 };
 
 }  // namespace
