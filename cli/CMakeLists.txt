@@ -41,7 +41,7 @@ target_link_libraries(gridloom_cli_objects
 
 add_executable(gridloom_cli main.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
 target_include_directories(gridloom_cli PRIVATE .)
-target_link_libraries(gridloom_cli PRIVATE gridloom_internal gridloom_warnings)
+target_link_libraries(gridloom_cli PRIVATE gridloom_soak gridloom_trials gridloom_internal gridloom_warnings)
 set_target_properties(gridloom_cli PROPERTIES OUTPUT_NAME gridloom)
 
 install(TARGETS gridloom_cli)

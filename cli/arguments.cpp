@@ -7,6 +7,7 @@
 #include <gridloom/context.hpp>
 
 #include "plan/arguments.hpp"
+#include "soak/arguments.hpp"
 #include "tune/arguments.hpp"
 
 namespace gridloom::cli {
@@ -134,6 +135,9 @@ Command parse_arguments(int argc, const char* const* argv) {
   TuneCommand tune_options;
   const CLI::App* tune = add_tune_command(app, tune_options);
 
+  SoakOptions soak_options;
+  const CLI::App* soak = add_soak_command(app, soak_options);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -150,12 +154,14 @@ Command parse_arguments(int argc, const char* const* argv) {
     return UsageError{"--budget needs a number of seconds"};
   }
   if (info->parsed()) return info_options;
+  if (soak->parsed()) return soak_options;
   if (tune->parsed()) return tune_options;
   if (plan->parsed() && plan->get_subcommands().empty()) {
     return UsageError{"name what to plan: transpose or halo", false};
   }
   if (plan->parsed()) return plan_options;
-  if (!bench->parsed()) return UsageError{"name a command: info, plan, bench or tune (see --help)"};
+  if (!bench->parsed())
+    return UsageError{"name a command: info, plan, bench, tune or soak (see --help)"};
   if (bench->get_subcommands().empty())
     return UsageError{"name a benchmark: transpose, halo or fft"};
   return bench_options;

@@ -6,6 +6,7 @@
 #include "bench/options.hpp"
 #include "info.hpp"
 #include "plan/options.hpp"
+#include "soak/options.hpp"
 #include "tune/options.hpp"
 
 namespace gridloom::cli {
@@ -21,8 +22,8 @@ struct UsageError {
   bool in_job = true;
 };
 
-using Command =
-    std::variant<Reply, UsageError, InfoOptions, BenchOptions, PlanOptions, TuneCommand>;
+using Command = std::variant<Reply, UsageError, InfoOptions, BenchOptions, PlanOptions, TuneCommand,
+                             SoakOptions>;
 
 /// Prints nothing and needs no MPI.
 Command parse_arguments(int argc, const char* const* argv);

@@ -8,6 +8,7 @@
 #include "bench/bench.hpp"
 #include "info.hpp"
 #include "plan/plan.hpp"
+#include "soak/soak.hpp"
 #include "tune/command.hpp"
 #include "world.hpp"
 
@@ -58,6 +59,13 @@ int execute(const BenchOptions& options) {
 int execute(const TuneCommand& command) {
   return world::run([&] {
     run_tuner(command);
+    return EXIT_SUCCESS;
+  });
+}
+
+int execute(const SoakOptions& options) {
+  return world::run([&] {
+    run_soak(options);
     return EXIT_SUCCESS;
   });
 }

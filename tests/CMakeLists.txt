@@ -16,14 +16,12 @@ add_library(gridloom_suites OBJECT
   faults/argument_test.cpp
   faults/call_test.cpp
   faults/lifetime_test.cpp
-  support/field.cpp
   support/main.cpp
   support/mpi_calls.cpp
-  support/oracle.cpp
-  support/team.cpp
-  support/trial.cpp)
+  support/team.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
-target_link_libraries(gridloom_suites PRIVATE gridloom_internal gridloom_warnings GTest::gtest)
+target_link_libraries(gridloom_suites
+  PRIVATE gridloom_trials gridloom_internal gridloom_warnings GTest::gtest)
 if(GRIDLOOM_HAS_NVSHMEM)
   target_sources(gridloom_suites PRIVATE conformance/guest_test.cpp)
   target_link_libraries(gridloom_suites PRIVATE gridloom_nvshmem_headers)
@@ -31,7 +29,7 @@ endif()
 
 add_executable(gridloom_tests $<TARGET_OBJECTS:gridloom_suites>)
 target_include_directories(gridloom_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src/device/${GRIDLOOM_GPU})
-target_link_libraries(gridloom_tests PRIVATE gridloom_internal GTest::gtest)
+target_link_libraries(gridloom_tests PRIVATE gridloom_trials gridloom_internal GTest::gtest)
 if(GRIDLOOM_GPU STREQUAL "cuda")
   target_sources(gridloom_tests PRIVATE support/gpu_vendor.cu)
 elseif(GRIDLOOM_GPU STREQUAL "hip")
@@ -41,7 +39,7 @@ else()
 endif()
 
 add_executable(gridloom_standin_tests $<TARGET_OBJECTS:gridloom_suites>)
-target_link_libraries(gridloom_standin_tests PRIVATE gridloom_standin GTest::gtest)
+target_link_libraries(gridloom_standin_tests PRIVATE gridloom_trials gridloom_standin GTest::gtest)
 
 # Lets Open MPI 4 and 5 run as root, oversubscribed and unbound. MPICH does so anyway.
 set(GRIDLOOM_MPI_ENVIRONMENT
@@ -157,8 +155,7 @@ set_tests_properties(host.killed_job PROPERTIES
   ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
 
 if(GRIDLOOM_HAS_FFT)
-  target_sources(gridloom_suites PRIVATE
-    fft/fault_test.cpp fft/fft_test.cpp fft/fft_trial.cpp fft/oracle.cpp)
+  target_sources(gridloom_suites PRIVATE fft/fault_test.cpp fft/fft_test.cpp)
 endif()
 gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)

@@ -5,7 +5,7 @@ set(cli_dir ${PROJECT_SOURCE_DIR}/cli)
 # The command line on the emulated GPU, so that its device path is tested on any machine.
 add_executable(gridloom_cli_standin ${cli_dir}/main.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
 target_include_directories(gridloom_cli_standin PRIVATE ${cli_dir})
-target_link_libraries(gridloom_cli_standin PRIVATE gridloom_standin gridloom_warnings)
+target_link_libraries(gridloom_cli_standin PRIVATE gridloom_soak gridloom_trials gridloom_standin gridloom_warnings)
 
 add_executable(cli_wrong_cell wrong_cell.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
 target_include_directories(cli_wrong_cell PRIVATE ${cli_dir})
@@ -48,3 +48,4 @@ include(command_line.cmake)
 include(plan.cmake)
 include(tune.cmake)
 include(examples.cmake)
+include(../soak/runs.cmake)

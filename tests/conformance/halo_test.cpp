@@ -130,13 +130,7 @@ TEST_ON(all_ranks, Halos, RandomBoxesAndOptions) {
     Dice dice(seed);
     const Extents extents = dice.extents();
     const Layout layout = dice.layout(context, extents, extents.size() > 3 ? 1 : 3);
-    HaloOptions options{.faces_only = dice.coin()};
-    for (int a = 0; a < extents.size(); ++a) {
-      options.periodic.push_back(dice.coin());
-      options.sides.push_back(
-          dice.one_of(std::array{Side::both, Side::both, Side::low, Side::high}));
-      if (dice.between(0, 3) > 0) options.axes.push_back(a);
-    }
+    const HaloOptions options = dice.halo_options(extents.size());
     Trial::halo(context, layout, options, dice.storage()).exercise();
   }
 }

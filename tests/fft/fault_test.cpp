@@ -4,6 +4,7 @@
 
 #include "device/runtime.hpp"
 #include "fft/fft_trial.hpp"
+#include "support/team.hpp"
 
 namespace {
 thread_local std::int64_t allocations = 0;

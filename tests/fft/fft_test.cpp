@@ -1,9 +1,9 @@
 // What an FFT computes, on every route and kind of memory.
 #include <numbers>
 
+#include "fft/draws.hpp"
 #include "fft/fft_trial.hpp"
 #include "fft/problem.hpp"
-#include "support/dice.hpp"
 #include "support/streams.hpp"
 
 namespace gridloom::testing {
@@ -32,71 +32,16 @@ TEST_ON(at_least(4), Ffts, PencilsWithHalosStayWithinTwoPencils) {
   }
 }
 
-Layout draw_layout(Dice& dice, const Context& context, const Extents& extents) {
-  const Layout bricks = dice.layout(context, extents, dice.between(0, 1));
-  const LayoutOptions storage =
-      dice.coin() ? LayoutOptions{.order = bricks.order()}
-                  : LayoutOptions{bricks.order(), bricks.halo(), bricks.padding()};
-  const int axis = dice.between(0, extents.size() - 1);
-  const int kind = dice.between(0, 3);
-  if (kind == 0) return bricks;
-  if (kind == 1) return Slabs(context, extents).across(axis, storage);
-  AxisList<int> ranks = AxisList<int>::filled(extents.size() - 1, 1);
-  for (int left = context.size(), factor = 2; left > 1; ++factor) {
-    for (; left % factor == 0; left /= factor) ranks[dice.between(0, ranks.size() - 1)] *= factor;
-  }
-  const RankOrder order = dice.coin() ? RankOrder::row_major : RankOrder::column_major;
-  return Pencils(context, extents, {ranks, order}).along(axis, storage);
-}
-
-Basis draw_basis(Dice& dice, std::int64_t extent) {
-  if (dice.between(0, 2) > 0) return Basis::fourier;
-  if (on_device())
-    return dice.one_of(std::array{Basis::dct2, Basis::dct3, Basis::dst2, Basis::dst3});
-  return static_cast<Basis>(dice.between(extent > 1 ? 1 : 2, 8));
-}
-
 void try_random_problem(Dice& dice, const Context& context) {
-  Extents extents;
-  const int axes = dice.one_of(std::array{2, 2, 3, 3, 3, 3, 4, 5});
-  for (int a = 0; a < axes; ++a) extents.push_back(dice.between(1, 60 / (axes * axes) + 5));
-  const Layout layout = draw_layout(dice, context, extents);
-
-  FftOptions options{.scaling = static_cast<Scaling>(dice.between(0, 3)),
-                     .preserve_input = dice.between(0, 3) > 0,
-                     .strategy = dice.one_of(strategies)};
-  AxisList<int> fourier;
-  const int certain = dice.between(0, axes - 1);
-  for (int a = 0; a < axes; ++a) {
-    const bool is_transformed = a == certain || dice.between(0, 4) > 0;
-    options.bases.push_back(is_transformed ? draw_basis(dice, extents[a]) : Basis::fourier);
-    if (is_transformed) options.axes.push_back(a);
-    if (is_transformed && options.bases[a] == Basis::fourier) fourier.push_back(a);
-  }
-  const bool is_complex = dice.coin();
-  Extents modes = extents;
-  if (!is_complex && !fourier.empty()) {
-    options.real_axis = dice.one_of(fourier);
-    modes[*options.real_axis] = extents[*options.real_axis] / 2 + 1;
-  }
-  const Layout wanted = draw_layout(dice, context, modes);
-  const int end = dice.between(0, 4);
-  if (end == 0) options.spectrum = wanted;
-  if (end == 1) options.transposed = false;
-  if (end == 2) options.whole_axis = dice.between(0, axes - 1);
-  if (end > 0 && dice.coin()) options.storage = {wanted.order(), wanted.halo(), wanted.padding()};
-
-  Storage storage = dice.storage();
-  storage.offset = dice.between(0, 1);
-  FftTrial trial(context, layout, {dice.coin() ? 4 : 8, is_complex, is_complex || !fourier.empty()},
-                 options, storage);
+  const auto [layout, types, options, storage, modes] = draw_fft(dice, context);
+  FftTrial trial(context, layout, types, options, storage);
   const Box& box = trial.spectrum().box();
   EXPECT_EQ(trial.spectrum().extents(), modes);
-  if (end == 0) {
-    EXPECT_EQ(trial.spectrum().describe(), wanted.describe());
-  } else if (end == 1 && modes == extents) {
+  if (options.spectrum) {
+    EXPECT_EQ(trial.spectrum().describe(), options.spectrum->describe());
+  } else if (!options.transposed && modes == layout.extents()) {
     EXPECT_EQ(box, layout.box());
-  } else if (end == 2 && !box.empty()) {
+  } else if (options.whole_axis && !box.empty()) {
     EXPECT_EQ(box.extent(*options.whole_axis), modes[*options.whole_axis]);
   }
   trial.exercise();

@@ -134,7 +134,7 @@ struct Values : Field {
     upload();
   }
 
-  [[nodiscard]] ::testing::AssertionResult holds(const Layout& layout, const Npy& npy) {
+  [[nodiscard]] bool holds(const Layout& layout, const Npy& npy) {
     paint_owned(model(), layout, npy.pattern());
     return matches_model();
   }

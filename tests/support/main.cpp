@@ -100,6 +100,9 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   ::testing::InitGoogleTest(&argc, argv);
 
+  tests::harness.report = [](const std::string& failure) { ADD_FAILURE() << failure; };
+  tests::harness.allocate_managed = tests::gpu::allocate_managed;
+
   const tests::Team world(MPI_COMM_WORLD);
   const bool passed = world.all(tests::configure(world, {argv + 1, argv + argc})) &&
                       world.all(tests::run_tests(world));

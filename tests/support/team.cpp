@@ -13,8 +13,6 @@ namespace {
 constexpr double team_patience = 120;
 constexpr double world_patience = 3600;
 
-std::uint64_t series = 0;
-
 /// Polls ever less often, so that idle ranks leave the cores to the busy ones.
 void sleep_until_done(MPI_Request& request, double patience) {
   const double deadline = MPI_Wtime() + patience;
@@ -54,8 +52,6 @@ Configuration& configuration() {
 
 int repeats(int full) { return std::max(3, full * configuration().repeat_percent / 100); }
 
-std::uint64_t next_series() { return ++series; }
-
 void sleep_for(double seconds) {
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 }
@@ -93,7 +89,7 @@ void run_on(int ranks, void (*body)(const Team&)) {
     GTEST_SKIP() << "needs exactly " << ranks << " ranks, and NVSHMEM serves only this run's "
                  << world.size();
   }
-  series = 0;
+  harness.series = 0;
   const bool member = ranks == all_ranks || world.rank() < ranks;
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_split(world.comm(), member ? 0 : MPI_UNDEFINED, world.rank(), &comm);

@@ -13,6 +13,8 @@
 
 #include <gridloom/gridloom.hpp>
 
+#include "support/harness.hpp"
+
 namespace gridloom::testing {
 
 /// What the command line chose. Routes and sync modes come from the library's own variables.
@@ -33,9 +35,6 @@ inline bool on_nvshmem() { return configuration().transport == Transport::nvshme
 
 /// A repetition count, scaled by `--repeat-percent`, and at least 3.
 int repeats(int full);
-
-/// Counts up from the start of each test, so ranks that make the same calls get the same numbers.
-std::uint64_t next_series();
 
 void sleep_for(double seconds);
 

@@ -2,5 +2,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gridloom_unit_tests ${sources})
 target_include_directories(gridloom_unit_tests PRIVATE ..)
-target_link_libraries(gridloom_unit_tests PRIVATE gridloom_standin GTest::gtest_main)
+target_link_libraries(gridloom_unit_tests PRIVATE gridloom_trials gridloom_standin GTest::gtest_main)
 add_test(NAME unit COMMAND gridloom_unit_tests)

@@ -1,10 +1,12 @@
 #include "support/trial.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "support/team.hpp"
+#include "support/harness.hpp"
 
 namespace gridloom::testing {
 
@@ -167,14 +169,14 @@ void Trial::check() {
     }
   }
   for (int f = 0; f < std::ssize(fields_) && !failed_; ++f) {
-    const ::testing::AssertionResult result = fields_[f].matches_model();
-    if (result) continue;
+    const std::string difference = fields_[f].difference();
+    if (difference.empty()) continue;
     failed_ = true;
-    ADD_FAILURE() << (f < count() ? "Output " : "Input ") << f % count() << ": " << result.message()
-                  << "\n  from " << from_.describe() << "\n  to   " << to_.describe()
-                  << "\n  kinds " << static_cast<int>(storage_.in) << " and "
-                  << static_cast<int>(storage_.out) << (storage_.in_place ? ", in place, " : ", ")
-                  << storage_.element_bytes << "-byte elements at offset " << storage_.offset;
+    harness.report(fmt::format(
+        "{} {}: {}\n  from {}\n  to   {}\n  kinds {} and {}, {}{}-byte elements at offset {}",
+        f < count() ? "Output" : "Input", f % count(), difference, from_.describe(), to_.describe(),
+        static_cast<int>(storage_.in), static_cast<int>(storage_.out),
+        storage_.in_place ? "in place, " : "", storage_.element_bytes, storage_.offset));
   }
 }
 

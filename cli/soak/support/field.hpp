@@ -1,10 +1,9 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <array>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "support/oracle.hpp"
@@ -42,8 +41,9 @@ class Field {
   void poison();
   /// Makes the memory equal to the model.
   void upload();
-  /// Whether the memory equals the model, guards included.
-  [[nodiscard]] ::testing::AssertionResult matches_model() const;
+  /// How the memory differs from the model, guards included, or nothing if it does not.
+  [[nodiscard]] std::string difference() const;
+  [[nodiscard]] bool matches_model() const { return difference().empty(); }
 
  private:
   Memory memory_;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "support/harness.hpp"
 #include "support/text.hpp"
 
 namespace gridloom::testing {
@@ -21,6 +22,13 @@ Exact get(const std::byte* at, std::size_t bytes) {
   Real parts[2] = {};
   std::memcpy(parts, at, bytes);
   return {parts[0], parts[1]};
+}
+
+std::string spelled(Exact value) { return fmt::format("({}, {})", value.real(), value.imag()); }
+
+void expect_model(const Field& field, const char* role) {
+  const std::string difference = field.difference();
+  if (!difference.empty()) harness.report(fmt::format("An FFT's {}: {}", role, difference));
 }
 
 }  // namespace
@@ -131,17 +139,23 @@ long double FftTrial::check(Stream stream) {
       const long double limit = 40 * epsilon * size;
       if (!(std::norm(found - wanted) <= limit * limit * (1 + std::norm(wanted / size))) &&
           wrong++ == 0) {
-        ADD_FAILURE() << (is_forward_ ? "forward" : "backward") << ": " << to_string(cell) << " is "
-                      << found << " instead of " << wanted << "\n"
-                      << describe();
+        harness.report(fmt::format("{}: {} is {} instead of {}\n{}",
+                                   is_forward_ ? "forward" : "backward", to_string(cell),
+                                   spelled(found), spelled(wanted), describe()));
       }
       energy += std::norm(found);
       std::memcpy(&result.model()[at], &actual[at], bytes);
     });
-    EXPECT_TRUE(result.matches_model());
-    if (!storage_.in_place && options_.preserve_input) {
-      EXPECT_TRUE(field(is_forward_, f).matches_model());
+    if (storage_.in_place && !options_.preserve_input) {
+      // What is left of the input may hold anything.
+      const Side in = side(is_forward_);
+      for_each_cell(in.layout.box(), [&](const Extents& cell) {
+        const std::int64_t at = in.layout.index(cell) * element_bytes(in);
+        std::memcpy(&result.model()[at], &actual[at], element_bytes(in));
+      });
     }
+    expect_model(result, "output");
+    if (!storage_.in_place && options_.preserve_input) expect_model(field(is_forward_, f), "input");
   }
   return energy;
 }

@@ -58,6 +58,34 @@ class Dice {
     return {context, extents, boxes[context.rank()], options};
   }
 
+  /// Collective. Such boxes, slabs or pencils.
+  Layout any_layout(const Context& context, const Extents& extents, int widest_halo) {
+    const Layout bricks = layout(context, extents, between(0, widest_halo));
+    const LayoutOptions storage =
+        coin() ? LayoutOptions{.order = bricks.order()}
+               : LayoutOptions{bricks.order(), bricks.halo(), bricks.padding()};
+    const int axis = between(0, extents.size() - 1);
+    const int kind = between(0, 3);
+    if (kind == 0 || extents.size() == 1) return bricks;
+    if (kind == 1) return Slabs(context, extents).across(axis, storage);
+    AxisList<int> ranks = AxisList<int>::filled(extents.size() - 1, 1);
+    for (int left = context.size(), factor = 2; left > 1; ++factor) {
+      for (; left % factor == 0; left /= factor) ranks[between(0, ranks.size() - 1)] *= factor;
+    }
+    const RankOrder order = coin() ? RankOrder::row_major : RankOrder::column_major;
+    return Pencils(context, extents, {ranks, order}).along(axis, storage);
+  }
+
+  HaloOptions halo_options(int axes) {
+    HaloOptions options{.faces_only = coin()};
+    for (int a = 0; a < axes; ++a) {
+      options.periodic.push_back(coin());
+      options.sides.push_back(one_of(std::array{Side::both, Side::both, Side::low, Side::high}));
+      if (between(0, 3) > 0) options.axes.push_back(a);
+    }
+    return options;
+  }
+
   Storage storage() {
     Storage drawn{.in = one_of(all_kinds),
                   .out = one_of(all_kinds),
@@ -68,12 +96,12 @@ class Dice {
     return drawn;
   }
 
- private:
   template <class List>
   void shuffle(List& list) {
     for (int i = 1; i < std::ssize(list); ++i) std::swap(list[i], list[between(0, i)]);
   }
 
+ private:
   std::uint64_t state_;
 };
 

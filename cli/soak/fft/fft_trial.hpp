@@ -7,7 +7,6 @@
 
 #include "fft/oracle.hpp"
 #include "support/field.hpp"
-#include "support/team.hpp"
 #include "support/trial.hpp"
 
 namespace gridloom::testing {

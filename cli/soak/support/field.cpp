@@ -1,10 +1,12 @@
 #include "support/field.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "device/runtime.hpp"
-#include "support/gpu.hpp"
+#include "support/harness.hpp"
 
 namespace gridloom::testing {
 namespace {
@@ -13,7 +15,7 @@ constexpr std::size_t guard_bytes = 256;
 
 std::shared_ptr<void> allocate(Memory memory, Kind kind, std::int64_t bytes) {
   if (memory == Memory::host) return {::operator new(bytes), [](void* p) { ::operator delete(p); }};
-  return kind == Kind::managed ? gpu::allocate_managed(bytes) : device::allocate(bytes);
+  return kind == Kind::managed ? harness.allocate_managed(bytes) : device::allocate(bytes);
 }
 
 }  // namespace
@@ -47,22 +49,19 @@ void Field::poison() { std::fill(model_.begin(), model_.end(), poison_); }
 
 void Field::upload() { transfer(memory_, whole_.data(), model_.data(), model_.size()); }
 
-::testing::AssertionResult Field::matches_model() const {
+std::string Field::difference() const {
   std::vector<std::byte> actual(model_.size());
   transfer(memory_, actual.data(), whole_.data(), actual.size());
-  if (std::memcmp(actual.data(), model_.data(), actual.size()) == 0) {
-    return ::testing::AssertionSuccess();
-  }
+  if (std::memcmp(actual.data(), model_.data(), actual.size()) == 0) return "";
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < actual.size(); ++i) wrong += actual[i] != model_[i] ? 1 : 0;
   const auto [found, wanted] = std::mismatch(actual.begin(), actual.end(), model_.begin());
   const auto name = [&](std::byte value) {
     return value == poison_ ? "poison" : std::to_string(std::to_integer<int>(value));
   };
-  return ::testing::AssertionFailure()
-         << wrong << " bytes are wrong; the first is byte "
-         << found - actual.begin() - static_cast<std::ptrdiff_t>(front_) << " of " << size_
-         << ", which holds " << name(*found) << " instead of " << name(*wanted);
+  return fmt::format("{} bytes are wrong; the first is byte {} of {}, which holds {} instead of {}",
+                     wrong, found - actual.begin() - static_cast<std::ptrdiff_t>(front_), size_,
+                     name(*found), name(*wanted));
 }
 
 }  // namespace gridloom::testing
