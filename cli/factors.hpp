@@ -6,8 +6,11 @@
 
 namespace gridloom::cli {
 
-/// The positive numbers in "4x5x6", or none if it spells anything else.
+inline constexpr std::size_t longest_factors = 64;
+
+/// The positive numbers in "4x5x6", or none if it spells anything else or is too long.
 inline std::vector<int> factors_of(std::string_view text) {
+  if (text.size() > longest_factors) return {};
   std::vector<int> factors;
   while (true) {
     const std::string_view word = text.substr(0, text.find('x'));

@@ -43,6 +43,15 @@ std::string filled_in(std::string pattern, const Package& package) {
   return pattern;
 }
 
+std::string escaped(std::string_view folder) {
+  std::string pattern;
+  for (const char c : folder) {
+    if (c == '*' || c == '?' || c == '[' || c == '\\') pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
 /// The package folders from which this process has loaded Python modules. They give away the
 /// running interpreter's environment even if that was never activated.
 Paths python_sites() {
@@ -52,7 +61,7 @@ Paths python_sites() {
         constexpr std::string_view ending = "-packages/";
         const std::string path = info->dlpi_name;
         if (const auto at = path.rfind(ending); at != std::string::npos) {
-          add_once(*static_cast<Paths*>(data), path.substr(0, at + ending.size() - 1));
+          add_once(*static_cast<Paths*>(data), escaped(path.substr(0, at + ending.size() - 1)));
         }
         return 0;
       },
@@ -64,10 +73,7 @@ Paths folders_in(const std::string& variable, const Package& package) {
   if (variable == "SITE") return python_sites();
   const char* list =
       variable == "BUILT" ? package.folder_at_build.c_str() : std::getenv(variable.c_str());
-  Paths folders;
-  std::istringstream entries(list != nullptr ? list : "");
-  for (std::string entry; std::getline(entries, entry, ':');) add_once(folders, entry);
-  return folders;
+  return patterns_of(list != nullptr ? list : "");
 }
 
 Paths expanded(const std::string& place, const Package& package, const std::string& root) {
@@ -96,6 +102,15 @@ std::string Package::title() const {
   std::string upper = name;
   for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
   return upper;
+}
+
+Paths patterns_of(const std::string& list) {
+  Paths patterns;
+  std::istringstream entries(list);
+  for (std::string entry; patterns.size() < most_folders && std::getline(entries, entry, ':');) {
+    if (!entry.empty()) patterns.push_back(escaped(entry));
+  }
+  return patterns;
 }
 
 Candidates candidates_for(const Package& package, const std::string& root) {

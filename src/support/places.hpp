@@ -25,6 +25,12 @@ struct Candidates {
   std::string places;
 };
 
+/// Later folders of a variable's list are not searched.
+inline constexpr std::size_t most_folders = 1024;
+
+/// For each folder in a list such as PATH, a pattern that matches only that folder.
+std::vector<std::string> patterns_of(const std::string& list);
+
 /// The package's libraries on this machine. `root` goes before the table's absolute paths.
 Candidates candidates_for(const Package& package, const std::string& root);
 
