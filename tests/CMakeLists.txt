@@ -16,6 +16,8 @@ add_library(gridloom_suites OBJECT
   faults/argument_test.cpp
   faults/call_test.cpp
   faults/lifetime_test.cpp
+  faults/scarcity.cpp
+  faults/scarcity_test.cpp
   support/main.cpp
   support/mpi_calls.cpp
   support/team.cpp)
@@ -55,7 +57,7 @@ set(program_host $<TARGET_FILE:gridloom_tests> --memory=host)
 set(program_standin $<TARGET_FILE:gridloom_standin_tests> --memory=device)
 
 # `calls` leaves out what no route or sync mode can change, and `small` the large arrays too.
-set(suite_all "-Slow.*:Tuner.*:Reports.*")
+set(suite_all "-Slow.*:Scarcity.*:Stopped.*:Tuner.*:Reports.*")
 set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
@@ -148,17 +150,17 @@ add_subdirectory(hosts)
 add_subdirectory(io)
 add_subdirectory(tune)
 
-add_test(NAME host.killed_job
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/faults/killed_job.sh
-          ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_host})
-set_tests_properties(host.killed_job PROPERTIES
-  ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" RUN_SERIAL ON TIMEOUT 60)
+include(faults/runs.cmake)
 
 if(GRIDLOOM_HAS_FFT)
-  target_sources(gridloom_suites PRIVATE fft/fault_test.cpp fft/fft_test.cpp)
+  target_sources(gridloom_suites PRIVATE
+    faults/transform_test.cpp fft/fault_test.cpp fft/fft_test.cpp)
+  add_subdirectory(threads)
 endif()
 gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)
+add_subdirectory(fuzz)
+add_subdirectory(layers)
 add_subdirectory(model)
 if(GRIDLOOM_BUILD_CLI AND GRIDLOOM_BUILD_EXAMPLES)
   add_subdirectory(cli)

@@ -1,7 +1,12 @@
 // Calls that one rank refuses, abandons or never makes. Every rank exchanges with every other here,
 // so all of them must hear of it.
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <fstream>
 #include <vector>
 
 #include "device/runtime.hpp"
@@ -211,11 +216,12 @@ TEST_ON(at_least(3), Absence, ATimeoutNamesTheMissingRank) {
   trial.exercise(1);
   trial.prepare();
   if (team.rank() != culprit) {
-    EXPECT_TRUE(raises({timeout, peer_failed}, {culprit_name}, [&] {
+    EXPECT_TRUE(raises({timeout, peer_failed}, {"Transpose #1", culprit_name}, [&] {
       trial.run();
       trial.wait();
     }));
-    EXPECT_TRUE(error_of([&] { trial.run(); }));
+    EXPECT_TRUE(
+        raises({timeout, peer_failed}, {"failed for good", culprit_name}, [&] { trial.run(); }));
   }
   settle(team);
   if (team.rank() != culprit) return;
@@ -249,6 +255,78 @@ TEST_ON(at_least(3), Absence, OneRankUnwindsWhileTheOthersGoOn) {
   } catch (const Unrelated&) {
     settle(team);
   }
+}
+
+/// Collective. The culprit starts a call, and sends itself `signal`. The others go on until they
+/// get an error, and nothing is left running on their GPU. Returns whether they all did.
+bool lose_the_culprit(const Team& team, Trial& trial, int signal) {
+  MPI_Comm others = MPI_COMM_NULL;
+  MPI_Comm_split(team.comm(), team.rank() == culprit ? MPI_UNDEFINED : 0, 0, &others);
+  trial.exercise(1);
+  trial.prepare();
+  if (team.rank() == culprit) trial.start();
+  team.barrier();
+  if (team.rank() == culprit) {
+    std::raise(signal);
+    return false;
+  }
+  EXPECT_TRUE(raises({timeout, peer_failed}, {"Transpose #1"}, [&] {
+    // What the culprit has already done may complete the first call.
+    trial.run();
+    trial.wait();
+    trial.check();
+    trial.exercise(1);
+  }));
+  EXPECT_TRUE(raises({timeout, peer_failed}, {"failed for good"}, [&] { trial.run(); }));
+  if (on_device()) device::synchronize_device();
+
+  // A rank that got a call further may name a peer that the culprit still holds up.
+  const Team survivors(others);
+  EXPECT_FALSE(
+      survivors.all(!raises({timeout, peer_failed}, {culprit_name}, [&] { trial.run(); })));
+  const bool passed = survivors.all(!::testing::Test::HasFailure());
+  MPI_Comm_free(&others);
+  return passed;
+}
+
+void resume(int process) {
+  const std::string status = "/proc/" + std::to_string(process) + "/stat";
+  for (std::string state, skipped; state != "T"; sleep_for(0.001)) {
+    std::ifstream(status) >> skipped >> skipped >> state;
+  }
+  kill(process, SIGCONT);
+}
+
+TEST_ON(at_least(3), Stopped, ARankIsNamedAndFailsWhenItResumes) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  const bool is_one_host = Team(host).size() == team.size();
+  MPI_Comm_free(&host);
+  if (!is_one_host) GTEST_SKIP() << "needs all ranks on one host";
+  int process = getpid();
+  MPI_Bcast(&process, 1, MPI_INT, culprit, team.comm());
+
+  Trial trial = all_to_all(team.context({.timeout = short_timeout()}));
+  lose_the_culprit(team, trial, SIGSTOP);
+  if (team.rank() == 0) resume(process);
+  if (team.rank() == culprit) {
+    EXPECT_TRUE(raises({timeout, peer_failed}, {"Transpose #1"}, [&] {
+      trial.plan().finish();
+      trial.wait();
+      trial.check();
+      trial.exercise(2);
+    }));
+  }
+  settle(team);
+}
+
+// Run by killed_rank.sh. MPI cannot end a job that has lost a rank, so the survivors just leave.
+TEST_ON(3, Bereaved, DISABLED_SurvivorsNameAKilledRank) {
+  Trial trial = all_to_all(team.context({.timeout = short_timeout()}));
+  if (lose_the_culprit(team, trial, SIGKILL)) std::puts("the survivors were told");
+  std::fflush(stdout);
+  std::_Exit(EXIT_FAILURE);
 }
 
 // Run by stranded_job.sh. Each must end the job, so errors are dropped and survival is reported.

@@ -1,0 +1,62 @@
+#include "faults/scarcity.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <new>
+
+namespace {
+
+using gridloom::testing::Scarcity;
+using gridloom::testing::scarcity;
+
+bool runs_out() {
+  if (scarcity.requests_left == 0 || --scarcity.requests_left > 0) return false;
+  errno = ENOMEM;
+  return true;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+void* __real__Znwm(std::size_t bytes);
+void* __wrap__Znwm(std::size_t bytes) {
+  if (bytes >= Scarcity::least_bytes && runs_out()) throw std::bad_alloc();
+  return __real__Znwm(bytes);
+}
+
+void* __real__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment);
+void* __wrap__ZnwmSt11align_val_t(std::size_t bytes, std::align_val_t alignment) {
+  if (runs_out()) throw std::bad_alloc();
+  return __real__ZnwmSt11align_val_t(bytes, alignment);
+}
+
+// An FFT's tiles, and all of the stand-in's private memory.
+void* __real_aligned_alloc(std::size_t alignment, std::size_t bytes);
+void* __wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
+  return runs_out() ? nullptr : __real_aligned_alloc(alignment, bytes);
+}
+
+decltype(fallocate) __real_fallocate;
+int __wrap_fallocate(int file, int mode, off_t offset, off_t bytes) {
+  return runs_out() ? -1 : __real_fallocate(file, mode, offset, bytes);
+}
+
+decltype(mmap) __real_mmap;
+void* __wrap_mmap(void* address, std::size_t bytes, int access, int flags, int file, off_t offset) {
+  if ((flags & MAP_SHARED) != 0 && runs_out()) return MAP_FAILED;
+  return __real_mmap(address, bytes, access, flags, file, offset);
+}
+
+decltype(connect) __real_connect;
+int __wrap_connect(int socket, const sockaddr* address, socklen_t length) {
+  if (!scarcity.is_isolated) return __real_connect(socket, address, length);
+  errno = EACCES;
+  return -1;
+}
+}
+// NOLINTEND(readability-identifier-naming)
