@@ -5,8 +5,8 @@
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
 #   make test-hip    compile and link the library and the GPU suite for AMD, in build-hip/
-#   make test-all    test, test-slow, test-sanitizers, test-mpich, test-system-ucx, test-torch,
-#                    test-install and test-versions
+#   make test-all    test, test-slow, test-sanitizers, test-threads, test-fuzz, test-mpich,
+#                    test-system-ucx, test-torch, test-install and test-versions
 #   make lint        check formatting, and run clang-tidy, shellcheck, ruff and mypy
 #   make format      format the C, C++, CUDA and Python sources
 #   make performance measure the speed goals, and rewrite docs/performance.md; TABLES selects
@@ -30,9 +30,9 @@ WITH_PYTHON := -DGRIDLOOM_BUILD_PYTHON=ON -DPython_EXECUTABLE:FILEPATH=$(abspath
 SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
                -DGRIDLOOM_BUILD_EXAMPLES=OFF
 
-.PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-mpich \
-        test-system-ucx test-torch test-install test-versions test-hip bench-python lint format \
-        performance
+.PHONY: build build-tests run test test-gpu test-all test-slow test-sanitizers test-threads \
+        test-fuzz test-mpich test-system-ucx test-torch test-install test-versions test-hip \
+        bench-python lint format performance
 # Each step already uses all the cores.
 .NOTPARALLEL:
 
@@ -55,8 +55,8 @@ test: build-tests
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)
 
-test-all: test test-slow test-sanitizers test-mpich test-system-ucx test-torch test-install \
-          test-versions
+test-all: test test-slow test-sanitizers test-threads test-fuzz test-mpich test-system-ucx \
+          test-torch test-install test-versions
 
 test-slow: build-tests
 	$(CTEST) $(BUILD) --label-regex '^slow$$'
@@ -69,6 +69,17 @@ test-sanitizers:
 	  '-DCMAKE_CXX_FLAGS=$(SANITIZE)'
 	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 $(CTEST) build-sanitizers \
 	  --tests-regex '^unit$$|\.(direct\.barrier|(two_per_node|tiny_chunks|time_sliced)\.signal)$$'
+
+test-threads:
+	@$(NEED) build test
+	scripts/build.sh build-threads $(SUITES_ONLY) -DGRIDLOOM_UCX=OFF -DCMAKE_BUILD_TYPE=None \
+	  '-DCMAKE_CXX_FLAGS=-O1 -g1 -fsanitize=thread' -- gridloom_threads
+	$(CTEST) build-threads --tests-regex '^threads\.'
+
+FUZZ_SECONDS ?= 20
+test-fuzz:
+	@$(NEED) build fuzz
+	tests/fuzz/run.sh build-fuzz $(FUZZ_SECONDS)
 
 # MPICH spins while it waits, so these are runs on few ranks.
 test-mpich:

@@ -35,6 +35,7 @@ python | has_python                     | python3-venv python3-dev
 wheels | has_program jq                 | jq
 routes | has_program git                | git
 routes | has_program pkg-config         | pkg-config
+fuzz   | has_libfuzzer                  | clang libclang-rt-dev
 format | has_program clang-format       | clang-format
 lint   | has_program clang-tidy         | clang-tidy
 lint   | has_program jq                 | jq
@@ -50,6 +51,11 @@ die() {
 has_program() { command -v "$1" >/dev/null; }
 
 has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+has_libfuzzer() {
+  clang++ -fsanitize=fuzzer -x c++ -o /dev/null - &>/dev/null \
+    <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'
+}
 
 has_pip() { python3 -m pip --version &>/dev/null; }
 

@@ -6,17 +6,17 @@
 # Usage: run.sh BUILD_DIR [REGEX]
 #   REGEX        selects runs by their titles, such as 'nvshmem, signal' or 'nccl.*2 per node'
 #   MPIEXEC      the launcher (default: mpiexec)
-#   RUN_SECONDS  the limit for each run (default: 120, and 500 for the examples and the vortex)
+#   RUN_SECONDS  the limit for each run (default: 120, and 500 for the long ones)
 #   LOG_DIR      where to keep each run's output (default: a temporary folder)
 set -euo pipefail
 
 declare -A suites=(
-  [all]='-Slow.*:Tuner.*'
-  [calls]='-Slow.*:Tuner.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
+  [all]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*'
+  [calls]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
   [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
-  [vendor]='-Slow.*:Tuner.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [vendor]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
   [late]='Nvshmem.ALate*'
   [tuning]='Tuner.*:Reports.*'
   [guest]='Guest.*'
@@ -24,6 +24,8 @@ declare -A suites=(
   [ucx]='*.Random*:Overlap.*:Streams.*:Windows.*:Refusals.Short*:Absence.*:UcxFlushes.*'
   [fallback]='Nvshmem.*TimeSlices'
   [files]='Files.*'
+  [scarcity]='Scarcity.*:Stopped.*'
+  [kernels]='*.Random*:*.EveryElement*:Large.Transpose*:Large.Halo'
 )
 
 # MPS, ranks, percentage of the repetitions, suite, transport, sync mode, ranks per node (0 for all),
@@ -31,7 +33,8 @@ declare -A suites=(
 # suite `stranded` is a job that must end itself. `examples` are CTest's runs of them on a GPU, and
 # `vortex` is a long simulation, which runs only if REGEX names it. `torch` and `cupy` are the
 # Python tests, and `*-first` says what a program imports first. They need a PYTHON (default: python3)
-# of the version that the package was built for, with pytest, mpi4py and the framework.
+# of the version that the package was built for, with pytest, mpi4py and the framework. `soak` is
+# 100,000 random exchanges, and `*check` are the tools of compute-sanitizer.
 runs=(
   "off 4  3 core     auto    signal  0"
   "off 3  3 brief    auto    barrier 0"
@@ -75,6 +78,14 @@ runs=(
   "on  6  0 drop-in         auto signal 2 GRIDLOOM_TRANSPORT= GRIDLOOM_SYNC= CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=16"
   "on  6  0 drop-in-fortran auto signal 0"
   "on  4  0 drop-in-cycle   auto signal 0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
+  "on  3  3 scarcity  mpi  signal 2"
+  "off 3  3 scarcity  mpi  signal 0"
+  "off 3  3 killed    auto signal 0"
+  "on  4  0 soak      mpi  signal 0 GRIDLOOM_SYNC= GRIDLOOM_RANKS_PER_NODE="
+  "on  4  0 soak   nvshmem signal 0 GRIDLOOM_SYNC= GRIDLOOM_RANKS_PER_NODE="
+  "off 2 20 memcheck  mpi  signal 0"
+  "off 1 20 racecheck mpi  signal 0"
+  "off 1 20 synccheck mpi  signal 0"
   "on  4  0 examples auto    signal  0"
   "on  4  0 vortex   auto    signal  0"
 )
@@ -125,6 +136,16 @@ launch() {
     drop-in) job+=("$build/bin/cudecomp_tests" interface transposes halos work tuning) ;;
     drop-in-fortran) job+=("$build/bin/cudecomp_real_channel") ;;
     drop-in-cycle) job+=("$build/bin/cudecomp_cycle") ;;
+    killed) job=("$(dirname "$0")/../faults/killed_rank.sh" "${job[@]}" "$program" --memory=device) ;;
+    soak)
+      seconds=500
+      job+=("$command_line" soak --memory device --exchanges 100000)
+      ;;
+    *check)
+      seconds=500
+      job+=(compute-sanitizer --tool "$suite" --error-exitcode 1 --report-api-errors no)
+      job+=("${tests[@]}" --gtest_filter="${suites[kernels]}")
+      ;;
     examples)
       seconds=500
       job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example')
