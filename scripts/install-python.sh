@@ -7,7 +7,7 @@ set -euo pipefail
 
 # The linters are pinned, because their findings change between versions.
 declare -A groups=(
-  [test]='nanobind>=2.4 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest'
+  [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest'
   [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
   [wheel]='build'
 )
