@@ -55,7 +55,9 @@ endif()
 gridloom_python_module(_core gridloom
   bindings/core.cpp bindings/arrays.cpp bindings/form.cpp bindings/plans.cpp)
 target_compile_definitions(gridloom_python_core PRIVATE
-  GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>)
+  GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>
+  GRIDLOOM_FFT_LIBRARY="libgridloom_fft.so.$<TARGET_PROPERTY:gridloom,SOVERSION>")
+target_link_libraries(gridloom_python_core PRIVATE ${CMAKE_DL_LIBS})
 if(TARGET gridloom::fft)
   gridloom_python_module(_fft gridloom_fft bindings/fft.cpp bindings/form.cpp)
 endif()

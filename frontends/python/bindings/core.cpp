@@ -1,4 +1,6 @@
 // The module gridloom._core, with its errors, contexts, layouts and tuning.
+#include <dlfcn.h>
+
 #include <array>
 
 #include <gridloom/tune.hpp>
@@ -27,6 +29,11 @@ nb::bytes mpi_library() {
   MPI_Get_library_version(text.data(), &length);
   return nb::bytes(text.data());
 }
+
+/// MKL, which PyTorch may have loaded for the whole process, defines FFTW's functions but refuses
+/// many of its plans. So the FFT library must prefer its own dependencies. If it does not load,
+/// importing its module says why.
+void load_fft_library() { dlopen(GRIDLOOM_FFT_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND); }
 
 ContextOptions settings(int memory, std::optional<int> transport, std::optional<int> sync,
                         std::optional<int> ranks_per_node, std::optional<double> timeout,
@@ -214,6 +221,7 @@ NB_MODULE(_core, module) {
 #else
   module.attr("is_open_mpi") = false;
 #endif
+  module.def("load_fft_library", load_fft_library);
   bind_contexts(module);
   bind_layouts(module);
   bind_arrays(module);

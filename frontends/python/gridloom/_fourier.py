@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
 import numpy
 
+from . import _core
 from ._arguments import axis_among, choice, each, flag, optional
 from ._calls import BACKWARD, FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
@@ -67,8 +69,10 @@ class FftInfo(NamedTuple):
     staging_bytes: int
 
 
+@cache
 def load_fft() -> Any:
     """FFTW is under the GPL, so only a program that makes an FFT loads it."""
+    _core.load_fft_library()
     try:
         from . import _fft
     except ImportError as why:
