@@ -13,7 +13,7 @@ set -euo pipefail
 declare -A suites=(
   [all]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*'
   [calls]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.*'
-  [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*'
+  [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*:Ffts.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
   [vendor]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
