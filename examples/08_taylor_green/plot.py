@@ -103,7 +103,10 @@ def main() -> None:
         'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
     ]
-    legend = [(16, RUN_STYLE, arguments.run_label), (34, REFERENCE_STYLE, arguments.reference_label)]
+    legend = [
+        (16, RUN_STYLE, arguments.run_label),
+        (34, REFERENCE_STYLE, arguments.reference_label),
+    ]
     for top, style, text in legend:
         parts.append(f'<path d="M{LEFT} {top}h30" {style}/>')
         parts.append(label(LEFT + 38, top + 4, text, "start"))

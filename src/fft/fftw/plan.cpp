@@ -69,7 +69,7 @@ class FftwPlan final : public Kernel {
     const fftw_iodim64 line = loop(axis);
     std::vector<fftw_iodim64> loops;
     for (int a = 0; a < from.extents.size(); ++a) {
-      if (a != axis) loops.push_back(loop(a));
+      if (a != axis && from.extents[a] > 1) loops.push_back(loop(a));
     }
     if (is_split) loops.push_back({2, 1, 1});
     const auto count = static_cast<int>(loops.size());
@@ -95,7 +95,11 @@ class FftwPlan final : public Kernel {
                             operation.is_forward ? FFTW_FORWARD : FFTW_BACKWARD, flags);
       run_ = [](Plan plan, void* i, void* o) { Api::run_dft(plan, complex(i), complex(o)); };
     }
-    if (plan_ == nullptr) throw Error(ErrorKind::unsupported, "FFTW has no plan for a transform");
+    if (plan_ == nullptr) {
+      throw Error(ErrorKind::unsupported,
+                  "FFTW has no plan for a transform; if the program links MKL, which imitates only "
+                  "part of FFTW, link FFTW before it");
+    }
   }
 
   FftwPlan(const FftwPlan&) = delete;
