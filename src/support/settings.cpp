@@ -111,6 +111,9 @@ constexpr std::array table{
 
 void assign(const Setting& setting, const char* name, std::string_view text,
             ContextOptions& options) {
+  if (text.size() > longest_setting) {
+    refuse("{} has {} characters, but the limit is {}", name, text.size(), longest_setting);
+  }
   if (!setting.read(normalized(text), options)) {
     refuse("{} = \"{}\" is not valid; the valid values are: {}", name, text, setting.values);
   }

@@ -9,6 +9,9 @@
 
 namespace gridloom {
 
+/// A longer value is refused unread.
+inline constexpr std::size_t longest_setting = 256;
+
 struct Setting {
   const char* variable;
   const char* option;

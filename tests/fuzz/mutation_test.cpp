@@ -9,6 +9,7 @@
 #include "probes.hpp"
 #include "support/dice.hpp"
 #include "support/search.hpp"
+#include "support/settings.hpp"
 
 namespace gridloom::testing {
 namespace {
@@ -52,6 +53,8 @@ TEST(Parsers, ToolkitsSurviveMutations) { expect_survival("toolkit", probe_toolk
 
 TEST(Parsers, LongTextsAreRefused) {
   const auto padded = [](std::size_t length) { return std::string(length - 1, '0') + "1"; };
+  EXPECT_TRUE(probe_settings(padded(longest_setting)));
+  EXPECT_FALSE(probe_settings(padded(longest_setting + 1)));
   EXPECT_TRUE(probe_factors(padded(cli::longest_factors)));
   EXPECT_FALSE(probe_factors(padded(cli::longest_factors + 1)));
 
