@@ -34,7 +34,7 @@ seed() {
 for parser in settings factors folders toolkit tuning header; do
   entry=(tests/fuzz/entry.cpp "-DPROBE=probe_$parser")
   [[ $parser != header ]] || entry=(tests/io/header_fuzzer.cpp)
-  "${clang[@]}" "${entry[@]}" "${objects[@]}" -lfmt -Wl,--gc-sections -o "$folder/fuzz-$parser"
+  "${clang[@]}" "${entry[@]}" "${objects[@]}" -lfmt -Wl,--gc-sections,-z,start-stop-gc -o "$folder/fuzz-$parser"
   mkdir -p "$folder/$parser"
   seed "$parser" "$folder/$parser"
   log=$folder/$parser.log

@@ -60,7 +60,7 @@ class Dice {
 
   /// Collective. Such boxes, slabs or pencils.
   Layout any_layout(const Context& context, const Extents& extents, int widest_halo) {
-    const Layout bricks = layout(context, extents, between(0, widest_halo));
+    Layout bricks = layout(context, extents, between(0, widest_halo));
     const LayoutOptions storage =
         coin() ? LayoutOptions{.order = bricks.order()}
                : LayoutOptions{bricks.order(), bricks.halo(), bricks.padding()};
