@@ -24,7 +24,8 @@ const std::shared_ptr<Queue>& enqueuing_order() {
 
 }  // namespace
 
-Executor::Executor(Site& site, const Request& request) : site_(site), plan_(site, request) {
+Executor::Executor(Site& site, const Request& request)
+    : site_(site), plan_(site, request), turn_(request.workspace) {
   fields_.reserve(copy::max_fields);
 }
 
@@ -34,7 +35,7 @@ bool Executor::step() {
   while (active_) {
     if (!in_round_) {
       if (enqueuing_ && !enqueuing_->admits(this)) break;
-      if (needs_workspace() && !plan_.workspace->queue().admits(this)) break;
+      if (!turn_.has_come()) break;
       begin_round();
       plan_.network->begin(round_);
       plan_.direct->begin(round_);  // Posts every ready signal before anything waits for one.
@@ -80,7 +81,7 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
   try {
     if (started_) refuse_in_flight();
     plan_.health.begin_call();
-    scratch_ = admit(site_, striding().contract, in, out, fields_, std::exchange(lent_, {}));
+    parking_ = admit(site_, striding().contract, in, out, fields_, std::exchange(lent_, {}));
     round_.stream = caller_ = stream;
     if (plan_.streams) {
       const std::uint64_t capture = device::capture_id(stream);
@@ -98,12 +99,13 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
   }
 
   parks_ = std::ranges::any_of(fields_, &Field::parks_direct);
-  if (needs_workspace()) plan_.workspace->queue().join(this);
+  needs_workspace_ = parks_ && parking_ == nullptr;
+  if (needs_workspace_) turn_.ask();
   next_field_ = 0;
   continues_ = continues;
   started_ = active_ = true;
   patience_.renew();
-  while (advance()) {
+  while (active_ && proceed()) {
   }
   if (active_) group::enlist(shared_from_this());
 }
@@ -132,18 +134,17 @@ void Executor::size_round(Round& round, std::size_t fields_left) const {
 }
 
 void Executor::begin_round() {
-  if (needs_workspace() && next_field_ == 0) {
-    parking_ = plan_.workspace->block();
-    if (plan_.streams)
-      plan_.workspace->stream_order().enter(round_.stream, plan_.streams->capture());
+  if (needs_workspace_ && next_field_ == 0) {
+    parking_ = turn_.begin(round_.stream, plan_.streams ? plan_.streams->capture() : 0);
   }
+  const Wiring& wiring = plan_.wiring;
   size_round(round_, fields_.size() - next_field_);
   for (int f = 0; f < round_.count; ++f) {
     Field& field = round_.fields[f] = fields_[next_field_++];
     if (field.parks_direct) {
-      field.parking = needs_workspace() ? parking_->data() + f * plan_.wiring.parked_bytes
-                                        : scratch_ + f * plan_.wiring.scratch_bytes;
-      field.offset = site_.heap.offset_of(field.parking, plan_.wiring.scratch_bytes).value_or(0);
+      field.parking =
+          parking_ + f * (needs_workspace_ ? wiring.parked_bytes : wiring.scratch_bytes);
+      field.offset = site_.heap.offset_of(field.parking, wiring.scratch_bytes).value_or(0);
     }
   }
   in_round_ = true;
@@ -166,24 +167,25 @@ void Executor::unload() {
 void Executor::complete() {
   active_ = in_round_ = false;
   if (enqueuing_) enqueuing_->leave(this);
-  if (needs_workspace()) plan_.workspace->queue().leave(this);
-  const auto parking = std::move(parking_);
-  if (!plan_.streams) return;
-
-  const std::uint64_t capture = plan_.streams->capture();
-  plan_.streams->close();
-  if (!parking) return;
-  plan_.workspace->stream_order().leave(round_.stream, capture);
-  if (capture != 0 && (captured_parking_.empty() || captured_parking_.back() != parking)) {
-    captured_parking_.push_back(parking);
-  }
+  turn_.end();
+  if (plan_.streams) plan_.streams->close();
 }
 
+// Any wait of this thread comes here, whichever GPU is current.
 bool Executor::advance() noexcept {
   if (!active_) return false;
   try {
     std::optional<device::Selected> selected;
     if (plan_.streams) selected.emplace(site_.gpu);
+    return proceed();
+  } catch (...) {
+    fail({Verdict::broken, site_.world.rank()}, current_error());
+    return true;
+  }
+}
+
+bool Executor::proceed() noexcept {
+  try {
     if (step()) {
       patience_.renew();
       return true;

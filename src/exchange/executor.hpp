@@ -13,6 +13,7 @@
 namespace gridloom::exchange {
 
 /// Runs a plan, whatever its schedule, routes and memory. `step` is the whole of a call.
+/// The plan's GPU must be current in `restride`, `start` and `finish`.
 class Executor final : public group::Activity, public std::enable_shared_from_this<Executor> {
  public:
   /// Collective.
@@ -51,9 +52,9 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
  private:
   [[nodiscard]] const Striding& striding() const { return plan_.stridings[round_.striding]; }
-  [[nodiscard]] bool needs_workspace() const { return parks_ && scratch_ == nullptr; }
 
   bool step();
+  bool proceed() noexcept;
   void begin_round();
   void size_round(Round& round, std::size_t fields_left) const;
   void unload();
@@ -67,6 +68,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
   Site& site_;
   Blueprint plan_;
+  Turn turn_;
   std::optional<Error> error_;
   copy::Verdict verdict_;
   std::span<std::byte> lent_;
@@ -83,10 +85,8 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   group::Patience patience_;
   std::shared_ptr<Queue> enqueuing_;  ///< Null on the host.
   bool parks_ = false;
-  std::byte* scratch_ = nullptr;  ///< Where, if not in the workspace.
-  std::shared_ptr<symmetric::Block> parking_;
-  /// A graph keeps the addresses that it captured, even after the workspace has grown.
-  std::vector<std::shared_ptr<symmetric::Block>> captured_parking_;
+  bool needs_workspace_ = false;  ///< To park in, since it has no scratch.
+  std::byte* parking_ = nullptr;
 };
 
 }  // namespace gridloom::exchange

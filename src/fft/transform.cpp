@@ -25,7 +25,7 @@ SharedDecomposition wanted_end(const Transform::Request& request) {
 Transform::Transform(exchange::Site& site, const Request& request)
     : site_(site),
       problem_(request.problem),
-      workspace_(request.workspace),
+      turn_(request.workspace),
       exchanges_(site, request.name, request.make_executor) {
   const FftOptions& options = request.options;
   const Placement& field = request.field;
@@ -69,7 +69,7 @@ Transform::Transform(exchange::Site& site, const Request& request)
                     courses_[backward].pencil_bytes[pencil]);
   };
   first_pencil_bytes_ = largest(0);
-  workspace_->reserve(largest(0) + largest(1), request.name);
+  request.workspace->reserve(largest(0) + largest(1), request.name);
   info_ = courses_[forward].info;
   info_.workspace_bytes = common_array_ ? common_array_->bytes() : largest(0) + largest(1);
   info_.staging_bytes = workshop_->together([&] { return workshop_->allocate(); });
@@ -94,28 +94,17 @@ void Transform::run(Direction direction, detail::Fields in, detail::Fields out, 
     exchanges_.begin_field(stream, &field != &fields_.back());
     course.run(field, pencils, exchanges_);
   }
-  leave_workspace(stream);
+  turn_.end();
   exchanges_.raise_if_failed();
 }
 
 // Taking turns at the workspace also keeps this plan's calls on different streams apart.
 std::array<std::byte*, 2> Transform::take_workspace(Stream stream) {
-  workspace_->queue().join(this);
-  group::wait_until([&] { return workspace_->queue().admits(this); });
-  const std::shared_ptr<symmetric::Block>& block = workspace_->block();
-  if (site_.on_device()) {
-    const std::uint64_t capture = device::capture_id(stream);
-    workspace_->stream_order().enter(stream, capture);
-    if (capture != 0 && (captured_.empty() || captured_.back() != block))
-      captured_.push_back(block);
-  }
-  if (!block) return {};
-  return {block->data(), block->data() + first_pencil_bytes_};
-}
-
-void Transform::leave_workspace(Stream stream) {
-  workspace_->queue().leave(this);
-  if (site_.on_device()) workspace_->stream_order().leave(stream, device::capture_id(stream));
+  turn_.ask();
+  group::wait_until([&] { return turn_.has_come(); });
+  std::byte* const start = turn_.begin(stream, site_.on_device() ? device::capture_id(stream) : 0);
+  if (start == nullptr) return {};
+  return {start, start + first_pencil_bytes_};
 }
 
 }  // namespace gridloom::fft

@@ -40,11 +40,10 @@ class Transform {
 
  private:
   std::array<std::byte*, 2> take_workspace(Stream stream);
-  void leave_workspace(Stream stream);
 
   exchange::Site& site_;
   Problem problem_;
-  std::shared_ptr<exchange::Workspace> workspace_;
+  exchange::Turn turn_;
   Exchanges exchanges_;
   std::unique_ptr<Workshop> workshop_;
   std::optional<CommonArray> common_array_;
@@ -55,8 +54,6 @@ class Transform {
   std::string description_;
 
   std::vector<exchange::Field> fields_;
-  /// A graph keeps the addresses that it captured, even after the workspace has grown.
-  std::vector<std::shared_ptr<symmetric::Block>> captured_;
 };
 
 }  // namespace gridloom::fft

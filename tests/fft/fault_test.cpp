@@ -5,6 +5,7 @@
 #include "device/runtime.hpp"
 #include "fft/fft_trial.hpp"
 #include "support/team.hpp"
+#include "support/streams.hpp"
 
 namespace {
 thread_local std::int64_t allocations = 0;
@@ -113,6 +114,32 @@ TEST_ON(at_least(4), Refusals, ShortSpectrumFailsAnFftOnAllRanks) {
     EXPECT_TRUE(raises(peer_failed, {"rank 2"}, [&] { call.run_properly(); }));
   }
   EXPECT_TRUE(error_of([&] { call.fft.backward(call.u_hat, call.u); }));
+}
+
+TEST_ON(all_ranks, Refusals, OfAnFftKeepTheOrderOfTurnsAtTheWorkspace) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  const Layout x = Pencils(context, {8, 6, 12}).along(0);
+  const Layout turned = x.with({.order = {1, 2, 0}});
+  Trial earlier = Trial::transpose(context, x, turned, {.in_place = true});
+  Trial later = Trial::transpose(context, x, turned, {.in_place = true});
+  Fft<double> fft(context, x);
+  earlier.prepare();
+  later.prepare();
+
+  const OwnStream held;
+  const OwnStream other;
+  gpu::Gate gate(held);
+  earlier.run(held);
+  EXPECT_TRUE(raises(invalid_argument, {"too short"},
+                     [&] { fft.forward(std::span<const double>(), std::span<Complex>(), other); }));
+  later.run(other);
+  sleep_for(0.2);
+  EXPECT_FALSE(device::is_idle(other));
+  gate.open();
+  later.wait(other);
+  earlier.check();
+  later.check();
 }
 
 TEST_ON(at_least(4), Misuse, FftWithDifferentNumbersOfFields) {
