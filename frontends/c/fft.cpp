@@ -1,7 +1,7 @@
 #include <string>
 
 #include <gridloom/gridloom_fft.h>
-#include <gridloom/fft.hpp>
+#include <gridloom/front_end.hpp>
 
 #include "field_lists.hpp"
 #include "handles.hpp"
@@ -12,13 +12,10 @@ using namespace gridloom;
 using namespace gridloom::c;
 
 /// An FFT whose element types are known only at run time.
-struct gridloom_fft : FftPlan {
-  explicit gridloom_fft(detail::FftState* adopted) : FftPlan(adopted), description(describe()) {}
+struct gridloom_fft : detail::UntypedFft {
+  using UntypedFft::UntypedFft;
 
-  using FftPlan::backward_fields;
-  using FftPlan::forward_fields;
-
-  const std::string description;
+  const std::string description = describe();
   FieldLists lists;
 };
 
@@ -77,7 +74,7 @@ gridloom_status gridloom_fft_create(const gridloom_context* context, const gridl
     settings = to_fft_options(options, required("field", field).layout.axes());
   };
   return collective(__func__, context, check, [&] {
-    *fft = new gridloom_fft(detail::plan_fft(context->context, field->layout, types, settings));
+    *fft = new gridloom_fft(context->context, field->layout, types, settings);
   });
 }
 

@@ -1,4 +1,7 @@
 #include <string>
+#include <utility>
+
+#include <gridloom/front_end.hpp>
 
 #include "field_lists.hpp"
 #include "handles.hpp"
@@ -14,13 +17,9 @@ enum class Step { run, start };
 
 }  // namespace
 
-/// A plan whose element size is known only at run time.
-struct gridloom_plan : Plan {
-  gridloom_plan(detail::PlanState* adopted, bool halo)
-      : Plan(adopted), is_halo(halo), description(describe()) {}
-
-  using Plan::run_fields;
-  using Plan::start_fields;
+struct gridloom_plan : detail::UntypedPlan {
+  gridloom_plan(detail::UntypedPlan plan, bool halo)
+      : UntypedPlan(std::move(plan)), is_halo(halo), description(describe()) {}
 
   const bool is_halo;
   const std::string description;
@@ -65,9 +64,8 @@ gridloom_status gridloom_transpose_create(const gridloom_context* context,
     settings = convert("options", options);
   };
   return collective(__func__, context, check, [&] {
-    *plan = new gridloom_plan(
-        detail::plan_transpose(context->context, from->layout, to->layout, element_bytes, settings),
-        false);
+    *plan = new gridloom_plan({context->context, from->layout, to->layout, element_bytes, settings},
+                              false);
   });
 }
 
@@ -109,8 +107,7 @@ gridloom_status gridloom_halo_create(const gridloom_context* context, const grid
     settings = convert("options", options, required("layout", layout).layout.axes());
   };
   return collective(__func__, context, check, [&] {
-    *plan = new gridloom_plan(
-        detail::plan_halo(context->context, layout->layout, element_bytes, settings), true);
+    *plan = new gridloom_plan({context->context, layout->layout, element_bytes, settings}, true);
   });
 }
 

@@ -15,12 +15,16 @@ constexpr const char* work_out_of_reach =
     "a rank did not make the same call, or on a GPU only some ranks have changed to a `work` that "
     "is not from cudecompMalloc, which needs GRIDLOOM_CUDECOMP_OWN_WORKSPACE=1";
 
-/// Only a buffer's length is known. Other memory is taken to be long enough.
-template <class T, class Void>
-std::span<T> span_at(Void* address) {
+/// Its size counts elements. Only a buffer's is known: other memory is taken to be long enough.
+template <class Byte, class Void>
+std::span<Byte> span_at(Void* address, std::int64_t element_bytes = 1) {
   const std::optional<Tail> tail = tail_of(address);
   const std::size_t bytes = tail ? tail->bytes : std::numeric_limits<std::ptrdiff_t>::max() / 2;
-  return {static_cast<T*>(address), bytes / sizeof(T)};
+  return {static_cast<Byte*>(address), bytes / element_bytes};
+}
+
+detail::PlanTerms terms_for(const Venue& venue) {
+  return {.tight = true, .sync = venue.sync, .exit_on_failure = true};
 }
 
 /// A refusal fails a plan for good, so the next call must make another.
@@ -55,9 +59,9 @@ bool Descriptor::is_in_reach(const void* work) const {
   return tail && tail->context == context().get();
 }
 
-template <class T>
-Descriptor::CachedTranspose<T> Descriptor::plan_transpose(const TransposeCall& call,
-                                                          bool own_workspace) {
+Descriptor::CachedTranspose Descriptor::plan_transpose(std::int64_t element_bytes,
+                                                       const TransposeCall& call,
+                                                       bool own_workspace) {
   // Peers write straight into outputs that have the planned margins, so those are this call's. But
   // a plan's halo extents must be the same on all ranks.
   Margins from = call.from;
@@ -67,86 +71,72 @@ Descriptor::CachedTranspose<T> Descriptor::plan_transpose(const TransposeCall& c
   if (team_.first_difference(halos) >= 0) from.halo = to.halo = {};
 
   const AxisPair axes = transposes[call.direction];
-  Transpose<T> plan(*context(), layout(axes.from, from), layout(axes.to, to),
-                    {.symmetric_only = !own_workspace,
-                     .max_fields = 1,
-                     .sync = transposing_.sync,
-                     .exit_on_failure = true});
+  detail::UntypedPlan plan(*context(), layout(axes.from, from), layout(axes.to, to), element_bytes,
+                           {.symmetric_only = !own_workspace}, terms_for(transposing_));
   const bool needs_reach =
       !own_workspace && !team_.all(plan.info().direct_peers == 0, "a rank did not finish planning");
   return {std::move(plan), needs_reach};
 }
 
-template <class T>
-void Descriptor::transpose(std::map<Direction, CachedTranspose<T>>& cache,
-                           const TransposeCall& call) {
+void Descriptor::run(std::int64_t element_bytes, const TransposeCall& call) {
   const AxisPair axes = transposes[call.direction];
-  auto entry = cache.find(call.direction);
-  const bool is_first = entry == cache.end();
+  const TransposeKey key{element_bytes, call.direction};
+  auto entry = transposes_.find(key);
+  const bool is_first = entry == transposes_.end();
   if (is_first) {
     const bool own_workspace =
-        grid_.largest_pencil(axes.to) <= small_pencil_bytes / std::int64_t{sizeof(T)} ||
+        grid_.largest_pencil(axes.to) <= small_pencil_bytes / element_bytes ||
         variable("GRIDLOOM_CUDECOMP_OWN_WORKSPACE") == "1";
-    entry = cache.emplace(call.direction, plan_transpose<T>(call, own_workspace)).first;
+    entry = transposes_.emplace(key, plan_transpose(element_bytes, call, own_workspace)).first;
   }
 
   // Getting a workspace takes all ranks. On the host, where the call waits for peers anyway, they
   // vote each time. On a GPU, a rank whose `work` is still in reach only enqueues.
-  CachedTranspose<T>& cached = entry->second;
+  CachedTranspose& cached = entry->second;
   if (cached.needs_reach) {
     const bool in_reach = is_in_reach(call.work);
     const bool votes = is_first || !in_reach || context()->memory() == Memory::host;
-    if (votes && !team_.all(in_reach, work_out_of_reach)) cached = plan_transpose<T>(call, true);
+    if (votes && !team_.all(in_reach, work_out_of_reach)) {
+      superseded_.push_back(std::exchange(cached, plan_transpose(element_bytes, call, true)).plan);
+    }
   }
 
   if (const std::array margins{call.from, call.to}; cached.margins != margins) {
-    cached.plan.restride(layout(axes.from, call.from), layout(axes.to, call.to));
+    detail::restride(cached.plan, layout(axes.from, call.from), layout(axes.to, call.to));
     cached.margins = margins;
   }
-  forget_if_refused(cache, entry, [&] {
-    cached.plan.lend(span_at<std::byte>(call.work));
-    cached.plan.run(span_at<const T>(call.input), span_at<T>(call.output), call.stream);
+  const auto input = span_at<const std::byte>(call.input, element_bytes);
+  const auto output = span_at<std::byte>(call.output, element_bytes);
+  detail::lend(cached.plan, span_at<std::byte>(call.work));
+  forget_if_refused(transposes_, entry, [&] {
+    cached.plan.run_fields({&input, 1}, {&output, 1}, call.stream);
   });
 }
 
-template <class T>
-void Descriptor::update_halos(std::map<HaloKey, CachedHalo<T>>& cache, const HaloCall& call) {
-  const HaloKey key{call.axis, call.dim, call.periodic, call.margins.halo};
-  auto entry = cache.find(key);
-  if (entry == cache.end()) {
-    HaloOptions options{.periodic = {false, false, false},
-                        .axes = {call.dim},
-                        .span_ghosts = true,
-                        .max_fields = 1,
-                        .sync = updating_.sync,
-                        .exit_on_failure = true};
-    options.periodic[call.dim] = call.periodic;
-    Halo<T> plan(*updating_.context, layout(call.axis, call.margins), options);
-    entry = cache.emplace(key, CachedHalo<T>{std::move(plan), call.margins.padding}).first;
-  }
-
-  CachedHalo<T>& cached = entry->second;
-  if (cached.padding != call.margins.padding) {
-    cached.plan.restride(layout(call.axis, call.margins));
-    cached.padding = call.margins.padding;
-  }
-  forget_if_refused(cache, entry, [&] {
-    cached.plan.lend(span_at<std::byte>(call.work));
-    cached.plan.run(span_at<T>(call.field), call.stream);
-  });
-}
-
-template <class Visit>
-void Descriptor::with_plans(std::int64_t element_bytes, const Visit& visit) {
-  element_bytes == 4 ? visit(narrow_) : element_bytes == 8 ? visit(middle_) : visit(wide_);
-}
-
-void Descriptor::run(std::int64_t element_bytes, const TransposeCall& call) {
-  with_plans(element_bytes, [&](auto& plans) { transpose(plans.transposes, call); });
+Descriptor::CachedHalo Descriptor::plan_halo(std::int64_t element_bytes, const HaloCall& call) {
+  HaloOptions options{.periodic = {false, false, false}, .axes = {call.dim}, .span_ghosts = true};
+  options.periodic[call.dim] = call.periodic;
+  return {{*updating_.context, layout(call.axis, call.margins), element_bytes, options,
+           terms_for(updating_)},
+          call.margins.padding};
 }
 
 void Descriptor::run(std::int64_t element_bytes, const HaloCall& call) {
-  with_plans(element_bytes, [&](auto& plans) { update_halos(plans.halos, call); });
+  const HaloKey key{element_bytes, call.axis, call.dim, call.periodic, call.margins.halo};
+  auto entry = halos_.find(key);
+  if (entry == halos_.end()) entry = halos_.emplace(key, plan_halo(element_bytes, call)).first;
+
+  CachedHalo& cached = entry->second;
+  if (cached.padding != call.margins.padding) {
+    const Layout padded = layout(call.axis, call.margins);
+    detail::restride(cached.plan, padded, padded);
+    cached.padding = call.margins.padding;
+  }
+  const auto field = span_at<std::byte>(call.field, element_bytes);
+  detail::lend(cached.plan, span_at<std::byte>(call.work));
+  forget_if_refused(halos_, entry, [&] {
+    cached.plan.run_fields({&field, 1}, {&field, 1}, call.stream);
+  });
 }
 
 }  // namespace gridloom::cudecomp

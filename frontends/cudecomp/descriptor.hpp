@@ -6,14 +6,14 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
-#include <gridloom/halo.hpp>
-#include <gridloom/transpose.hpp>
+#include <gridloom/front_end.hpp>
 
 #include "grid.hpp"
 #include "team.hpp"
@@ -56,40 +56,27 @@ class Descriptor {
   void run(std::int64_t element_bytes, const HaloCall& call);
 
  private:
-  template <class T>
   struct CachedTranspose {
-    Transpose<T> plan;
+    detail::UntypedPlan plan;
     /// The plan has no workspace, and some rank counts on its peers reaching `work`.
     bool needs_reach = false;
     /// Of the latest call.
     std::optional<std::array<Margins, 2>> margins{};
   };
 
-  template <class T>
   struct CachedHalo {
-    Halo<T> plan;
+    detail::UntypedPlan plan;
     Triple padding;  ///< Of the latest call.
   };
 
-  /// The axis, the dimension, whether that is periodic, and the halo extents.
-  using HaloKey = std::tuple<int, int, bool, Triple>;
+  /// The element size and the direction.
+  using TransposeKey = std::pair<std::int64_t, Direction>;
+  /// The element size, the axis, the dimension, whether that is periodic, and the halo extents.
+  using HaloKey = std::tuple<std::int64_t, int, int, bool, Triple>;
 
-  template <std::size_t bytes>
-  struct Plans {
-    using Element = std::array<std::byte, bytes>;
-    std::map<Direction, CachedTranspose<Element>> transposes;
-    std::map<HaloKey, CachedHalo<Element>> halos;
-  };
-
-  template <class Visit>
-  void with_plans(std::int64_t element_bytes, const Visit& visit);
-
-  template <class T>
-  void transpose(std::map<Direction, CachedTranspose<T>>& cache, const TransposeCall& call);
-  template <class T>
-  CachedTranspose<T> plan_transpose(const TransposeCall& call, bool own_workspace);
-  template <class T>
-  void update_halos(std::map<HaloKey, CachedHalo<T>>& cache, const HaloCall& call);
+  CachedTranspose plan_transpose(std::int64_t element_bytes, const TransposeCall& call,
+                                 bool own_workspace);
+  CachedHalo plan_halo(std::int64_t element_bytes, const HaloCall& call);
 
   [[nodiscard]] Layout layout(int axis, const Margins& margins) const;
   [[nodiscard]] bool is_in_reach(const void* work) const;
@@ -99,9 +86,10 @@ class Descriptor {
   Venue transposing_;
   Venue updating_;
   std::vector<Layout> pencils_;
-  Plans<4> narrow_;
-  Plans<8> middle_;
-  Plans<16> wide_;
+  std::map<TransposeKey, CachedTranspose> transposes_;
+  std::map<HaloKey, CachedHalo> halos_;
+  /// Plans that gave way to one with a workspace. A captured graph may still run them.
+  std::vector<detail::UntypedPlan> superseded_;
 };
 
 }  // namespace gridloom::cudecomp

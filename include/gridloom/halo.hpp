@@ -25,20 +25,12 @@ struct HaloOptions {
   /// Extends each block over the ghosts of the axes that are not exchanged, and copies whatever the
   /// neighbour holds there. Exchanging one axis after another then fills edges and corners.
   bool span_ghosts = false;
-  /// Needs no workspace, and refuses fields that are not in an `Array`, unless the call has been
-  /// lent scratch memory.
+  /// Needs no workspace, and refuses fields that are not in an `Array`.
   bool symmetric_only = false;
   /// Takes the place of the context's workspace.
   std::optional<Workspace> workspace{};
   /// Sizes the workspace so that this many fields, at most 16, always share one round of signals.
   int fields = 1;
-  /// The most fields that share a round, and so the most that the workspace makes room for.
-  int max_fields = 16;
-  /// Takes the place of the context's sync mode.
-  std::optional<Sync> sync{};
-  /// For programs that check no errors: a timeout or a peer's failure prints its message and ends
-  /// the process, on a GPU even if no other call is ever made.
-  bool exit_on_failure = false;
 };
 
 namespace detail {
@@ -77,10 +69,6 @@ class Halo : public Plan {
   void start(std::span<const Field> fields, Stream stream = {}) {
     start_fields({fields.data(), fields.size()}, {fields.data(), fields.size()}, stream);
   }
-
-  /// Not collective. From now on this rank's fields are stored as `layout` says, which may differ
-  /// from the planned one in padding. See `Plan::restride`.
-  void restride(const Layout& layout) { Plan::restride(layout, layout); }
 };
 
 }  // namespace gridloom

@@ -11,8 +11,6 @@
 
 namespace gridloom {
 
-class Layout;
-
 /// What a plan does on this rank.
 struct PlanInfo {
   int direct_peers = 0;         ///< Other ranks that it reaches through mapped memory.
@@ -21,7 +19,6 @@ struct PlanInfo {
   std::int64_t sent_bytes = 0;  ///< Per field, this rank's own block included.
   std::int64_t workspace_bytes = 0;
   std::int64_t staging_bytes = 0;
-  std::int64_t scratch_bytes = 0;  ///< What `lend` needs for each field of a round.
 };
 
 namespace detail {
@@ -50,6 +47,7 @@ class Fields {
   Field (*get_)(const void*, std::size_t);
 };
 
+struct Access;
 struct PlanState;
 
 }  // namespace detail
@@ -71,12 +69,6 @@ class GRIDLOOM_API Plan {
   /// The same, in the stream that `start` was given.
   void finish();
 
-  /// Not collective. The next call uses `scratch` in place of the workspace, and so takes no turn
-  /// at that. It touches the memory only while it runs, in stream order. Scratch serves if it is
-  /// long enough and, where peers write to this rank, lies in an `Array`. Otherwise the workspace
-  /// does.
-  void lend(std::span<std::byte> scratch);
-
   [[nodiscard]] PlanInfo info() const;
   /// This rank's schedule, a line for each block.
   [[nodiscard]] std::string describe() const;
@@ -84,16 +76,11 @@ class GRIDLOOM_API Plan {
  protected:
   explicit Plan(detail::PlanState* adopted) noexcept;
 
-  /// Peers know only the planned strides, so an output with others is filled like the caller's own
-  /// memory, in two passes. The first use of a pair of layouts prepares their copies and keeps
-  /// them. On a GPU that allocates, so it may wait for earlier calls, and must not be inside a
-  /// capture.
-  void restride(const Layout& from, const Layout& to);
-
   void run_fields(detail::Fields in, detail::Fields out, Stream stream);
   void start_fields(detail::Fields in, detail::Fields out, Stream stream);
 
  private:
+  friend struct detail::Access;
   [[nodiscard]] detail::PlanState& state() const;
 
   std::unique_ptr<detail::PlanState> state_;

@@ -14,20 +14,12 @@
 namespace gridloom {
 
 struct TransposeOptions {
-  /// Needs no workspace, and refuses calls that are in place or do not end in an `Array`, unless
-  /// they have been lent scratch memory.
+  /// Needs no workspace, and refuses calls that are in place or do not end in an `Array`.
   bool symmetric_only = false;
   /// Takes the place of the context's workspace.
   std::optional<Workspace> workspace{};
   /// Sizes the workspace so that this many fields, at most 16, always share one round of signals.
   int fields = 1;
-  /// The most fields that share a round, and so the most that the workspace makes room for.
-  int max_fields = 16;
-  /// Takes the place of the context's sync mode.
-  std::optional<Sync> sync{};
-  /// For programs that check no errors: a timeout or a peer's failure prints its message and ends
-  /// the process, on a GPU even if no other call is ever made.
-  bool exit_on_failure = false;
 };
 
 namespace detail {
@@ -70,10 +62,6 @@ class Transpose : public Plan {
   void start(std::span<const In> in, std::span<const Out> out, Stream stream = {}) {
     start_fields({in.data(), in.size()}, {out.data(), out.size()}, stream);
   }
-
-  /// Not collective. From now on this rank's spans are stored as `from` and `to` say, which may
-  /// differ from the planned layouts in halo and padding. See `Plan::restride`.
-  void restride(const Layout& from, const Layout& to) { Plan::restride(from, to); }
 };
 
 }  // namespace gridloom

@@ -13,6 +13,7 @@
 
 #include <gridloom/export.hpp>
 #include <gridloom/fft.hpp>
+#include <gridloom/front_end.hpp>
 #include <gridloom/halo.hpp>
 #include <gridloom/options.hpp>
 #include <gridloom/pencils.hpp>
@@ -31,12 +32,7 @@ struct AnyFft {
 
 inline AnyFft plan_any_fft(const Context& context, const Layout& layout, FftTypes types,
                            const FftOptions& options) {
-  struct Untyped : FftPlan {
-    explicit Untyped(FftState* adopted) : FftPlan(adopted) {}
-    using FftPlan::backward_fields;
-    using FftPlan::forward_fields;
-  };
-  const auto fft = std::make_shared<Untyped>(plan_fft(context, layout, types, options));
+  const auto fft = std::make_shared<UntypedFft>(context, layout, types, options);
   return {fft->spectrum(), fft->info().exchanges, [fft](Fields field, Fields modes, Stream stream) {
             fft->forward_fields(field, modes, stream);
             fft->backward_fields(modes, field, stream);

@@ -6,6 +6,7 @@
 #include <gridloom/array.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/layout.hpp>
+#include <gridloom/plan.hpp>
 #include <gridloom/workspace.hpp>
 
 #include "geometry/placement.hpp"
@@ -22,6 +23,8 @@ struct Allocation::Owner {
 
 /// The library's way into the private parts of its public classes.
 struct Access {
+  static PlanState& state(const Plan& plan) { return plan.state(); }
+
   static const std::shared_ptr<Runtime>& runtime(const Context& context) {
     if (!context.runtime_) fail(ErrorKind::invalid_state, "the context has been moved from");
     return context.runtime_;

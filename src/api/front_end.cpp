@@ -1,6 +1,7 @@
 #include <gridloom/front_end.hpp>
 
 #include "api/access.hpp"
+#include "api/plan_state.hpp"
 #include "api/runtime.hpp"
 
 namespace gridloom::detail {
@@ -21,6 +22,19 @@ void refuse_on(MPI_Comm comm, const std::string& subject, const Error& refusal) 
   constexpr double timeout = 600;  // The default, since the options may be what was refused.
   group::all_or_none(*group::Group::duplicate(comm, timeout), subject,
                      [&] { throw Error(refusal); });
+}
+
+void restride(Plan& plan, const Layout& from, const Layout& to) {
+  const PlanState& state = Access::state(plan);
+  state.runtime->require_open();
+  const auto selected = state.runtime->select();
+  state.executor->restride(Access::placement(from), Access::placement(to));
+}
+
+void lend(Plan& plan, std::span<std::byte> scratch) { Access::state(plan).executor->lend(scratch); }
+
+std::int64_t scratch_bytes(const Plan& plan) {
+  return Access::state(plan).executor->plan().wiring.scratch_bytes;
 }
 
 }  // namespace gridloom::detail

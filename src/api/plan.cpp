@@ -1,6 +1,5 @@
 #include <gridloom/plan.hpp>
 
-#include "api/access.hpp"
 #include "api/plan_state.hpp"
 #include "device/trace.hpp"
 #include "support/fail.hpp"
@@ -68,14 +67,6 @@ void Plan::finish() {
   const Call call(state());
   state_->report.part(std::nullopt, [&] { call.finish(std::nullopt); });
 }
-
-void Plan::restride(const Layout& from, const Layout& to) {
-  state().runtime->require_open();
-  const auto selected = state_->runtime->select();
-  state_->executor->restride(detail::Access::placement(from), detail::Access::placement(to));
-}
-
-void Plan::lend(std::span<std::byte> scratch) { state().executor->lend(scratch); }
 
 PlanInfo Plan::info() const { return state().executor->plan().info; }
 std::string Plan::describe() const { return state().executor->plan().description; }

@@ -1,4 +1,5 @@
 // Turns the arguments of Transpose and Halo into a request for the one executor.
+#include <gridloom/front_end.hpp>
 #include <gridloom/halo.hpp>
 #include <gridloom/transpose.hpp>
 
@@ -15,35 +16,30 @@ using geometry::Placement;
 
 /// Checks the options that all plans have, and puts them in `request`.
 template <class Options>
-void check_common(const Runtime& runtime, const Options& options, exchange::Request& request,
-                  group::Shared& shared) {
+void check_common(const Runtime& runtime, const Options& options, const PlanTerms& terms,
+                  exchange::Request& request, group::Shared& shared) {
   if (options.fields < 1 || options.fields > copy::max_fields) {
     refuse("fields = {} must be from 1 to {}", options.fields, copy::max_fields);
-  }
-  if (options.max_fields < options.fields || options.max_fields > copy::max_fields) {
-    refuse("max_fields = {} must be from fields = {} to {}", options.max_fields, options.fields,
-           copy::max_fields);
   }
   if (options.workspace && options.symmetric_only) {
     refuse("symmetric_only = true leaves no use for the workspace that was given");
   }
   request.fields = options.fields;
-  request.max_fields = options.max_fields;
-  request.sync = parse_sync(to_string(options.sync.value_or(*runtime.options().sync)));
-  request.exit_on_failure = options.exit_on_failure;
+  request.max_fields = terms.tight ? options.fields : copy::max_fields;
+  request.sync = terms.sync.value_or(*runtime.options().sync);
+  request.exit_on_failure = terms.exit_on_failure;
   if (!options.symmetric_only) request.workspace = workspace_for(runtime, options.workspace);
   shared.add("element size", request.element_bytes);
   shared.add("symmetric_only", options.symmetric_only);
   shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
   shared.add("fields", options.fields);
-  shared.add("max_fields", options.max_fields);
+  shared.add("tight", terms.tight);
   shared.add("sync", to_string(*request.sync));
 }
 
-}  // namespace
-
-PlanState* plan_transpose(const Context& context, const Layout& from, const Layout& to,
-                          std::int64_t element_bytes, const TransposeOptions& options) {
+PlanState* make_transpose(const Context& context, const Layout& from, const Layout& to,
+                          std::int64_t element_bytes, const TransposeOptions& options,
+                          const PlanTerms& terms) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
   exchange::Request request{
@@ -55,7 +51,7 @@ PlanState* plan_transpose(const Context& context, const Layout& from, const Layo
     }
     check_layout(*runtime, "from", request.from, element_bytes, shared);
     check_layout(*runtime, "to", request.to, element_bytes, shared);
-    check_common(*runtime, options, request, shared);
+    check_common(*runtime, options, terms, request, shared);
     request.schedule = geometry::transpose_schedule(request.from.decomposition(),
                                                     request.to.decomposition(), context.rank());
   });
@@ -63,20 +59,41 @@ PlanState* plan_transpose(const Context& context, const Layout& from, const Layo
   return new PlanState(runtime, request);
 }
 
-PlanState* plan_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
-                     const HaloOptions& options) {
+PlanState* make_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
+                     const HaloOptions& options, const PlanTerms& terms) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
   const Placement& placement = Access::placement(layout);
   exchange::Request request{{}, {}, placement, placement, element_bytes, true, {}};
   runtime->construct("Halo", [&](group::Shared& shared) {
     check_layout(*runtime, "layout", placement, element_bytes, shared);
-    check_common(*runtime, options, request, shared);
+    check_common(*runtime, options, terms, request, shared);
     request.schedule = geometry::halo_schedule(
         placement.decomposition(), ghost_region(placement, options, shared), context.rank());
   });
   request.name = numbered(*runtime, "Halo");
   return new PlanState(runtime, request);
 }
+
+}  // namespace
+
+PlanState* plan_transpose(const Context& context, const Layout& from, const Layout& to,
+                          std::int64_t element_bytes, const TransposeOptions& options) {
+  return make_transpose(context, from, to, element_bytes, options, {});
+}
+
+PlanState* plan_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
+                     const HaloOptions& options) {
+  return make_halo(context, layout, element_bytes, options, {});
+}
+
+UntypedPlan::UntypedPlan(const Context& context, const Layout& from, const Layout& to,
+                         std::int64_t element_bytes, const TransposeOptions& options,
+                         const PlanTerms& terms)
+    : Plan(make_transpose(context, from, to, element_bytes, options, terms)) {}
+
+UntypedPlan::UntypedPlan(const Context& context, const Layout& layout, std::int64_t element_bytes,
+                         const HaloOptions& options, const PlanTerms& terms)
+    : Plan(make_halo(context, layout, element_bytes, options, terms)) {}
 
 }  // namespace gridloom::detail

@@ -85,7 +85,6 @@ Blueprint::Blueprint(Site& site, const Request& request)
   wiring.producer = request.producer;
   info.fields_per_round = fields_per_round(site.world, request, wiring.parked_bytes);
   info.workspace_bytes = workspace ? info.fields_per_round * wiring.parked_bytes : 0;
-  info.scratch_bytes = wiring.scratch_bytes;
   info.sent_bytes = wiring.sent_bytes;
   info.network_peers = static_cast<int>(wiring.network.size());
   contract = {.in = {request.producer != nullptr ? 0 : request.from.size(), request.element_bytes},
@@ -93,7 +92,7 @@ Blueprint::Blueprint(Site& site, const Request& request)
               .single_span = request.single_span,
               .symmetric_only = workspace == nullptr,
               .is_written_to = false,
-              .scratch_bytes = info.scratch_bytes,
+              .scratch_bytes = wiring.scratch_bytes,
               .fields_per_round = info.fields_per_round};
   for (const Peer& peer : wiring.direct) {
     contract.is_written_to |= !peer.receives.empty();
@@ -119,6 +118,7 @@ std::size_t Blueprint::find_striding(const Placement& from, const Placement& to)
   const bool is_halo = contract.single_span;
   check_restriding(is_halo ? "layout" : "from", planned.from, from, wiring.element_bytes, is_halo);
   check_restriding("to", planned.to, to, wiring.element_bytes, false);
+  if (is_halo && !have_same_margins(from, to)) refuse("a halo exchange has only one layout");
   const auto found = std::ranges::find_if(stridings, [&](const Striding& known) {
     return have_same_margins(known.from, from) && have_same_margins(known.to, to);
   });

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <map>
 #include <new>
+#include <utility>
 
 #include <gridloom/array.hpp>
-#include <gridloom/transpose.hpp>
 
 #include "api/access.hpp"
 
@@ -18,12 +18,6 @@ namespace {
 /// Short calls run in batches about this long, which hides the clock and the skew after a barrier.
 constexpr double batch_seconds = 2e-3;
 constexpr double largest_batch = 256;
-
-class UntypedPlan : public Plan {
- public:
-  explicit UntypedPlan(detail::PlanState* adopted) : Plan(adopted) {}
-  using Plan::run_fields;
-};
 
 std::shared_ptr<std::byte> zeroed_on_host(std::int64_t bytes) {
   constexpr std::align_val_t line{64};
@@ -65,21 +59,18 @@ Layout Rig::layout(int axis, const LayoutOptions& storage) const {
 Rig::Item Rig::plan(const TransposeWork& work) {
   const Layout from = layout(work.from, work.from_storage);
   const Layout to = layout(work.to, work.to_storage);
-  return {
-      adopt(detail::plan_transpose(context_, from, to, work.element_bytes, {.fields = work.fields}),
-            work.fields),
-      {{{from.size(), work.element_bytes}, {to.size(), work.element_bytes}}},
-      work.fields,
-      work.in_place,
-      work.own_memory,
-      work.weight};
+  return {adopt({context_, from, to, work.element_bytes, {.fields = work.fields}}, work.fields),
+          {{{from.size(), work.element_bytes}, {to.size(), work.element_bytes}}},
+          work.fields,
+          work.in_place,
+          work.own_memory,
+          work.weight};
 }
 
 Rig::Item Rig::plan(const HaloWork& work) {
   const Layout field = layout(work.axis, work.storage);
   const Side side{field.size(), work.element_bytes};
-  return {adopt(detail::plan_halo(context_, field, work.element_bytes, work.options),
-                work.options.fields),
+  return {adopt({context_, field, work.element_bytes, work.options}, work.options.fields),
           {side, side},
           work.options.fields,
           true,
@@ -107,8 +98,8 @@ Rig::Item Rig::plan(const FftWork& work) {
   return {fft.there_and_back, {in, out}, 1, work.in_place, work.own_memory, work.weight};
 }
 
-Rig::Call Rig::adopt(detail::PlanState* state, int fields) {
-  const auto plan = std::make_shared<UntypedPlan>(state);
+Rig::Call Rig::adopt(detail::UntypedPlan made, int fields) {
+  const auto plan = std::make_shared<detail::UntypedPlan>(std::move(made));
   const PlanInfo info = plan->info();
   traits_.uses_network |= info.network_peers > 0;
   traits_.uses_sync |= info.direct_peers > 0;

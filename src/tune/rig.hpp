@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include <gridloom/front_end.hpp>
+
 #include "device/runtime.hpp"
 #include "tune/problem.hpp"
 #include "tune/search.hpp"
@@ -49,7 +51,7 @@ class Rig {
   Item plan(const TransposeWork& work);
   Item plan(const HaloWork& work);
   Item plan(const FftWork& work);
-  Call adopt(detail::PlanState* state, int fields);
+  Call adopt(detail::UntypedPlan made, int fields);
 
   void provide_memory();
   std::byte* make_array(std::int64_t bytes);

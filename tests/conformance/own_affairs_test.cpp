@@ -1,6 +1,8 @@
 // What one rank may change about a call without telling its peers: its strides, and where it parks.
 #include <algorithm>
 
+#include <gridloom/front_end.hpp>
+
 #include "support/dice.hpp"
 #include "support/streams.hpp"
 
@@ -23,7 +25,7 @@ Layout vary(const Layout& layout, Dice& mine, bool varies_halo) {
 /// Poisoned memory to lend, which knows whether it has been written.
 struct Scratch {
   Scratch(const Trial& trial, Kind kind, int fields = 1, int offset = 0)
-      : field(trial.context(), fields * trial.plan().info().scratch_bytes, kind, offset) {
+      : field(trial.context(), fields * detail::scratch_bytes(trial.plan()), kind, offset) {
     field.poison();
     field.upload();
   }
@@ -41,7 +43,7 @@ struct Scratch {
 };
 
 void exercise_with(Trial& trial, const Scratch& scratch) {
-  trial.plan().lend(scratch.field.bytes());
+  detail::lend(trial.plan(), scratch.field.bytes());
   trial.exercise(1);
 }
 
@@ -73,7 +75,7 @@ TEST_ON(all_ranks, OwnAffairs, RandomStridesAndScratch) {
       const Layout input = vary(from, mine, !is_halo);
       Trial trial = planned.restrided(input, is_halo ? input : vary(to, mine, true), storage);
       Scratch scratch(trial, dice.one_of(all_kinds), storage.fields, storage.offset);
-      if (mine.coin()) trial.plan().lend(scratch.field.bytes());
+      if (mine.coin()) detail::lend(trial.plan(), scratch.field.bytes());
       trial.exercise();
       EXPECT_TRUE(scratch.was_not_overrun());
     }
@@ -112,7 +114,7 @@ TEST_ON(at_least(3), OwnAffairs, ScratchTakesThePlaceOfTheWorkspace) {
     EXPECT_TRUE(scratch.was_not_overrun());
   }
   EXPECT_EQ(corner.context.workspace_bytes(), 0);
-  EXPECT_LT(lean.plan().info().scratch_bytes, 8 * (corner.to.box().volume() + 64));
+  EXPECT_LT(detail::scratch_bytes(lean.plan()), 8 * (corner.to.box().volume() + 64));
 }
 
 TEST_ON(at_least(3), OwnAffairs, ScratchIsLentForOneCallAndTakesNoEarlyWrite) {
@@ -149,7 +151,7 @@ TEST_ON(at_least(3), OwnAffairs, RestridingDoesNotWaitForAHeldStream) {
   const OwnStream stream;
   gpu::Gate gate(stream);
   plan.run(in.doubles(), out[0].doubles(), stream);
-  plan.restride(corner.from, padded);
+  detail::restride(plan, corner.from, padded);
   plan.run(in.doubles(), out[1].doubles(), stream);
   gate.open();
   corner.context.synchronize(stream);
@@ -167,11 +169,14 @@ TEST_ON(at_least(3), OwnAffairs, WrongLayoutsLeaveThePlanAsItWas) {
   const auto refuses = [](const char* words, const std::function<void()>& call) {
     EXPECT_TRUE(raises(invalid_argument, {words, "rank"}, call));
   };
-  refuses("from has box", [&] { plan.restride(corner.to, corner.to); });
+  refuses("from has box", [&] { detail::restride(plan, corner.to, corner.to); });
   refuses("2^50", [&] {
-    plan.restride(corner.from, corner.to.with({.padding = {1LL << 48, 0, 0}}));
+    detail::restride(plan, corner.from, corner.to.with({.padding = {1LL << 48, 0, 0}}));
   });
-  refuses("layout has halo", [&] { halo.restride(corner.from); });
+  refuses("layout has halo", [&] { detail::restride(halo, corner.from, corner.from); });
+  refuses("only one layout", [&] {
+    detail::restride(halo, ghosted, ghosted.with({.halo = {1, 1, 1}, .padding = {1, 0, 0}}));
+  });
   refuses("to has order", [&] {
     static_cast<void>(trial.restrided(corner.from, corner.to.with({.order = {2, 1, 0}}), {}));
   });
@@ -184,7 +189,7 @@ TEST_ON(at_least(3), OwnAffairs, ScratchThatCannotServeIsRefused) {
     Trial trial = Trial::transpose(corner.context, corner.from, corner.to, {.in_place = true},
                                    {.symmetric_only = true});
     const Scratch scratch(trial, Kind::array);
-    trial.plan().lend(choose(trial, scratch.field.bytes()));
+    detail::lend(trial.plan(), choose(trial, scratch.field.bytes()));
     EXPECT_TRUE(raises(invalid_argument, {"scratch span", words}, [&] { trial.run(); }));
     EXPECT_TRUE(scratch.is_untouched());
   };
@@ -197,15 +202,31 @@ TEST_ON(at_least(3), OwnAffairs, ScratchThatCannotServeIsRefused) {
 
 TEST_ON(all_ranks, OwnAffairs, APlanChoosesItsSyncModeAndItsFieldsPerRound) {
   const Corner corner(team);
+  const std::int64_t bytes = 8 * std::max(corner.from.size(), corner.to.size());
   for (const Sync sync : {Sync::signal, Sync::barrier}) {
-    Trial trial =
-        Trial::transpose(corner.context, corner.from, corner.to, {.in_place = true, .fields = 3},
-                         {.max_fields = 2, .sync = sync});
-    EXPECT_EQ(trial.plan().info().fields_per_round, 2);
-    trial.exercise();
+    detail::UntypedPlan plan(corner.context, corner.from, corner.to, 8, {.fields = 2},
+                             {.tight = true, .sync = sync});
+    EXPECT_EQ(plan.info().fields_per_round, 2);
+
+    std::vector<Field> fields;
+    std::vector<std::span<double>> spans;
+    for (std::uint64_t f = 0; f < 3; ++f) {
+      Field& field = fields.emplace_back(corner.context, bytes, Kind::array);
+      paint_owned(field.model(), corner.from, {8, f});
+      field.upload();
+      spans.push_back(field.doubles());
+    }
+    plan.run_fields({spans.data(), 3}, {spans.data(), 3}, {});
+    corner.context.synchronize();
+    for (std::uint64_t f = 0; f < 3; ++f) {
+      paint_owned(fields[f].model(), corner.to, {8, f});
+      EXPECT_TRUE(fields[f].matches_model());
+    }
   }
-  EXPECT_TRUE(raises(invalid_argument, {"max_fields = 1"}, [&] {
-    Transpose<double>(corner.context, corner.from, corner.to, {.fields = 2, .max_fields = 1});
+  if (team.size() == 1) return;
+  EXPECT_TRUE(raises(mismatch, {"sync"}, [&] {
+    detail::UntypedPlan(corner.context, corner.from, corner.to, 8, {},
+                        {.sync = team.rank() == 0 ? Sync::signal : Sync::barrier});
   }));
 }
 

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <gridloom/front_end.hpp>
+
 #include "support/harness.hpp"
 
 namespace gridloom::testing {
@@ -14,7 +16,6 @@ class Trial::AnyPlan {
  public:
   virtual ~AnyPlan() = default;
   virtual Plan& plan() = 0;
-  virtual void restride(const Layout& from, const Layout& to) = 0;
   /// Calls `run` if `whole`, and otherwise `start`.
   virtual void call(bool whole, std::span<const Bytes> in, std::span<const Bytes> out,
                     Stream stream) = 0;
@@ -58,13 +59,6 @@ class PlanOf final : public Trial::AnyPlan {
  public:
   explicit PlanOf(Typed plan) : plan_(std::move(plan)) {}
   Plan& plan() override { return plan_; }
-  void restride(const Layout& from, const Layout& to) override {
-    if constexpr (requires { plan_.restride(to); }) {
-      plan_.restride(to);
-    } else {
-      plan_.restride(from, to);
-    }
-  }
   void call(bool whole, std::span<const Bytes> in, std::span<const Bytes> out,
             Stream stream) override {
     call_plan(plan_, whole, in, out, stream);
@@ -107,7 +101,7 @@ Trial Trial::with(const Storage& storage) const {
 
 Trial Trial::restrided(const Layout& from, const Layout& to, const Storage& storage) const {
   Trial trial(context_, from, to, halo_, plan_, storage);
-  plan_->restride(from, to);
+  detail::restride(plan(), from, to);
   return trial;
 }
 
