@@ -1,33 +1,16 @@
 #include "bench/machine.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <thread>
 
 #include "copy/host/host_copy.hpp"
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
+#include "tune/hardware.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli {
 namespace {
-
-std::string cpu_name() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "unknown CPU";
-}
-
-std::string mpi_name() {
-  char text[MPI_MAX_LIBRARY_VERSION_STRING] = {};
-  int length = 0;
-  MPI_Get_library_version(text, &length);
-  const std::string all = text;
-  return all.substr(0, all.find_first_of(",\n"));
-}
 
 Machine::Gpu survey_gpu(const world::Communicator& node) {
   const device::Properties mine = device::properties(device::current());
@@ -55,9 +38,9 @@ void select_gpu() {
 Machine survey_machine(Memory memory) {
   const world::Communicator node = world::node();
   Machine machine;
-  machine.cpu = cpu_name();
+  machine.cpu = tuning::cpu_name();
   machine.simd = copy::simd_target();
-  machine.mpi = mpi_name();
+  machine.mpi = tuning::mpi_name();
   machine.ranks = world::size();
   machine.nodes = world::sum(world::rank(node) == 0 ? 1 : 0);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "support/quantile.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli {
@@ -51,12 +52,7 @@ bool has_turn(std::int64_t round, int turns, int rounds) {
 
 }  // namespace
 
-double Timing::quantile(double fraction) const {
-  const double position = fraction * static_cast<double>(seconds.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  const std::size_t above = std::min(below + 1, seconds.size() - 1);
-  return std::lerp(seconds[below], seconds[above], position - std::floor(position));
-}
+double Timing::quantile(double fraction) const { return gridloom::quantile(seconds, fraction); }
 
 std::vector<Timing> time_interleaved(const std::vector<Contender>& contenders,
                                      const Backend& backend, const Sampling& sampling,

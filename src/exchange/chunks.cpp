@@ -51,15 +51,15 @@ std::vector<Keyed> in_common_order(const Wiring& wiring, std::int64_t chunk_byte
 void add_batch(Chunks& chunks, const std::vector<Transfer>& parts, View Transfer::*end,
                std::int64_t element_bytes) {
   copy::Batch& batch = chunks.batches.emplace_back();
-  std::int64_t cells = 0;
-  for (const Transfer& part : parts) {
-    const View packed = geometry::dense_view(part.extents, order_of(part.from), cells);
+  const std::vector<View> packed = packed_views(parts);
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const Transfer& part = parts[p];
     batch.push_back(end == &Transfer::from
-                        ? copy::Shape{part.extents, part.from, packed, element_bytes}
-                        : copy::Shape{part.extents, packed, part.*end, element_bytes});
-    cells += part.cells();
+                        ? copy::Shape{part.extents, part.from, packed[p], element_bytes}
+                        : copy::Shape{part.extents, packed[p], part.*end, element_bytes});
   }
 
+  const std::int64_t cells = cells_of(parts);
   Chunk& chunk = chunks.all.back();
   chunk.bytes = cells * element_bytes;
   const Transfer& first = parts.front();

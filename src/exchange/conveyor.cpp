@@ -3,8 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "geometry/cut.hpp"
-
 namespace gridloom::exchange {
 namespace {
 
@@ -17,9 +15,7 @@ std::vector<Parts> chunks_of(const Wiring& wiring, const Parts& transfers,
 }
 
 std::int64_t bytes_of(const Wiring& wiring, const Parts& chunk) {
-  std::int64_t cells = 0;
-  for (const Transfer& part : chunk) cells += part.cells();
-  return cells * wiring.element_bytes;
+  return cells_of(chunk) * wiring.element_bytes;
 }
 
 /// The copies between a chunk's parts and the slot at `slot`, where fields follow one another.
@@ -27,15 +23,14 @@ void add_requests(std::vector<gpu::Request>& requests, const Wiring& wiring, con
                   Conveyor::Way way, std::int64_t slot) {
   const std::int64_t step = bytes_of(wiring, chunk);
   const gpu::FieldPlace in_slot{slot + Staging::seal_bytes, step};
-  std::int64_t cells = 0;
-  for (const Transfer& part : chunk) {
-    const auto packed = geometry::dense_view(part.extents, geometry::order_of(part.from), cells);
-    cells += part.cells();
+  const std::vector<geometry::View> packed = packed_views(chunk);
+  for (std::size_t p = 0; p < chunk.size(); ++p) {
+    const Transfer& part = chunk[p];
     if (way == Conveyor::out) {
       requests.push_back(
-          {.shape = {part.extents, part.from, packed, wiring.element_bytes}, .to = in_slot});
+          {.shape = {part.extents, part.from, packed[p], wiring.element_bytes}, .to = in_slot});
     } else {
-      requests.push_back({.shape = {part.extents, packed, part.to, wiring.element_bytes},
+      requests.push_back({.shape = {part.extents, packed[p], part.to, wiring.element_bytes},
                           .parked = part.parked,
                           .from = in_slot});
     }

@@ -90,7 +90,7 @@ Wiring Draft::complete(const std::vector<Introduction>& theirs, std::int64_t ele
     const Link& link = schedule_[i];
     Peer peer{link.peer, transfers(link.sends, mine_[i], theirs[i], parking_order_),
               transfers(link.receives, theirs[i], mine_[i], parking_order_), theirs[i].seat};
-    for (const Transfer& sent : peer.sends) wiring.sent_bytes += sent.cells() * element_bytes;
+    wiring.sent_bytes += cells_of(peer.sends) * element_bytes;
     if (link.peer == rank_) {
       wiring.own = std::move(peer.sends);
     } else {

@@ -26,6 +26,22 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
   return groups;
 }
 
+std::int64_t cells_of(const std::vector<Transfer>& parts) {
+  std::int64_t cells = 0;
+  for (const Transfer& part : parts) cells += part.cells();
+  return cells;
+}
+
+std::vector<geometry::View> packed_views(const std::vector<Transfer>& parts) {
+  std::vector<geometry::View> views;
+  std::int64_t start = 0;
+  for (const Transfer& part : parts) {
+    views.push_back(geometry::dense_view(part.extents, order_of(part.from), start));
+    start += part.cells();
+  }
+  return views;
+}
+
 Wiring restrided(Wiring planned, const geometry::Placement& from, const geometry::Placement& to) {
   const auto read = [&](std::vector<Transfer>& blocks) {
     for (Transfer& block : blocks) block.from = from.view({block.corner, block.corner});

@@ -71,6 +71,11 @@ struct Wiring {
 std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfers,
                                            std::int64_t most_cells);
 
+std::int64_t cells_of(const std::vector<Transfer>& parts);
+
+/// Where a message holds each of `parts`: one after another, in the sender's memory order.
+std::vector<geometry::View> packed_views(const std::vector<Transfer>& parts);
+
 /// `planned`, with this rank's end of each block stored as `from` and `to` say. Peers know nothing
 /// of it, and need not: where blocks are cut depends only on memory orders and on `Transfer::runs`.
 Wiring restrided(Wiring planned, const geometry::Placement& from, const geometry::Placement& to);

@@ -23,24 +23,6 @@ std::vector<int> divisors(int number) {
   return all;
 }
 
-/// Every way to write `ranks` as `factors` factors, smaller first factors first.
-std::vector<AxisList<int>> factorizations(int ranks, int factors) {
-  std::vector<std::pair<AxisList<int>, int>> partial{{{}, ranks}};
-  for (int f = 0; f < factors; ++f) {
-    std::vector<std::pair<AxisList<int>, int>> longer;
-    for (const auto& [grid, left] : partial) {
-      for (const int factor : f + 1 < factors ? divisors(left) : std::vector{left}) {
-        longer.emplace_back(grid, left / factor).first.push_back(factor);
-      }
-    }
-    partial = std::move(longer);
-  }
-  std::vector<AxisList<int>> grids;
-  grids.reserve(partial.size());
-  for (const auto& entry : partial) grids.push_back(entry.first);
-  return grids;
-}
-
 /// The share of ranks that own nothing, and then an estimate of the time, over all pencils.
 std::pair<double, double> cost(const Extents& extents, const AxisList<int>& grid) {
   constexpr double cells_per_message = 4096;  // What one more peer costs, in cells moved.
@@ -89,8 +71,26 @@ AxisList<int> pencil_parts(const AxisList<int>& process_grid, int axis) {
   return parts;
 }
 
+std::vector<AxisList<int>> all_process_grids(int axes, int ranks) {
+  const int factors = axes - 1;
+  std::vector<std::pair<AxisList<int>, int>> partial{{{}, ranks}};
+  for (int f = 0; f < factors; ++f) {
+    std::vector<std::pair<AxisList<int>, int>> longer;
+    for (const auto& [grid, left] : partial) {
+      for (const int factor : f + 1 < factors ? divisors(left) : std::vector{left}) {
+        longer.emplace_back(grid, left / factor).first.push_back(factor);
+      }
+    }
+    partial = std::move(longer);
+  }
+  std::vector<AxisList<int>> grids;
+  grids.reserve(partial.size());
+  for (const auto& entry : partial) grids.push_back(entry.first);
+  return grids;
+}
+
 AxisList<int> choose_process_grid(const Extents& extents, int ranks) {
-  const std::vector<AxisList<int>> grids = factorizations(ranks, extents.size() - 1);
+  const std::vector<AxisList<int>> grids = all_process_grids(extents.size(), ranks);
   return *std::min_element(grids.begin(), grids.end(), [&](const auto& a, const auto& b) {
     return cost(extents, a) < cost(extents, b);
   });

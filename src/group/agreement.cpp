@@ -4,17 +4,11 @@
 #include <optional>
 #include <sstream>
 
+#include "support/digest.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::group {
 namespace {
-
-/// FNV-1a, which unlike std::hash is the same in every process.
-std::int64_t digest(const std::string& text) {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
-  return static_cast<std::int64_t>(hash >> 1);
-}
 
 /// Lower ranks bid more, so a maximum finds the lowest rank for which `holds`.
 std::int64_t bid(const Group& group, bool holds) { return holds ? group.size() - group.rank() : 0; }
@@ -54,7 +48,7 @@ void agree(Group& group, const std::string& subject, const std::function<void(Sh
     error = attributed(current_error(), subject, group.rank());
   }
 
-  const std::int64_t mine = digest(shared.lines());
+  const auto mine = static_cast<std::int64_t>(digest(shared.lines()) >> 1U);
   std::array votes{bid(group, error.has_value()), mine, -mine};
   group.reduce(votes, MPI_MAX);
   if (votes[0] != 0) raise_everywhere(group, error, winner(group, votes[0]));

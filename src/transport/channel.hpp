@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "copy/batches.hpp"
+
 namespace gridloom::transport {
 
 /// What one plan needs.
@@ -15,7 +17,8 @@ struct ChannelSpec {
   std::int64_t slot_bytes = 0;
 };
 
-inline constexpr int max_signature = 32;
+/// A signature tells a round's number of fields, and whether another round follows.
+inline constexpr int max_signature = 2 * copy::max_fields;
 
 struct Message {
   int peer = 0;

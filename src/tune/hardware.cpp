@@ -7,27 +7,10 @@
 
 #include "copy/host/host_copy.hpp"
 #include "group/agreement.hpp"
-#include "tune/digest.hpp"
+#include "support/digest.hpp"
 
 namespace gridloom::tuning {
 namespace {
-
-/// Arm has only a part number.
-std::string processor() {
-  std::ifstream info("/proc/cpuinfo");
-  std::string line;
-  while (std::getline(info, line)) {
-    if (line.starts_with("model name") || line.starts_with("CPU part")) break;
-  }
-  return line.erase(0, line.find(':') + 2);
-}
-
-std::string mpi_library() {
-  std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
-  int length = 0;
-  MPI_Get_library_version(version.data(), &length);
-  return version.substr(0, version.find_first_of(std::string_view(",\n\0", 3)));
-}
 
 struct Seat {
   std::uint64_t host;  ///< Its lowest rank.
@@ -37,13 +20,31 @@ struct Seat {
 
 }  // namespace
 
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    const std::size_t colon = line.find(": ");
+    if (colon == std::string::npos) continue;
+    if (line.starts_with("model name")) return line.substr(colon + 2);
+    if (line.starts_with("CPU part")) return "Arm part " + line.substr(colon + 2);
+  }
+  return "unknown CPU";
+}
+
+std::string mpi_name() {
+  std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  return version.substr(0, version.find_first_of(std::string_view(",\n\0", 3)));
+}
+
 std::string describe_hardware(const exchange::Site& site) {
   group::Shared facts;
   std::uint64_t gpu = 0;
   group::all_or_none(site.world, "tune", [&] {
     facts.add("gridloom", version());
-    facts.add("mpi", mpi_library());
-    facts.add("cpu", processor());
+    facts.add("mpi", mpi_name());
+    facts.add("cpu", cpu_name());
     facts.add("simd", copy::simd_target());
     if (!site.on_device()) return;
     const device::Properties properties = device::properties(site.gpu);

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "support/digest.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
-#include "tune/digest.hpp"
 #include "tune/space.hpp"
 
 namespace gridloom::tuning {

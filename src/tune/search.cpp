@@ -9,6 +9,7 @@
 
 #include "support/fail.hpp"
 #include "support/integer.hpp"
+#include "support/quantile.hpp"
 
 namespace gridloom::tuning {
 namespace {
@@ -18,13 +19,6 @@ using Outcome = Candidate::Outcome;
 constexpr double no_limit = std::numeric_limits<double>::infinity();
 /// Larger chunks would cost more staging memory than they can be worth.
 constexpr std::int64_t largest_chunk = 64 * mib;
-
-double quantile(const std::vector<double>& sorted, double share) {
-  double whole = 0;
-  const double rest = std::modf(share * static_cast<double>(sorted.size() - 1), &whole);
-  const auto at = static_cast<std::size_t>(whole);
-  return rest == 0 ? sorted[at] : std::lerp(sorted[at], sorted[at + 1], rest);
-}
 
 struct Tried {
   Candidate candidate;

@@ -32,22 +32,10 @@ std::int64_t empty_ranks(const Extents& extents, const AxisList<int>& grid, int 
 std::vector<AxisList<int>> fullest_grids(const Extents& extents, int ranks) {
   const AxisList<int> likeliest = geometry::choose_process_grid(extents, ranks);
   const std::int64_t fewest = empty_ranks(extents, likeliest, ranks);
-  // Any grid is reached from any other by handing factors from one entry to another.
   std::vector<AxisList<int>> grids{likeliest};
-  for (std::size_t next = 0; next < grids.size(); ++next) {
-    const AxisList<int> grid = grids[next];
-    for (int from = 0; from < grid.size(); ++from) {
-      for (int factor = 2; factor <= grid[from]; ++factor) {
-        for (int to = 0; grid[from] % factor == 0 && to < grid.size(); ++to) {
-          AxisList<int> other = grid;
-          other[from] /= factor;
-          other[to] *= factor;
-          if (!has(grids, other)) grids.push_back(other);
-        }
-      }
-    }
+  for (const AxisList<int>& grid : geometry::all_process_grids(extents.size(), ranks)) {
+    if (grid != likeliest && empty_ranks(extents, grid, ranks) <= fewest) grids.push_back(grid);
   }
-  std::erase_if(grids, [&](auto& grid) { return empty_ranks(extents, grid, ranks) > fewest; });
   return grids;
 }
 
