@@ -4,8 +4,8 @@
 
 #include "device/runtime.hpp"
 #include "fft/fft_trial.hpp"
-#include "support/team.hpp"
 #include "support/streams.hpp"
+#include "support/team.hpp"
 
 namespace {
 thread_local std::int64_t allocations = 0;

@@ -31,6 +31,9 @@ endfunction()
 cudecomp_add_program(cudecomp_tests cudecomp_real $<TARGET_OBJECTS:cudecomp_c_tests>)
 cudecomp_add_program(cudecomp_standin_tests cudecomp_standin $<TARGET_OBJECTS:cudecomp_c_tests>)
 cudecomp_add_program(cudecomp_cycle cudecomp_real $<TARGET_OBJECTS:cudecomp_c_cycle>)
+cudecomp_add_program(cudecomp_standin_graph cudecomp_standin graph_test.cpp)
+target_include_directories(cudecomp_standin_graph PRIVATE
+  ../.. ${PROJECT_SOURCE_DIR}/frontends/cudecomp/include)
 
 set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 ${MPIEXEC_PREFLAGS})
 set(host ${launch} $<TARGET_FILE:cudecomp_tests>)
@@ -48,6 +51,8 @@ endfunction()
 cudecomp_add_test(host "" ${host} interface geometry transposes halos work tuning)
 cudecomp_add_test(host.two_per_node GRIDLOOM_RANKS_PER_NODE=2 ${host} transposes halos)
 cudecomp_add_test(standin "" ${standin} interface transposes work)
+cudecomp_add_test(standin.graph "" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+  ${MPIEXEC_PREFLAGS} $<TARGET_FILE:cudecomp_standin_graph>)
 # Backends now have contexts of their own, and NCCL's, which cannot run here, fall back on MPI.
 cudecomp_add_test(standin.two_per_node
   "GRIDLOOM_RANKS_PER_NODE=2;GRIDLOOM_STANDIN_NVSHMEM_NODE=2;CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=16"
