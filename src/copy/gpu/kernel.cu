@@ -187,9 +187,13 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
   // Another stream may fail the plan at any moment, so blocks need not agree on this. One that sees
   // the failure writes nothing, and the next wait for *ready* takes back what has been offered.
   const bool held_back = is_held_back(work);
-  if ((work.steps & announce) != 0 && device::block_index() == 0 && !held_back) {
-    post_ready(work);
-    report(work, ready_signals);
+  if ((work.steps & announce) != 0 && device::block_index() == 0) {
+    if (held_back) {
+      report_failure(work);
+    } else {
+      post_ready(work);
+      report(work, ready_signals);
+    }
   }
   // With tiles to write, blocks wait as they go. A barrier's empty ranks have none.
   const bool waits_while_writing = (work.steps & write) != 0 && work.tiles != 0;

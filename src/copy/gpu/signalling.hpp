@@ -24,6 +24,14 @@ GRIDLOOM_DEVICE void report(const Launch& work, Awaited awaited) {
   device::fence_system();
 }
 
+/// Tells it that the tally has failed, so that it releases the stream's next waits. The failure may
+/// be that of another plan with the same tally, which this plan's status does not yet show.
+GRIDLOOM_DEVICE void report_failure(const Launch& work) {
+  if (!work.watched || !device::is_first_thread()) return;
+  device::store_relaxed(&work.status->verdict, device::load_relaxed(&work.tally->failed));
+  device::fence_system();
+}
+
 /// Earlier kernels have ended, so nothing still uses the memory that this offers.
 GRIDLOOM_DEVICE void post_ready(const Launch& work) {
   each_port(work, [&](const Port& port) {
