@@ -76,7 +76,7 @@ void check_size(const char* name, const Placement& placement, std::int64_t eleme
 
 Blueprint::Blueprint(Site& site, const Request& request)
     : name(request.name),
-      health(site, name, request.kin),
+      health(site, name, request.kin != nullptr ? &request.kin->health : nullptr),
       wiring(wire(site, request.schedule, request.from, request.to, request.element_bytes,
                   request.sync.value_or(*site.options.sync))),
       workspace(request.workspace),
@@ -108,7 +108,8 @@ Blueprint::Blueprint(Site& site, const Request& request)
     direct = make_direct(site, wiring, health, std::move(ports));
     stridings.push_back(
         {request.from, request.to, contract, prepare_unloading(site, wiring, health)});
-    if (site.on_device()) streams = std::make_unique<Streams>();
+    if (!site.on_device()) return;
+    streams = request.kin != nullptr ? request.kin->streams : std::make_shared<Streams>();
     if (request.exit_on_failure) exit_guard.emplace(site, health.status(), name);
   });
 }

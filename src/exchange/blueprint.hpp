@@ -21,6 +21,8 @@
 
 namespace gridloom::exchange {
 
+struct Blueprint;
+
 /// What to plan. The ranks have already agreed on it.
 struct Request {
   std::string name;
@@ -37,7 +39,7 @@ struct Request {
   /// Takes the place of the input span, and outlives every call.
   Producer* producer = nullptr;
   /// A plan whose calls never overlap with this one's. On a GPU each fails when the other does.
-  const Health* kin = nullptr;
+  const Blueprint* kin = nullptr;
   int max_fields = copy::max_fields;
   bool exit_on_failure = false;
 };
@@ -82,7 +84,8 @@ struct Blueprint {
   /// The planned one comes first. None is ever dropped: enqueued calls and graphs read their
   /// tables, and freeing GPU memory would wait for the device.
   std::vector<Striding> stridings;
-  std::unique_ptr<Streams> streams;  ///< Null on the host.
+  /// Null on the host. Kin share them, so that a failure comes after the earlier calls of all.
+  std::shared_ptr<Streams> streams;
   PlanInfo info;
   std::string description;
 };

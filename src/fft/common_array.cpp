@@ -14,11 +14,13 @@ class CommonLeg final : public Leg {
             Executor& barrier)
       : first_(std::move(first)), second_(std::move(second)), array_(array), barrier_(barrier) {}
 
+  // A pass cannot be held back once it is enqueued. With the second barrier at the end, a rank that
+  // is still reading when a failed peer moves on has an error of its own.
   void run(const std::byte* from, std::byte* to, Exchanges& exchanges) override {
-    exchanges.run(barrier_, nullptr, nullptr);  // Nobody still reads the last call's array.
     first_->run(from, array_, exchanges);
     exchanges.run(barrier_, nullptr, nullptr);
     second_->run(array_, to, exchanges);
+    exchanges.run(barrier_, nullptr, nullptr);
   }
 
  private:

@@ -7,7 +7,7 @@ namespace gridloom::fft {
 
 Executor& Exchanges::add(exchange::Request request) {
   request.name = name_;
-  if (!all_.empty()) request.kin = &all_.front()->plan().health;
+  if (!all_.empty()) request.kin = &all_.front()->plan();
   return *all_.emplace_back(make_(request));
 }
 

@@ -142,6 +142,28 @@ TEST_ON(all_ranks, Refusals, OfAnFftKeepTheOrderOfTurnsAtTheWorkspace) {
   later.check();
 }
 
+TEST_ON(all_ranks, Refusals, SpareAnFftThatIsAlreadyEnqueued) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  const Layout x = Slabs(context, {8, 6, 4}).across(2);
+  Fft<double> fft(context, x, {.strategy = FftStrategy::staged});
+  Array<double> u(context, x);
+  Array<Complex> u_hat(context, fft.spectrum());
+  u.copy_from(std::vector(x.size(), 1.0));
+
+  const OwnStream stream;
+  gpu::delay(stream, 0.1);
+  fft.forward(u, u_hat, stream);
+  EXPECT_TRUE(error_of([&] { fft.backward({u_hat, u_hat}, {u}, stream); }));
+  std::vector<Complex> modes(u_hat.size());
+  u_hat.copy_to(modes, stream);
+  if (team.rank() == 0) {
+    EXPECT_NEAR(modes[0].real(), 8 * 6 * 4, 1e-9);
+  }
+  device::synchronize_device();
+  team.barrier();
+}
+
 TEST_ON(at_least(4), Misuse, FftWithDifferentNumbersOfFields) {
   Call call(team);
   if (call.context.options().ranks_per_node != 0) GTEST_SKIP() << "needs all ranks on one node";

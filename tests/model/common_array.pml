@@ -23,19 +23,19 @@ active [RANKS] proctype rank() {
   byte call;
   byte other;
   for (call : 1 .. CALLS) {
-#ifndef MUTANT_NO_FIRST_BARRIER
-    barrier();
-#endif
     for (other : 0 .. RANKS - 1) {
       require(nobody_reads_the_target, CELL(IS_FORWARD, other) == FREE);
       CELL(IS_FORWARD, other) = call
     }
-#ifndef MUTANT_NO_SECOND_BARRIER
+#ifndef MUTANT_NO_FIRST_BARRIER
     barrier();
 #endif
     for (other : 0 .. RANKS - 1) {
       require(data_is_this_calls, CELL(!IS_FORWARD, other) == call);
       CELL(!IS_FORWARD, other) = FREE
     }
+#ifndef MUTANT_NO_SECOND_BARRIER
+    barrier()
+#endif
   }
 }
