@@ -108,9 +108,9 @@ Blueprint::Blueprint(Site& site, const Request& request)
     direct = make_direct(site, wiring, health, std::move(ports));
     stridings.push_back(
         {request.from, request.to, contract, prepare_unloading(site, wiring, health)});
+    if (request.exit_on_failure) exit_guard.emplace(site, health.status(), name);
     if (!site.on_device()) return;
     streams = request.kin != nullptr ? request.kin->streams : std::make_shared<Streams>();
-    if (request.exit_on_failure) exit_guard.emplace(site, health.status(), name);
   });
 }
 
