@@ -42,6 +42,8 @@ struct Usage {
 /// Collective, because the ranks may share a GPU.
 Usage measure(const Team& team) {
   team.barrier();
+  // The stand-in's streams are threads, whose stacks stay until they have been idle for 20 ms.
+  if (on_device() && gpu::is_stand_in()) sleep_for(0.1);
   Usage usage{.communicators = live_communicators()};
   usage.descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   std::ifstream maps("/proc/self/maps");
