@@ -41,7 +41,9 @@ std::vector<Complex> roots_of_unity(std::int64_t n, double sign) {
 
 template <class Real>
 void transform(const FftBatch& batch, Real* from, Real* to) {
-  const auto [n, columns, layers] = batch.lengths;
+  const std::int64_t n = batch.lengths[0];
+  const std::int64_t columns = batch.lengths[1];
+  const std::int64_t layers = batch.lengths[2];
   const std::int64_t m = columns * layers;
   const bool from_real = batch.kind == FftBatch::from_real;
   const bool to_real = batch.kind == FftBatch::to_real;
