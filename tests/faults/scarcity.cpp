@@ -25,6 +25,7 @@ extern "C" {
 
 void* __real__Znwm(std::size_t bytes);
 void* __wrap__Znwm(std::size_t bytes) {
+  ++scarcity.allocations;
   if (bytes >= Scarcity::least_bytes && runs_out()) throw std::bad_alloc();
   return __real__Znwm(bytes);
 }

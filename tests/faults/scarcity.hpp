@@ -14,6 +14,8 @@ struct Scarcity {
   int requests_left = 0;
   /// Peers cannot be reached, to pass them memory.
   bool is_isolated = false;
+  /// Counts this thread's calls of operator new.
+  long allocations = 0;
 };
 
 inline thread_local Scarcity scarcity;

@@ -1,26 +1,9 @@
 // Wrong arguments to an FFT, and calls that one rank spoils.
-#include <cstdlib>
-#include <new>
-
 #include "device/runtime.hpp"
+#include "faults/scarcity.hpp"
 #include "fft/fft_trial.hpp"
 #include "support/streams.hpp"
 #include "support/team.hpp"
-
-namespace {
-thread_local std::int64_t allocations = 0;
-}
-
-// Not inlined, or the compiler would pair this malloc with a delete.
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(bytes > 0 ? bytes : 1)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
-  std::free(memory);
-}
 
 namespace gridloom::testing {
 namespace {
@@ -34,11 +17,12 @@ TEST_ON(all_ranks, Ffts, ACallAllocatesNothing) {
   if (context.options().transport != Transport::mpi) GTEST_SKIP() << "so does this transport";
   FftTrial trial(context, Pencils(context, {16, 16, 16}).along(0), real_double);
   for (int round = 0; round < 3; ++round) trial.exercise();
+  EXPECT_GT(scarcity.allocations, 0);
   for (const bool is_forward : {true, false}) {
     trial.prepare(is_forward);
-    const std::int64_t before = allocations;
+    const std::int64_t before = scarcity.allocations;
     trial.run();
-    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(scarcity.allocations, before);
     trial.check();
   }
 }
