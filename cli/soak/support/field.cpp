@@ -21,6 +21,7 @@ std::shared_ptr<void> allocate(Memory memory, Kind kind, std::int64_t bytes) {
 }  // namespace
 
 void transfer(Memory memory, void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
   if (memory == Memory::host) {
     std::memcpy(to, from, bytes);
     return;
