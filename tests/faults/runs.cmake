@@ -2,7 +2,8 @@
 
 foreach(program gridloom_tests gridloom_standin_tests)
   # scarcity.cpp stands between these functions and the library. The first two are operator new.
-  foreach(symbol _Znwm _ZnwmSt11align_val_t aligned_alloc fallocate mmap connect)
+  foreach(symbol _Znwm _ZnwmSt11align_val_t aligned_alloc fallocate mmap connect
+                 cudaMalloc hipMalloc dlsym)
     target_link_options(${program} PRIVATE LINKER:--wrap=${symbol})
   endforeach()
 endforeach()

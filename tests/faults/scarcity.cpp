@@ -1,11 +1,13 @@
 #include "faults/scarcity.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <cerrno>
 #include <new>
+#include <string_view>
 
 namespace {
 
@@ -16,6 +18,16 @@ bool runs_out() {
   if (scarcity.requests_left == 0 || --scarcity.requests_left > 0) return false;
   errno = ENOMEM;
   return true;
+}
+
+/// The same number in CUDA's runtime, its driver and HIP.
+constexpr int gpu_out_of_memory = 2;
+
+int (*create_gpu_memory)(void*, std::size_t, const void*, unsigned long long) = nullptr;
+
+int create_scarce_gpu_memory(void* handle, std::size_t bytes, const void* properties,
+                             unsigned long long flags) {
+  return runs_out() ? gpu_out_of_memory : create_gpu_memory(handle, bytes, properties, flags);
 }
 
 }  // namespace
@@ -51,6 +63,26 @@ decltype(mmap) __real_mmap;
 void* __wrap_mmap(void* address, std::size_t bytes, int access, int flags, int file, off_t offset) {
   if ((flags & MAP_SHARED) != 0 && runs_out()) return MAP_FAILED;
   return __real_mmap(address, bytes, access, flags, file, offset);
+}
+
+// A build has at most one of these.
+[[gnu::weak]] int __real_cudaMalloc(void** memory, std::size_t bytes);
+int __wrap_cudaMalloc(void** memory, std::size_t bytes) {
+  return runs_out() ? gpu_out_of_memory : __real_cudaMalloc(memory, bytes);
+}
+
+[[gnu::weak]] int __real_hipMalloc(void** memory, std::size_t bytes);
+int __wrap_hipMalloc(void** memory, std::size_t bytes) {
+  return runs_out() ? gpu_out_of_memory : __real_hipMalloc(memory, bytes);
+}
+
+// CUDA's driver is loaded at run time.
+decltype(dlsym) __real_dlsym;
+void* __wrap_dlsym(void* library, const char* name) {
+  void* const found = __real_dlsym(library, name);
+  if (found == nullptr || std::string_view(name) != "cuMemCreate") return found;
+  create_gpu_memory = reinterpret_cast<decltype(create_gpu_memory)>(found);
+  return reinterpret_cast<void*>(create_scarce_gpu_memory);
 }
 
 decltype(connect) __real_connect;
