@@ -38,7 +38,8 @@ TEST_ON(4, UcxFlushes, APlanFollowsTheSetting) {
     const std::int64_t batches = expect_flushes(decision.method, [&] { trial.exercise(10); });
     EXPECT_LE(batches, 30);
     if (team.rank() != 0) continue;
-    fmt::print("30 arrivals in {} batches, {} flushes: {}\n", batches,
+    fmt::print("30 arrivals in {} memory, {} batches, {} flushes: {}\n",
+               Worker::instance().device_memory() ? "GPU" : "pinned", batches,
                flush_counts().driver_calls + flush_counts().read_backs, decision.reason);
   }
 }

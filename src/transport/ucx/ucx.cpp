@@ -48,9 +48,11 @@ Availability availability() {
         fmt::format("UCX {} at {}", api().get_version_string(), api().library.path());
     if (api().rkey_compare == nullptr) detail += ", no symmetric keys";
     if (device::why_unavailable().empty()) {
-      detail += Worker::instance().device_memory()
-                    ? ", GPU-aware"
-                    : ", not GPU-aware: device data uses pinned memory";
+      const Worker& worker = Worker::instance();
+      detail += worker.device_memory()  ? ", GPU-aware"
+                : worker.is_gpu_aware() ? ", GPU-aware, but device data uses pinned memory unless "
+                                          "UCX_RCACHE_ENABLE=n"
+                                        : ", not GPU-aware: device data uses pinned memory";
     }
     return {true, true, detail};
   } catch (const Error& error) {

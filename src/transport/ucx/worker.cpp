@@ -99,11 +99,9 @@ Worker::Worker() {
   const Config config = read_config();
   compares_keys_ = api().rkey_compare != nullptr && uses_new_protocols(config);
   context_ = make_context(config);
-  // UCX does not see this library free GPU memory, so a cached registration of it would go stale.
+  device_memory_ = writable_device_memory(context_);
   const char* caching = std::getenv("UCX_RCACHE_ENABLE");
-  if (caching != nullptr && std::strcmp(caching, "n") == 0) {
-    device_memory_ = writable_device_memory(context_);
-  }
+  caches_registrations_ = caching == nullptr || std::strcmp(caching, "n") != 0;
 
   ucp_worker_params_t params{};
   params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;

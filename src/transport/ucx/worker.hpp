@@ -36,8 +36,12 @@ class Worker {
   const Endpoint& endpoint(const std::string& address);
   [[nodiscard]] std::size_t endpoints() const;
 
-  /// The type of this build's GPU memory, if this UCX can write it.
-  [[nodiscard]] std::optional<ucs_memory_type_t> device_memory() const { return device_memory_; }
+  [[nodiscard]] bool is_gpu_aware() const { return device_memory_.has_value(); }
+  /// The type of this build's GPU memory, if this UCX can write it safely. UCX does not see this
+  /// library free GPU memory, so a cached registration of it would go stale.
+  [[nodiscard]] std::optional<ucs_memory_type_t> device_memory() const {
+    return caches_registrations_ ? std::nullopt : device_memory_;
+  }
   /// Whether a key that compares equal to another may stand in for it.
   [[nodiscard]] bool compares_keys() const { return compares_keys_; }
 
@@ -51,6 +55,7 @@ class Worker {
   ucp_worker_h handle_ = nullptr;
   std::string address_;
   std::optional<ucs_memory_type_t> device_memory_;
+  bool caches_registrations_ = true;
   bool compares_keys_ = false;
   /// By the random number that opens each process's address.
   std::map<std::uint64_t, std::unique_ptr<Endpoint>> endpoints_;
