@@ -25,7 +25,8 @@ enum class Scaling {
 /// How transforms and exchanges are put together.
 enum class FftStrategy {
   automatic,
-  /// Transforms reach into their peers' memory wherever it is mapped, and are staged elsewhere.
+  /// Transforms reach into their peers' memory wherever it is mapped, or on a GPU's pencils are
+  /// exchanged whole. They are staged elsewhere.
   fused,
   /// Each slice is transformed into a buffer, and exchanged while the next is transformed.
   staged,

@@ -37,13 +37,21 @@ class Course {
   std::string description;
 
  private:
-  void add_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stage, bool moves,
-               bool may_fuse);
-  void note(const Stage& stage, const char* way);
-  void reserve(std::size_t leg, const geometry::Placement& pencil, std::int64_t element_bytes);
+  struct Step {
+    std::unique_ptr<Leg> leg;
+    int pencil;       ///< The one that it writes, unless it writes the output.
+    const char* way;  ///< For a profiler.
+  };
 
-  std::vector<std::unique_ptr<Leg>> legs_;
-  std::vector<const char*> ways_;  ///< How each leg goes, for a profiler.
+  void add_move(Workshop& workshop, Exchanges& exchanges, const Stage& stage, int pencil,
+                const Request& request);
+  /// Transforms the whole box and then exchanges it, if that needs no third pencil.
+  bool add_in_one_piece(Workshop& workshop, Exchanges& exchanges, const Stage& stage, int pencil);
+  void add(std::unique_ptr<Leg> leg, const Stage& stage, int pencil, const char* way);
+  void note(const Stage& stage, const char* way);
+  void reserve(int pencil, const geometry::Placement& placement, std::int64_t element_bytes);
+
+  std::vector<Step> steps_;
   /// Whether peers write the output.
   bool ends_in_exchange_ = false;
   /// For an output that the last leg cannot write itself, copies it from the workspace.

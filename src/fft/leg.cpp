@@ -1,7 +1,5 @@
 #include "fft/leg.hpp"
 
-#include <algorithm>
-
 #include "geometry/boxes.hpp"
 
 namespace gridloom::fft {
@@ -109,13 +107,7 @@ std::unique_ptr<Leg> make_plain_leg(Workshop& workshop, Exchanges& exchanges, co
 }
 
 std::unique_ptr<Leg> make_fused_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stage) {
-  const exchange::Site& site = workshop.site();
   const geometry::Schedule schedule = stage.schedule();
-  const bool is_mapped = std::all_of(schedule.begin(), schedule.end(), [&](const auto& link) {
-    return site.heap.window(link.peer) != nullptr;
-  });
-  if (!site.world.all(is_mapped)) return nullptr;
-
   const Task task = stage.task(workshop, false);
   auto leg = workshop.together([&] { return std::make_unique<FusedLeg>(workshop, stage, task); });
   const geometry::Placement transformed = stage.transformed();

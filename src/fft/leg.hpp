@@ -41,7 +41,7 @@ class Leg {
 std::unique_ptr<Leg> make_local_leg(Workshop& workshop, const Stage& stage);
 /// An exchange with no transforms.
 std::unique_ptr<Leg> make_plain_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stage);
-/// On the host: each tile goes from the cache to its owners. Null unless they are all mapped.
+/// On the host: each tile goes from the cache to its owners, which must all be mapped.
 std::unique_ptr<Leg> make_fused_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stage);
 /// Each slice is transformed into a buffer, and is exchanged while the next is transformed.
 std::unique_ptr<Leg> make_staged_leg(Workshop& workshop, Exchanges& exchanges, const Stage& stage);

@@ -60,8 +60,8 @@ Transform::Transform(exchange::Site& site, const Request& request)
     courses_.emplace_back(
         *workshop_, exchanges_,
         Course::Request{direction, stations, direction == forward ? field : *spectrum_,
-                        direction == forward ? *spectrum_ : field, options.preserve_input,
-                        may_fuse && !site.on_device(), common_array_ ? &*common_array_ : nullptr});
+                        direction == forward ? *spectrum_ : field, options.preserve_input, may_fuse,
+                        common_array_ ? &*common_array_ : nullptr});
   }
 
   const auto largest = [&](int pencil) {
