@@ -22,6 +22,12 @@ int fields_per_round(group::Group& world, const Request& request, std::int64_t p
   return std::min(static_cast<int>(fit), request.max_fields);
 }
 
+/// Such an exchange is bound by its number of launches, and needs none for the direct route.
+bool is_small_and_remote(const Wiring& wiring) {
+  return wiring.sent_bytes < mib && wiring.direct.empty() && !wiring.network.empty() &&
+         !wiring.network.front().sends.empty();
+}
+
 std::unique_ptr<copy::Batches> prepare_unloading(const Site& site, const Wiring& wiring,
                                                  const Health& health) {
   copy::Batch batch;
@@ -83,6 +89,7 @@ Blueprint::Blueprint(Site& site, const Request& request)
       needs_host(!wiring.network.empty() && site.carrier.abilities().needs_host),
       description(describe(site, request)) {
   wiring.producer = request.producer;
+  wiring.packs_own = !needs_host && is_small_and_remote(wiring);
   info.fields_per_round = fields_per_round(site.world, request, wiring.parked_bytes);
   info.workspace_bytes = workspace ? info.fields_per_round * wiring.parked_bytes : 0;
   info.sent_bytes = wiring.sent_bytes;

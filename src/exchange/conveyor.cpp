@@ -20,7 +20,7 @@ std::int64_t bytes_of(const Wiring& wiring, const Parts& chunk) {
 
 /// The copies between a chunk's parts and the slot at `slot`, where fields follow one another.
 void add_requests(std::vector<gpu::Request>& requests, const Wiring& wiring, const Parts& chunk,
-                  Conveyor::Way way, std::int64_t slot) {
+                  Conveyor::Way way, std::byte* slot) {
   const std::int64_t step = bytes_of(wiring, chunk);
   const gpu::FieldPlace in_slot{slot + Staging::seal_bytes, step};
   const std::vector<geometry::View> packed = packed_views(chunk);
@@ -109,8 +109,13 @@ void Conveyor::add_striding(const Wiring& wiring) {
   std::vector<std::vector<gpu::Request>> requests(legs_.size());
   each_message(wiring,
                [&](int /*seat*/, Way way, int round, const Parts& chunk, std::int64_t slot) {
-                 add_requests(requests[2 * round + way], wiring, chunk, way, slot);
+                 add_requests(requests[2 * round + way], wiring, chunk, way, staging_ + slot);
                });
+  if (wiring.packs_own && seats_.front() == 0) {
+    for (const Transfer& block : wiring.own) {
+      requests[out].push_back({wiring.shape(block, false), block.parked});
+    }
+  }
   copies_.emplace_back(requests);
 }
 
@@ -141,9 +146,8 @@ void Conveyor::copy(Way way, int round, std::uint32_t steps, const Load& load,
   gpu::Launch work = table.launch_for(2 * round + way);
   work.tally = gates.guard;
   for (const Field& field : load.fields) {
-    work.parked_fields |= way == in && field.in_place ? 1U << work.fields : 0;
-    work.buffers[work.fields++] = way == out ? copy::Buffers{field.in, staging_}
-                                             : copy::Buffers{staging_, field.local_target()};
+    work.parked_fields |= field.in_place ? 1U << work.fields : 0;
+    work.buffers[work.fields++] = {field.in, field.local_target()};
   }
   // A small message is bound by the number of launches, so its copy passes the gates itself.
   const int blocks = table.blocks_for(work);

@@ -24,7 +24,7 @@ std::vector<gpu::Request> requests_for(const Wiring& wiring) {
     }
   };
   for (int p = 0; p < std::ssize(wiring.direct); ++p) add(wiring.direct[p].sends, p);
-  add(wiring.own, -1);
+  if (!wiring.packs_own) add(wiring.own, -1);
   return requests;
 }
 

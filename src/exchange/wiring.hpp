@@ -58,6 +58,8 @@ struct Wiring {
   std::int64_t parked_bytes = 0;
   std::int64_t scratch_bytes = 0;  ///< The same, before it is rounded up.
   std::int64_t sent_bytes = 0;
+  /// Whether the network route copies the own blocks, in the launch that packs its first message.
+  bool packs_own = false;
   /// If there is one, it takes the place of the input.
   Producer* producer = nullptr;
 

@@ -51,9 +51,8 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   };
 
   if (device::is_first_thread()) {
-    current.buffers = {
-        work.buffers[field].from + current.task.from.first + field * current.task.from.step,
-        work.buffers[field].to + current.task.to.first + field * current.task.to.step};
+    current.buffers = {current.task.from.of(field, work.buffers[field].from),
+                       current.task.to.of(field, work.buffers[field].to)};
     current.parked = (work.parked_fields >> field & 1U) != 0;
     current.ready = true;
     if (current.task.port >= 0) {

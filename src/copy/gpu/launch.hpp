@@ -62,10 +62,16 @@ struct Job {
   std::uint32_t height;     ///< And in loop 1.
 };
 
-/// For fields that share one buffer: field `f` starts `first + f * step` bytes into it.
+/// Memory that is fixed at planning, in which field `f` starts at `first + f * step`. If `first` is
+/// null, the launch's own buffers are meant.
 struct FieldPlace {
-  std::int64_t first;
+  std::byte* first;
   std::int64_t step;
+
+  template <class Byte>
+  [[nodiscard]] constexpr Byte* of(int field, Byte* buffer) const {
+    return first != nullptr ? first + field * step : buffer;
+  }
 };
 
 /// A job, in the two forms that its receiver may ask for.
