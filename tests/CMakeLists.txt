@@ -15,6 +15,7 @@ add_library(gridloom_suites OBJECT
   conformance/window_test.cpp
   faults/argument_test.cpp
   faults/call_test.cpp
+  faults/holdup_test.cpp
   faults/lifetime_test.cpp
   faults/scarcity.cpp
   faults/scarcity_test.cpp

@@ -128,11 +128,12 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     share_memory(gpu, survey.memory_bytes);
   }
 
-  site_ = std::make_unique<exchange::Site>(
-      exchange::Site{options_, *world_, notices_, ledger_, gpu < 0 ? *host_heap_ : *device_heap_,
-                     *host_heap_, *carrier_, *pool_, gpu, survey.time_sliced});
   // MPI may reuse a communicator that still holds messages of a failed plan.
-  site_->next_plan = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
+  const std::uint64_t id = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
+  holdups_ = std::make_unique<exchange::Holdups>(notices_, id, world_->rank(), *options_.timeout);
+  site_ = std::make_unique<exchange::Site>(exchange::Site{
+      options_, *world_, notices_, *holdups_, ledger_, gpu < 0 ? *host_heap_ : *device_heap_,
+      *host_heap_, *carrier_, *pool_, gpu, survey.time_sliced, id + 1});
   workspace_ = make_workspace();
 }
 
@@ -219,7 +220,10 @@ void Runtime::synchronize(Stream stream) {
   // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
   group::Patience patience;
   group::wait_until([&] {
-    if (patience.idle_seconds() > 1e-3) notices_.poll();
+    if (patience.idle_seconds() > 1e-3) {
+      notices_.poll();
+      holdups_->spread();
+    }
     return device::is_idle(stream);
   });
   if (unheard_) throw Error(*std::exchange(unheard_, std::nullopt));

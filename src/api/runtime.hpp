@@ -77,6 +77,7 @@ class Runtime {
   std::shared_ptr<group::Group> world_;
   ContextOptions options_;
   group::Notices notices_{*world_};
+  std::unique_ptr<exchange::Holdups> holdups_;
   std::unique_ptr<copy::ThreadPool> pool_;
   std::unique_ptr<group::Node> node_;
   std::unique_ptr<transport::Carrier> carrier_;

@@ -46,16 +46,21 @@ struct alignas(64) Mailbox {
   Word writing;
 };
 
-/// Why a plan failed, and whose doing it was. The word of a sound plan is 0.
+/// Why a plan failed, and whose doing it was. The word of a sound plan is 0. Words take
+/// 56 bits, which leaves a seal room for its signature.
 struct Verdict {
   enum Cause { none, refused, abandoned, absent, field_count, broken } cause = none;
   int culprit = 0;
+  /// A rank that held the culprit up, or -1. It is hearsay, so it never takes the culprit's place.
+  int behind = -1;
 
   [[nodiscard]] constexpr Word word() const {
-    return static_cast<Word>(culprit) << 8U | static_cast<Word>(cause);
+    return static_cast<Word>(behind + 1) << 32U | static_cast<Word>(culprit) << 8U |
+           static_cast<Word>(cause);
   }
   static constexpr Verdict from(Word word) {
-    return {static_cast<Cause>(word & 0xffU), static_cast<int>(word >> 8U)};
+    return {static_cast<Cause>(word & 0xffU), static_cast<int>(word >> 8U & 0xffffffU),
+            static_cast<int>(word >> 32U) - 1};
   }
 };
 

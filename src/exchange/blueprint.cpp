@@ -43,6 +43,12 @@ std::unique_ptr<copy::Batches> prepare_unloading(const Site& site, const Wiring&
   return prepare(site, {direct_blocks, batch}, wiring.parked_bytes, health.tally());
 }
 
+std::vector<int> ranks_of(const std::vector<Peer>& peers) {
+  std::vector<int> ranks(peers.size());
+  std::ranges::transform(peers, ranks.begin(), &Peer::rank);
+  return ranks;
+}
+
 std::string describe(const Site& site, const Request& request) {
   std::string text = fmt::format("{} on rank {}\n", request.name, site.world.rank());
   for (const geometry::Link& link : request.schedule) {
@@ -115,6 +121,7 @@ Blueprint::Blueprint(Site& site, const Request& request)
     direct = make_direct(site, wiring, health, std::move(ports));
     stridings.push_back(
         {request.from, request.to, contract, prepare_unloading(site, wiring, health)});
+    site.holdups.enter(health, ranks_of(wiring.network));
     if (request.exit_on_failure) exit_guard.emplace(site, health.status(), name);
     if (!site.on_device()) return;
     streams = request.kin != nullptr ? request.kin->streams : std::make_shared<Streams>();

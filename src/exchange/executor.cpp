@@ -187,31 +187,42 @@ bool Executor::advance() noexcept {
 bool Executor::proceed() noexcept {
   try {
     if (step()) {
-      patience_.renew();
+      renew_patience();
       return true;
     }
     check_patience();
     return false;
   } catch (const Failure& failure) {
     fail(failure.verdict);
+  } catch (const transport::Unreachable& error) {
+    fail({Verdict::broken, site_.world.rank(), error.rank}, error);
   } catch (...) {
     fail({Verdict::broken, site_.world.rank()}, current_error());
   }
   return true;
 }
 
+void Executor::renew_patience() {
+  patience_.renew();
+  holdup_.erase();
+}
+
 void Executor::check_patience() {
   hear_from_gpu();
   std::optional<int> awaited = in_round_ ? plan_.direct->awaited() : std::nullopt;
   if (in_round_ && !awaited) awaited = plan_.network->awaited();
-  if (!awaited) return patience_.renew();
+  if (!awaited) {
+    if (plan_.streams) site_.holdups.spread();  // An earlier call's kernel may be held up.
+    return renew_patience();
+  }
 
   const double idle = patience_.idle_seconds();
   // The program's own messages may be what the peer is waiting for.
   if (idle > 100e-6) site_.notices.poll();
-  if (*site_.options.timeout > 0 && idle > *site_.options.timeout) {
-    throw Failure{{Verdict::absent, *awaited}};
-  }
+  if (!is_long_wait(idle, *site_.options.timeout)) return;
+  holdup_.name(site_.holdups.name_for(plan_.health, *awaited));
+  site_.holdups.spread();
+  if (idle > *site_.options.timeout) throw Failure{{Verdict::absent, *awaited}};
 }
 
 void Executor::fail(Verdict verdict, const Error& error) noexcept {
@@ -231,10 +242,14 @@ void Executor::fail(Verdict verdict, const Error& error) noexcept {
   }
   plan_.direct->abandon(verdict);
   plan_.network->abandon(verdict);
+  site_.holdups.spread_failure(plan_.health, verdict);
   if (plan_.exit_guard) plan_.exit_guard->judge(verdict);
 }
 
 void Executor::fail(Verdict verdict) noexcept {
+  if (error_) return;
+  site_.holdups.listen();
+  verdict = site_.holdups.trace(verdict);
   fail(verdict, explain(verdict, site_.world.rank(), *site_.options.timeout));
 }
 

@@ -59,6 +59,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   void size_round(Round& round, std::size_t fields_left) const;
   void unload();
   void complete();
+  void renew_patience();
   void check_patience();
 
   void fail(copy::Verdict verdict, const Error& error) noexcept;
@@ -83,6 +84,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   std::size_t next_field_ = 0;
   Round round_;
   group::Patience patience_;
+  HoldupNote holdup_{plan_.health.status()};
   std::shared_ptr<Queue> enqueuing_;  ///< Null on the host.
   bool parks_ = false;
   bool needs_workspace_ = false;  ///< To park in, since it has no scratch.

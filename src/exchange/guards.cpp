@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "exchange/health.hpp"
-
 namespace gridloom::exchange {
 
 namespace gpu = copy::gpu;
@@ -35,7 +33,10 @@ void WaitGuard::look() {
 
 Word WaitGuard::judge() {
   const Word progress = load_acquire(status_.progress);
-  const bool late = stopwatch_.seconds_at(progress) > timeout_ && timeout_ > 0;
+  const double waited = stopwatch_.seconds_at(progress);
+  const bool late = waited > timeout_ && timeout_ > 0;
+  const bool is_long = is_long_wait(waited, timeout_);
+  if (!is_long) holdup_.erase();
   const auto is_awaited = [&](const Port& port) {
     if (progress % 4 == gpu::ready_signals) {
       return port.sends && load_acquire(port.mine->landings[0]) == 0;
@@ -48,6 +49,7 @@ Word WaitGuard::judge() {
   for (const Port& port : ports_) {
     const Word theirs = load_acquire(*port.verdict);  // First: it may be about a later call.
     if (!is_awaited(port)) continue;
+    if (is_long) holdup_.name(port.label);
     if (theirs != 0) verdict = theirs;
     if (late && verdict == 0) verdict = Verdict{Verdict::absent, port.label}.word();
   }
@@ -77,7 +79,9 @@ ExitGuard::ExitGuard(const Site& site, const gpu::Status& status, const std::str
       timeout_(*site.options.timeout),
       subject_(fmt::format("{} on rank {}", plan, rank_)) {
   if (!site.on_device()) return;
-  watch_.emplace([this, &status] { judge(Verdict::from(load_acquire(status.verdict))); });
+  watch_.emplace([this, &status, &holdups = site.holdups] {
+    judge(holdups.trace(Verdict::from(load_acquire(status.verdict))));
+  });
 }
 
 void ExitGuard::judge(Verdict verdict) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "copy/gpu/launch.hpp"
+#include "exchange/health.hpp"
 #include "exchange/site.hpp"
 #include "exchange/watchdog.hpp"
 
@@ -36,6 +37,7 @@ class WaitGuard {
   const std::vector<copy::Port>& ports_;
   double timeout_;
   Stopwatch stopwatch_;
+  HoldupNote holdup_{status_};
   Watch watch_;
 };
 

@@ -10,6 +10,7 @@ using copy::Verdict;
 
 Health::Health(Site& site, const std::string& subject, const Health* kin)
     : notices_(site.notices),
+      holdups_(site.holdups),
       plan_(site.next_plan++),
       block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)),
       reported_(kin != nullptr ? kin->reported_ : std::make_shared<bool>()) {
@@ -30,7 +31,9 @@ void Health::check_notices(std::span<const int> ranks) const {
 
 Error explain(Verdict verdict, int rank, double timeout) {
   const auto blame = [&](ErrorKind kind, const std::string& deed) {
-    return Error(kind, fmt::format("rank {} {}", verdict.culprit, deed));
+    const std::string excuse =
+        verdict.behind >= 0 ? fmt::format("; it was held up by rank {}", verdict.behind) : "";
+    return Error(kind, fmt::format("rank {} {}{}", verdict.culprit, deed, excuse));
   };
   switch (verdict.cause) {
     case Verdict::refused:

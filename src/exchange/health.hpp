@@ -20,6 +20,28 @@ inline void store_release(copy::Word& word, copy::Word value) {
   std::atomic_ref(word).store(value, std::memory_order_release);
 }
 
+inline bool is_long_wait(double seconds, double timeout) {
+  return timeout > 0 && seconds > timeout / copy::gpu::long_waits_per_timeout;
+}
+
+/// One host thread's use of a status's `holdup`, which a kernel may be using too.
+class HoldupNote {
+ public:
+  explicit HoldupNote(copy::gpu::Status& status) : word_(status.holdup) {}
+
+  void name(int rank) {
+    store_release(word_, static_cast<copy::Word>(rank) + 1);
+    is_written_ = true;
+  }
+  void erase() {
+    if (std::exchange(is_written_, false)) store_release(word_, 0);
+  }
+
+ private:
+  copy::Word& word_;
+  bool is_written_ = false;
+};
+
 /// Whether a plan is sound, on this rank and on its peers.
 ///
 /// Each rank writes only its own verdict, and a rank looks at a peer's only while it waits for that
@@ -28,6 +50,9 @@ class Health {
  public:
   /// Collective. Shares the tally of `kin`, if that is given.
   Health(Site& site, const std::string& subject, const Health* kin = nullptr);
+  Health(const Health&) = delete;
+  Health& operator=(const Health&) = delete;
+  ~Health() { holdups_.leave(*this); }
 
   /// The same on all ranks.
   [[nodiscard]] std::uint64_t plan() const { return plan_; }
@@ -62,6 +87,7 @@ class Health {
 
  private:
   group::Notices& notices_;
+  Holdups& holdups_;
   std::uint64_t plan_;
   std::uint64_t call_ = 0;
   std::shared_ptr<symmetric::Block> block_;

@@ -10,6 +10,7 @@
 #include "copy/gpu/launch.hpp"
 #include "copy/host/thread_pool.hpp"
 #include "device/runtime.hpp"
+#include "exchange/holdups.hpp"
 #include "group/ledger.hpp"
 #include "group/notices.hpp"
 #include "symmetric/heap.hpp"
@@ -22,6 +23,7 @@ struct Site {
   const ContextOptions& options;
   group::Group& world;
   group::Notices& notices;
+  Holdups& holdups;
   group::Ledger& ledger;
   symmetric::Heap& heap;       ///< Of the context's kind of memory.
   symmetric::Heap& host_heap;  ///< The same one, in a host context.

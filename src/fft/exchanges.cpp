@@ -50,7 +50,10 @@ void Exchanges::finish(Executor& executor) {
 // The host must not send on what an earlier exchange failed to deliver, and only a kernel knows.
 void Exchanges::await_gpu() {
   if (!site_.on_device() || error_ || device::capture_id(stream_) != 0) return;
-  group::wait_until([&] { return device::is_idle(stream_); });
+  group::wait_until([&] {
+    site_.holdups.spread();
+    return device::is_idle(stream_);
+  });
   hear_from_gpu();
 }
 

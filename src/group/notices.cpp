@@ -25,11 +25,13 @@ void Notices::poll() {
     check_mpi(MPI_Recv(&notice, sizeof(Notice), MPI_BYTE, status.MPI_SOURCE, notice_tag,
                        group_.comm(), MPI_STATUS_IGNORE),
               "MPI_Recv");
-    received_.try_emplace({notice.plan, status.MPI_SOURCE}, notice);
+    const std::pair key(notice.plan, status.MPI_SOURCE);
+    if (notice.call == passing) received_.erase(key);
+    received_.try_emplace(key, Received{notice, std::chrono::steady_clock::now()});
   }
 }
 
-const Notices::Notice* Notices::from(int rank, std::uint64_t plan) const {
+const Notices::Received* Notices::from(int rank, std::uint64_t plan) const {
   const auto found = received_.find({plan, rank});
   return found == received_.end() ? nullptr : &found->second;
 }

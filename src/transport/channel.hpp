@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
+
+#include <gridloom/error.hpp>
 
 #include "copy/batches.hpp"
 
@@ -25,6 +28,13 @@ struct Message {
   std::int64_t bytes = 0;
   /// From 1 to `max_signature`. A send and a receive that differ in this must not match.
   int signature = 0;
+};
+
+/// What a transport throws if it finds that it has lost a peer.
+struct Unreachable : Error {
+  Unreachable(int peer, const std::string& message)
+      : Error(ErrorKind::peer_failed, message), rank(peer) {}
+  int rank;
 };
 
 /// One plan's messages, driven by the host. Each slot has staging memory that kernels can use too,

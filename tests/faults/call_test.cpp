@@ -1,16 +1,13 @@
 // Calls that one rank refuses, abandons or never makes. Every rank exchanges with every other here,
 // so all of them must hear of it.
-#include <unistd.h>
-
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <fstream>
 #include <vector>
 
 #include "device/runtime.hpp"
-#include "support/gpu.hpp"
+#include "faults/culprit.hpp"
 #include "support/team.hpp"
 #include "support/trial.hpp"
 
@@ -19,36 +16,6 @@ namespace {
 
 using enum ErrorKind;
 using Doubles = std::span<double>;
-
-constexpr int culprit = 2;
-constexpr const char* culprit_name = "rank 2";
-
-/// Collective. Keeps fields alive until nothing on any rank can touch them.
-void settle(const Team& team) {
-  team.barrier();
-  if (on_device()) device::synchronize_device();
-  team.barrier();
-}
-
-/// Short, but long enough for the constructors on a busy machine.
-double short_timeout() { return on_device() && !gpu::is_stand_in() ? 1.5 : 0.75; }
-
-Trial all_to_all(const Context& context, const Storage& storage = {}) {
-  const Slabs slabs(context, {9, 12, 5});
-  return Trial::transpose(context, slabs.across(0), slabs.across(1), storage);
-}
-
-constexpr const char* ends_the_job = "ranks wait in the vendor's code here, so this ends the job";
-
-/// Collective. Whether this run's plans have waits that nothing can release. A refusal still
-/// reaches the peers then, if all ranks make the same calls with the same number of fields.
-bool waits_in_vendor_code(const Team& team) {
-  const Trial trial = all_to_all(team.context());
-  const ContextOptions& options = trial.context().options();
-  if (team.all(trial.plan().info().network_peers == 0)) return false;
-  return options.transport == Transport::nccl ||
-         (options.transport == Transport::nvshmem && options.sync == Sync::barrier);
-}
 
 struct Unrelated : std::exception {};
 
@@ -270,42 +237,26 @@ bool lose_the_culprit(const Team& team, Trial& trial, int signal) {
     std::raise(signal);
     return false;
   }
-  EXPECT_TRUE(raises({timeout, peer_failed}, {"Transpose #1"}, [&] {
+  EXPECT_TRUE(raises({timeout, peer_failed}, {"Transpose #1", culprit_name}, [&] {
     // What the culprit has already done may complete the first call.
     trial.run();
     trial.wait();
     trial.check();
     trial.exercise(1);
   }));
-  EXPECT_TRUE(raises({timeout, peer_failed}, {"failed for good"}, [&] { trial.run(); }));
+  EXPECT_TRUE(
+      raises({timeout, peer_failed}, {"failed for good", culprit_name}, [&] { trial.run(); }));
   if (on_device()) device::synchronize_device();
 
-  // A rank that got a call further may name a peer that the culprit still holds up.
-  const Team survivors(others);
-  EXPECT_FALSE(
-      survivors.all(!raises({timeout, peer_failed}, {culprit_name}, [&] { trial.run(); })));
-  const bool passed = survivors.all(!::testing::Test::HasFailure());
+  const bool passed = Team(others).all(!::testing::Test::HasFailure());
   MPI_Comm_free(&others);
   return passed;
 }
 
-void resume(int process) {
-  const std::string status = "/proc/" + std::to_string(process) + "/stat";
-  for (std::string state, skipped; state != "T"; sleep_for(0.001)) {
-    std::ifstream(status) >> skipped >> skipped >> state;
-  }
-  kill(process, SIGCONT);
-}
-
 TEST_ON(at_least(3), Stopped, ARankIsNamedAndFailsWhenItResumes) {
   if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
-  MPI_Comm host = MPI_COMM_NULL;
-  MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-  const bool is_one_host = Team(host).size() == team.size();
-  MPI_Comm_free(&host);
-  if (!is_one_host) GTEST_SKIP() << "needs all ranks on one host";
-  int process = getpid();
-  MPI_Bcast(&process, 1, MPI_INT, culprit, team.comm());
+  if (!is_on_one_host(team)) GTEST_SKIP() << needs_one_host;
+  const int process = process_of_culprit(team);
 
   Trial trial = all_to_all(team.context({.timeout = short_timeout()}));
   lose_the_culprit(team, trial, SIGSTOP);

@@ -5,6 +5,7 @@
 #include <kernel_dialect.hpp>
 
 #include "copy/gpu/launch.hpp"
+#include "copy/gpu/wait.hpp"
 
 namespace gridloom::copy::gpu {
 
@@ -39,13 +40,13 @@ GRIDLOOM_DEVICE bool peek_through(const Gates& work, std::uint64_t patience_ns) 
 
 GRIDLOOM_DEVICE void await_gate(const Gates& work, const Gate& gate, volatile Word& failure) {
   if (is_open(work, gate)) return;
-  const std::uint64_t start = device::now_ns();
+  Wait wait{device::now_ns()};
   while (failure == 0) {
     // Read before the flag: the peer may have answered this call, and failed only in its next.
     Word verdict = gate.told != nullptr ? device::load_acquire(gate.told) : 0;
-    if (is_open(work, gate)) return;
+    if (is_open(work, gate)) return end_well(work, wait);
     if (verdict == 0) verdict = device::load_relaxed(&work.tally->failed);
-    if (verdict == 0 && work.timeout_ns != 0 && device::now_ns() - start > work.timeout_ns) {
+    if (verdict == 0 && is_overdue(work, wait, gate.label)) {
       verdict = Verdict{Verdict::absent, gate.label}.word();
     }
     if (verdict != 0) failure = verdict;

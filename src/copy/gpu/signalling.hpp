@@ -6,6 +6,7 @@
 #include <kernel_dialect.hpp>
 
 #include "copy/gpu/launch.hpp"
+#include "copy/gpu/wait.hpp"
 
 namespace gridloom::copy::gpu {
 
@@ -71,11 +72,14 @@ GRIDLOOM_DEVICE Word poll(const Word* word, std::uint64_t patience_ns) {
 GRIDLOOM_DEVICE Word await_word(const Launch& work, const Port& port, const Word* word,
                                 volatile Word& failure) {
   constexpr std::uint64_t between_looks_ns = 200'000;
-  const std::uint64_t start = device::now_ns();
+  Wait wait{device::now_ns()};
   while (failure == 0) {
-    if (const Word value = poll(word, between_looks_ns)) return value;
+    if (const Word value = poll(word, between_looks_ns)) {
+      end_well(work, wait);
+      return value;
+    }
     Word verdict = port.verdict != nullptr ? device::load_acquire(port.verdict) : 0;
-    if (verdict == 0 && work.timeout_ns != 0 && device::now_ns() - start > work.timeout_ns) {
+    if (verdict == 0 && is_overdue(work, wait, port.label)) {
       verdict = Verdict{Verdict::absent, port.label}.word();
     }
     // The peer may have signalled this call, and failed only in its next.

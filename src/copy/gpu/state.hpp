@@ -20,6 +20,9 @@ struct Tally {
   std::uint32_t stopped_at[max_waiting_blocks];
 };
 
+/// A wait is *long* once it has lasted the timeout divided by this. Without a timeout, none is.
+inline constexpr int long_waits_per_timeout = 8;
+
 /// In host memory that the node shares.
 struct Status {
   Word verdict;
@@ -27,6 +30,9 @@ struct Status {
   Word progress;
   /// Twice a count that rises, plus 1 while the stream is in a vendor's wait.
   Word beacon;
+  /// During a long wait, and after one that failed, 1 plus the rank that held it up. Otherwise 0.
+  /// It only ever adds to a message, so it needs no ordering.
+  Word holdup;
 };
 
 enum Awaited : Word { nothing, ready_signals, arrived_signals };

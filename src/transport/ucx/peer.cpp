@@ -4,6 +4,7 @@
 
 #include "group/progress.hpp"
 #include "support/fail.hpp"
+#include "transport/channel.hpp"
 
 namespace gridloom::transport::ucx {
 namespace {
@@ -79,7 +80,8 @@ void Peer::await(Request request) const {
 
 void Peer::check_status(ucs_status_t status) const {
   if (status == UCS_OK) return;
-  fail(ErrorKind::peer_failed, "UCX cannot reach rank {}: {}", rank_, api().status_string(status));
+  throw Unreachable(
+      rank_, fmt::format("UCX cannot reach rank {}: {}", rank_, api().status_string(status)));
 }
 
 Request Peer::started(ucs_status_ptr_t outcome) const {
