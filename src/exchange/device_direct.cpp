@@ -36,6 +36,8 @@ class DeviceDirect final : public Route {
         sent_bytes_(wiring.sent_bytes) {
     work_.ports = reinterpret_cast<const Port*>(ports_on_device_.get());
     work_.port_count = static_cast<int>(ports_.all.size());
+    std::copy_n(ports_.all.begin(), std::min(work_.port_count, gpu::near_ports),
+                work_.first_ports.begin());
     work_.tally = health.tally();
     work_.status = &health.status();
     work_.timeout_ns = site.timeout_ns();

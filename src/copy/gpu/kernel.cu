@@ -26,15 +26,19 @@ struct Current {
 };
 
 GRIDLOOM_DEVICE void load_task(const Launch& work, std::uint32_t tile, Current& current) {
-  if (work.task_count > 1) {
+  std::uint32_t index = 0;
+  GRIDLOOM_UNROLL
+  for (int t = 0; t < near_tasks; ++t) index += work.first_ends[t] <= tile ? 1 : 0;
+  if (index == near_tasks) {
     device::each_thread<block_threads>([&](int thread) {
       for (std::uint32_t t = thread; t < work.task_count; t += block_threads) {
         if (work.tasks[t].first_tile <= tile && tile < work.tasks[t].end_tile) current.index = t;
       }
     });
     device::sync_block();
+    index = current.index;
   }
-  const Task* task = work.tasks + (work.task_count > 1 ? current.index : 0);
+  const Task* task = work.tasks + index;
   device::each_thread<block_threads>([&](int thread) {
     static_assert(sizeof(Task) <= block_threads * sizeof(Word));
     if (thread * sizeof(Word) >= sizeof(Task)) return;
@@ -56,7 +60,7 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
     current.parked = (work.parked_fields >> field & 1U) != 0;
     current.ready = true;
     if (current.task.port >= 0) {
-      const Port& port = work.ports[current.task.port];
+      const Port port = work.port(current.task.port);
       device::store_relaxed(&port.mine->writing, 1);
       Word word = poll(&port.mine->landings[0], patience_ns);
       current.ready = Landing::from(word).signature == work.signature;

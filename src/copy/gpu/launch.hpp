@@ -1,6 +1,7 @@
 // What the host hands to the one GPU kernel. Only `launch` and `load_kernels` need a GPU compiler.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -88,14 +89,20 @@ struct Task {
 /// The steps of the protocol, in order. A launch performs any run of them.
 enum Steps : std::uint32_t { announce = 1, await_ready = 2, write = 4, await_arrived = 8 };
 
+/// A load that depends on another costs a small exchange 3% of its time, so a launch repeats the
+/// start of its two tables in its argument.
+inline constexpr int near_tasks = 32;
+inline constexpr int near_ports = 8;
+
 struct Launch {
   std::uint32_t steps = write;
 
   const Task* tasks = nullptr;
   std::uint32_t task_count = 0;
-  std::uint32_t tiles = 0;       ///< Per field.
-  std::uint32_t tile_bytes = 0;  ///< Of the jobs that do not permute.
-  std::uint32_t element = 0;     ///< Of the jobs that do, or 0.
+  std::uint32_t tiles = 0;                             ///< Per field.
+  std::uint32_t tile_bytes = 0;                        ///< Of the jobs that do not permute.
+  std::uint32_t element = 0;                           ///< Of the jobs that do, or 0.
+  std::array<std::uint32_t, near_tasks> first_ends{};  ///< Past the last task, they equal `tiles`.
 
   int fields = 0;
   Buffers buffers[max_fields];
@@ -105,6 +112,7 @@ struct Launch {
 
   const Port* ports = nullptr;
   int port_count = 0;
+  std::array<Port, near_ports> first_ports{};
   Tally* tally = nullptr;  ///< May be null if there are no ports.
   Status* status = nullptr;
   std::uint64_t timeout_ns = 0;
@@ -113,6 +121,10 @@ struct Launch {
 
   /// If these have any steps, they take the place of ports: nothing is written until they are open.
   Gates gates;
+
+  [[nodiscard]] constexpr Port port(int p) const {
+    return p < near_ports ? first_ports[p] : ports[p];
+  }
 };
 
 /// Loading a kernel lazily can deadlock behind one that is waiting, so planning loads them all.

@@ -13,7 +13,7 @@ namespace gridloom::copy::gpu {
 template <class Visit>
 GRIDLOOM_DEVICE void each_port(const Launch& work, const Visit& visit) {
   device::each_thread<block_threads>([&](int thread) {
-    for (int p = thread; p < work.port_count; p += block_threads) visit(work.ports[p]);
+    for (int p = thread; p < work.port_count; p += block_threads) visit(work.port(p));
   });
 }
 

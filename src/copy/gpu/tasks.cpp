@@ -96,7 +96,7 @@ TaskTable::TaskTable(const std::vector<std::vector<Request>>& groups)
           fail(ErrorKind::unsupported, "a copy has more tiles than one launch can count");
         }
         tasks.push_back(task);
-        ++group.task_count;
+        for (auto t = group.task_count++; t < near_tasks; ++t) group.first_ends[t] = group.tiles;
       }
     }
     groups_.push_back(group);
@@ -111,6 +111,7 @@ Launch TaskTable::launch_for(std::size_t index, Launch work) const {
   work.tiles = group.tiles;
   work.tile_bytes = group.tile_bytes;
   work.element = group.element;
+  work.first_ends = group.first_ends;
   return work;
 }
 

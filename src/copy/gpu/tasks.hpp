@@ -1,6 +1,7 @@
 // Turns shapes into the tasks that the kernel reads.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -37,6 +38,7 @@ class TaskTable {
     std::uint32_t tiles = 0;
     std::uint32_t tile_bytes = 0;
     std::uint32_t element = 0;
+    std::array<std::uint32_t, near_tasks> first_ends{};
   };
 
   std::vector<Group> groups_;
