@@ -6,6 +6,7 @@
 #include <gridloom/context.hpp>
 
 #include "support/settings.hpp"
+#include "tune/space.hpp"
 
 namespace gridloom::cli {
 namespace {
@@ -59,7 +60,7 @@ Json json_of(const Case& which, Operation operation) {
     json["order"] = to_string(which.order);
   } else if (operation == Operation::fft) {
     json["type"] = which.fft_type.name;
-    json["strategy"] = to_string(which.strategy);
+    json["strategy"] = tuning::name_of(which.strategy);
     json["direction"] = which.forward_only ? "forward" : "both";
   } else {
     json["width"] = which.width;

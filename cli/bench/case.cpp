@@ -5,6 +5,7 @@
 #include "factors.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
+#include "tune/space.hpp"
 
 namespace gridloom::cli {
 namespace {
@@ -51,7 +52,7 @@ std::string describe_work(const Case& which, Operation operation) {
   if (operation == Operation::fft) {
     return fmt::format("{}, {}, strategy {}", which.fft_type.name,
                        which.forward_only ? "forward" : "forward and back",
-                       to_string(which.strategy));
+                       tuning::name_of(which.strategy));
   }
   const std::string shape = operation == Operation::transpose
                                 ? to_string(which.order) + " order"
@@ -101,11 +102,6 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
 std::string to_string(Operation operation) {
   if (operation == Operation::transpose) return "transpose";
   return operation == Operation::halo ? "halo" : "fft";
-}
-
-std::string to_string(FftStrategy strategy) {
-  if (strategy == FftStrategy::automatic) return "auto";
-  return strategy == FftStrategy::fused ? "fused" : "staged";
 }
 
 std::string to_string(PencilOrder order) {

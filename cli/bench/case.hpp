@@ -42,7 +42,6 @@ struct Case {
 std::vector<Case> cases_of(const BenchOptions& options, int ranks);
 
 std::string to_string(Operation operation);
-std::string to_string(FftStrategy strategy);
 std::string to_string(PencilOrder order);
 std::string to_string(Buffers buffers);
 

@@ -61,8 +61,7 @@ std::optional<CommonArray> CommonArray::make(Workshop& workshop, Exchanges& exch
 
   const Station::Side& side = stations[0].spectrum_side;
   const Extents& extents = side.decomposition->extents();
-  const std::int64_t element_bytes =
-      workshop.problem().types.real_bytes * (side.is_complex ? 2 : 1);
+  const std::int64_t element_bytes = workshop.problem().element_bytes(side.is_complex);
   CommonArray array;
   array.order_ = workshop.order_for(stations[0].axes);
   std::stable_partition(array.order_.begin(), array.order_.end(),

@@ -12,7 +12,7 @@ namespace {
 using geometry::Placement;
 
 std::int64_t bytes_of(const Workshop& workshop, const Station::Side& side) {
-  return workshop.problem().types.real_bytes * (side.is_complex ? 2 : 1);
+  return workshop.problem().element_bytes(side.is_complex);
 }
 
 /// How the data lies in the workspace when it reaches `station`.

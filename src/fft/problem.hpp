@@ -22,6 +22,9 @@ struct Problem {
   void check_for_gpu() const;
 
   [[nodiscard]] bool is_fourier(int axis) const { return bases[axis] == Basis::fourier; }
+  [[nodiscard]] std::int64_t element_bytes(bool is_complex) const {
+    return types.real_bytes * (is_complex ? 2 : 1);
+  }
   /// What the transform in `direction` multiplies its result by.
   [[nodiscard]] double factor(Direction direction) const;
   /// Of the modes from `lo` up to `hi`.

@@ -30,8 +30,8 @@ Transform::Transform(exchange::Site& site, const Request& request)
   const FftOptions& options = request.options;
   const Placement& field = request.field;
   const std::int64_t pencil_bytes = geometry::whole(problem_.spectrum_extents).volume() /
-                                    site.world.size() * problem_.types.real_bytes *
-                                    (problem_.types.is_spectrum_complex ? 2 : 1);
+                                    site.world.size() *
+                                    problem_.element_bytes(problem_.types.is_spectrum_complex);
   std::vector<Station> stations;
   group::all_or_none(site.world, request.name, [&] {
     stations = find_itinerary(problem_, field, wanted_end(request), options.whole_axis);

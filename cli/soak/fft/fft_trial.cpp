@@ -129,8 +129,7 @@ long double FftTrial::check(Stream stream) {
     const long double size = scale * (is_forward_ ? std::sqrt(solution.round_trip) : 1);
     Field& result = field(!is_forward_, f);
     std::vector<std::byte> actual(result.bytes().size());
-    if (!actual.empty())
-      transfer(context_.memory(), actual.data(), result.bytes().data(), actual.size());
+    transfer(context_.memory(), actual.data(), result.bytes().data(), actual.size());
     int wrong = 0;
     for_each_cell(out.layout.box(), [&](const Extents& cell) {
       const std::int64_t at = out.layout.index(cell) * bytes;
