@@ -1,5 +1,6 @@
 // Wrong arguments to an FFT, and calls that one rank spoils.
 #include "device/runtime.hpp"
+#include "faults/culprit.hpp"
 #include "faults/scarcity.hpp"
 #include "fft/fft_trial.hpp"
 #include "support/streams.hpp"
@@ -57,9 +58,9 @@ TEST_ON(at_least(2), Arguments, OfAnFft) {
 
 /// On pencils, where some ranks never exchange with rank 2 itself.
 struct Call {
-  explicit Call(const Team& ranks)
+  explicit Call(const Team& ranks, const ContextOptions& options = {})
       : team(ranks),
-        context(team.context()),
+        context(team.context(options)),
         x(Pencils(context, {8, 6, 12}, {.ranks = {2, team.size() / 2}}).along(0)),
         fft(context, x),
         u(context, x),
@@ -98,6 +99,17 @@ TEST_ON(at_least(4), Refusals, ShortSpectrumFailsAnFftOnAllRanks) {
     EXPECT_TRUE(raises(peer_failed, {"rank 2"}, [&] { call.run_properly(); }));
   }
   EXPECT_TRUE(error_of([&] { call.fft.backward(call.u_hat, call.u); }));
+}
+
+TEST_ON(at_least(4), Absence, FromAnFftIsNamedOnAllRanks) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
+  Call call(team, {.timeout = short_timeout()});
+  call.run_properly();
+  team.barrier();
+  if (team.rank() == culprit) return;
+  if (team.rank() == 0) sleep_for(short_timeout() / 4);  // So rank 1 times out first, on it.
+  EXPECT_TRUE(
+      raises({timeout, peer_failed}, {"Fft #1", culprit_name}, [&] { call.run_properly(); }));
 }
 
 TEST_ON(all_ranks, Refusals, OfAnFftKeepTheOrderOfTurnsAtTheWorkspace) {
