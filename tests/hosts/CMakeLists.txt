@@ -27,6 +27,4 @@ foreach(transport IN LISTS transports)
     set_tests_properties(hosts.${transport}.${fault} PROPERTIES
       PASS_REGULAR_EXPRESSION "in time [^\n]* on rank 0: [^\n]*rank 1")
   endforeach()
-  # Open MPI's launcher sometimes ends the job all the same, before the survivor can report.
-  set_tests_properties(hosts.${transport}.kill PROPERTIES LABELS slow)
 endforeach()

@@ -17,7 +17,16 @@ namespace {
 namespace gl = gridloom;
 using Clock = std::chrono::steady_clock;
 
-constexpr double timeout = 2;
+constexpr double timeout = 3;
+/// A failing rank gives the transfers that it has begun a second to end. The rest is for a busy
+/// machine.
+constexpr double deadline = timeout + 2.5;
+
+void die() {
+  // UCX over TCP aborts if it takes in a put whose sender has died, so the peer gets time for that.
+  usleep(500'000);
+  std::raise(SIGKILL);
+}
 
 void cut_link() {
   // Only launch.sh sets the variable, so no real host's network is ever changed.
@@ -31,14 +40,14 @@ void cut_link() {
   const auto began = Clock::now();
   try {
     plan.start(in, out);
-    if (rank == 1 && fault == "kill") std::raise(SIGKILL);
+    if (rank == 1 && fault == "kill") die();
     if (rank == 1) cut_link();
     plan.finish();
     plan.run(in, out);
     fmt::print("rank {} noticed nothing\n", rank);
   } catch (const gl::Error& error) {
     const double seconds = std::chrono::duration<double>(Clock::now() - began).count();
-    fmt::print("{} ({:.1f} s): {}\n", seconds < timeout + 1.5 ? "in time" : "late", seconds,
+    fmt::print("{} ({:.1f} s): {}\n", seconds < deadline ? "in time" : "late", seconds,
                error.what());
   }
   std::fflush(stdout);
@@ -50,6 +59,8 @@ void cut_link() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Open MPI may write to a dead rank's socket, which would end the survivor without a word.
+  std::signal(SIGPIPE, SIG_IGN);
   MPI_Init(&argc, &argv);
   const std::string_view mode = argc > 1 ? argv[1] : "routes";
   const gl::Context context(MPI_COMM_WORLD, {.timeout = mode == "routes" ? 60 : timeout});
