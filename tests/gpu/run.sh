@@ -77,6 +77,7 @@ runs=(
   "on  6  0 drop-in         auto signal 0 GRIDLOOM_TRANSPORT= GRIDLOOM_SYNC="
   "on  6  0 drop-in         auto signal 2 GRIDLOOM_TRANSPORT= GRIDLOOM_SYNC= CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=16"
   "on  6  0 drop-in-fortran auto signal 0"
+  "on  6  0 drop-in-fortran nccl signal 2"
   "on  4  0 drop-in-cycle   auto signal 0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
   "on  3  3 scarcity  mpi  signal 2"
   "off 3  3 scarcity  mpi  signal 0"
