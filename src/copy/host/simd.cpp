@@ -92,39 +92,61 @@ HWY_INLINE void transpose_blocks(Vector (&rows)[n]) {
   }
 }
 
-/// Each step gathers one block from every row, which makes `n` whole lines of output.
+/// Gathers one block from each of a line's worth of rows, which makes `n` whole lines of output.
+template <int element>
+HWY_INLINE void transpose_step(const std::byte* in, std::int64_t from_stride, std::byte* out,
+                               std::int64_t to_stride) {
+  constexpr int n = block_bytes / element;
+  constexpr int parts = line_bytes / vector_bytes;
+  Vector rows[parts][n];
+#pragma GCC unroll 4
+  for (int part = 0; part < parts; ++part) {
+    const std::byte* top = in + part * (vector_bytes / element) * from_stride;
+#pragma GCC unroll 16
+    for (int i = 0; i < n; ++i) rows[part][i] = load(top + i * from_stride, n * from_stride);
+    transpose_blocks(rows[part]);
+  }
+
+  // Stores that miss the cache are slow unless each line is finished before the next begins.
+#pragma GCC unroll 16
+  for (int i = 0; i < n; ++i) {
+#pragma GCC unroll 4
+    for (int part = 0; part < parts; ++part) {
+      store(rows[part][i], out + i * to_stride + part * vector_bytes);
+    }
+  }
+}
+
 template <int element>
 void transpose(const std::byte* from, std::int64_t from_stride, std::byte* to,
                std::int64_t to_stride, std::int64_t columns, std::int64_t lead) {
   constexpr int n = block_bytes / element;
-  constexpr int parts = line_bytes / vector_bytes;
-  for (std::int64_t next = 0; next < columns; next += n) {
+  constexpr int side = line_bytes / element;
+  std::int64_t next = 0;
+
+  // More rows than a cache has ways can evict each other between steps, so these are read once.
+  for (; side > 8 && next + side <= columns; next += side) {
+    alignas(line_bytes) std::byte square[side * line_bytes];
+    const std::byte* in = from + next * element;
+    for (int row = 0; row < side; ++row, in += from_stride) {
+      prefetch(in, lead);
+      copy_line(in, square + row * line_bytes);
+    }
+    for (int column = 0; column < side; column += n) {
+      transpose_step<element>(square + column * element, line_bytes,
+                              to + (next + column) * to_stride, to_stride);
+    }
+  }
+
+  for (; next < columns; next += n) {
     const std::int64_t column = std::min(next, columns - n);  // The last step may overlap.
     const std::byte* in = from + column * element;
-    std::byte* out = to + column * to_stride;
 
     // Four steps cross a line, so each prefetches for a quarter of the rows.
     const std::int64_t quarter = line_offset(from + next * element) / block_bytes;
 #pragma GCC unroll 16
     for (int i = 0; i < n; ++i) prefetch(in, lead + (quarter * n + i) * from_stride);
-
-    Vector rows[parts][n];
-#pragma GCC unroll 4
-    for (int part = 0; part < parts; ++part) {
-      const std::byte* top = in + part * (vector_bytes / element) * from_stride;
-#pragma GCC unroll 16
-      for (int i = 0; i < n; ++i) rows[part][i] = load(top + i * from_stride, n * from_stride);
-      transpose_blocks(rows[part]);
-    }
-
-    // Stores that miss the cache are slow unless each line is finished before the next begins.
-#pragma GCC unroll 16
-    for (int i = 0; i < n; ++i) {
-#pragma GCC unroll 4
-      for (int part = 0; part < parts; ++part) {
-        store(rows[part][i], out + i * to_stride + part * vector_bytes);
-      }
-    }
+    transpose_step<element>(in, from_stride, to + column * to_stride, to_stride);
   }
 }
 

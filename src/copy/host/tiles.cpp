@@ -103,7 +103,7 @@ void copy_tiles(const Simd& simd, const Loops& loops, const std::byte* from, std
 
 void stream_tiles(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to) {
   const std::int64_t element = loops.run_bytes;
-  const std::int64_t turn = std::max(turn_columns, block_bytes / element);
+  const std::int64_t turn = std::max(turn_columns, line_bytes / element);
   const Transposer transposer(simd, loops, Drain::pitch);
   Drain drain(simd, element, loops.loops[1].to_stride);
   TileWalk walk(loops, from, to, Drain::column_bytes / element, Drain::columns);
