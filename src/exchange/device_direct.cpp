@@ -64,30 +64,28 @@ class DeviceDirect final : public Route {
       work_.landings[f] = round.landing(f);
     }
 
-    const int blocks = table.blocks_for(work_);
-    const auto launch = [&](std::uint32_t steps, int block_count) {
+    const auto launch = [&](std::uint32_t steps) {
       work_.steps = steps;
-      gpu::launch(work_, block_count, round.stream);
+      gpu::launch(work_, table.blocks_for(work_), round.stream);
     };
     if (ports_.all.empty()) {
-      if (work_.tiles > 0) launch(gpu::write, blocks);
+      if (work_.tiles > 0) launch(gpu::write);
     } else if (work_.watched) {
-      launch(gpu::announce, 1);
+      launch(gpu::announce);
       for (const Port& port : ports_.all) {
         if (port.sends) device::wait_until_set(round.stream, &port.mine->landings[0]);
       }
-      launch(gpu::await_ready, 1);
-      launch(gpu::write, blocks);
+      launch(gpu::await_ready);
+      launch(gpu::write);
       for (const Port& port : ports_.all) {
         if (port.receives) device::wait_until_set(round.stream, &port.mine->arrived);
       }
-      launch(gpu::await_arrived, 1);
+      launch(gpu::await_arrived);
     } else if (sent_bytes_ * round.count <= most_bytes_in_one_launch) {
-      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived,
-             std::min(blocks, gpu::max_waiting_blocks));
+      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived);
     } else {
-      launch(gpu::announce | gpu::await_ready, 1);
-      launch(gpu::write | gpu::await_arrived, blocks);
+      launch(gpu::announce | gpu::await_ready);
+      launch(gpu::write | gpu::await_arrived);
     }
   }
 

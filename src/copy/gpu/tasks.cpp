@@ -116,9 +116,16 @@ Launch TaskTable::launch_for(std::size_t index, Launch work) const {
 }
 
 int TaskTable::blocks_for(const Launch& work) const {
+  if ((work.steps & write) == 0) return 1;
   const int tiles = std::max(1, static_cast<int>(work.tiles) * work.fields);
+  if (work.port_count == 0) return tiles;
   // A block of an exchange has its signals to see to, which pays only if it then stays.
-  return work.port_count > 0 ? std::min(tiles, resident_blocks * multiprocessors_) : tiles;
+  if ((work.steps & await_ready) != 0) {
+    return std::min({tiles, resident_blocks * multiprocessors_, max_waiting_blocks});
+  }
+  // Any more would spread the accesses in flight so widely that memory slows down.
+  constexpr int drawing_blocks = 3;
+  return std::min(tiles, drawing_blocks * multiprocessors_);
 }
 
 device::Buffer upload(const void* values, std::size_t bytes) {

@@ -69,7 +69,7 @@ template <int N>
 GRIDLOOM_DEVICE void copy_runs(const Job& job, const std::byte* from, std::byte* to,
                                std::uint32_t first, std::uint32_t last) {
   using Unit = typename Access<N>::Type;
-  constexpr int in_flight = 8;
+  constexpr int in_flight = N == 16 ? 4 : 8;
   constexpr std::uint32_t sweep = block_threads * N;
   device::each_thread<block_threads>([&](int thread) {
     for (std::uint32_t at = first + thread * N; at < last; at += in_flight * sweep) {
