@@ -76,10 +76,11 @@ class Bench:
             return "nvidia-cuda-mps-control is not on the PATH"
         return None
 
-    def run(self, job: Job, operation: str, size: int, options: str) -> list[Case]:
+    def run(self, job: Job, operation: str, size: int | list[int], options: str) -> list[Case]:
         options += " --memory device" if job.on_gpu else ""
-        size = min(size, self._largest or size)
-        line = " ".join(["bench", operation, "--size", str(size), *options.split()])
+        sizes = [size] if isinstance(size, int) else size
+        capped = ",".join(str(min(each, self._largest or each)) for each in sizes)
+        line = " ".join(["bench", operation, "--size", capped, *options.split()])
         if (job, line) not in self._known:
             print(f"  mpiexec -n {job.ranks} gridloom {line}", file=sys.stderr)
             self._known[job, line] = self._launch(job, line.split() + self._options)

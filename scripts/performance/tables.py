@@ -126,15 +126,17 @@ def exchanges(job: Job, targets: list[Target], bench: Bench) -> Rows:
 def per_byte(job: Job, even: int, odd: int, bench: Bench) -> Rows:
     yield ["Case", "Natural", "Contiguous", "Goal"]
     most = 1.25
-    for size, element in (odd, 8), (even, 2), (even, 4), (even, 16):
+    for sizes, element in ([even, odd], 8), ([even], 2), ([even], 4), ([even], 16):
+        elements = "8" if element == 8 else f"8,{element}"
         cells = []
         for order in "natural", "contiguous":
-            options = f"{GRIDS[job]} --order {order}"
-            usual = bench.run(job, "transpose", even, options)
-            options += f" --element-bytes {element} --no-baseline"
-            cases = bench.run(job, "transpose", size, options)
-            cells.append(cell(ratio(a.per_byte / b.per_byte, most) for a, b in zip(cases, usual)))
-        yield [cases[0].cube if element == 8 else f"{element}-byte elements", *cells, f"{most}"]
+            # A machine's speed drifts, so each case shares its job with the usual one.
+            options = f"{GRIDS[job]} --order {order} --element-bytes {elements} --no-baseline"
+            by_grid: dict[str, list[Case]] = {}
+            for case in bench.run(job, "transpose", sizes, options):
+                by_grid.setdefault(str(case.fields["grid"]), []).append(case)
+            cells.append(cell(ratio(b.per_byte / a.per_byte, most) for a, b in by_grid.values()))
+        yield [case.cube if element == 8 else f"{element}-byte elements", *cells, f"{most}"]
 
 
 def cpu_ffts(bench: Bench) -> Rows:
