@@ -44,13 +44,16 @@ cuda = SimpleNamespace(
     MemoryPointer=lambda memory, offset: SimpleNamespace(ptr=memory.ptr + offset, owner=memory),
     Stream=Stream,
     UnownedMemory=lambda ptr, size, owner, device_id: SimpleNamespace(ptr=ptr, owner=owner),
+    alloc=lambda size: zeros(size, np.uint8).data,
     get_current_stream=lambda device_id=-1: _streams[-1],
+    runtime=SimpleNamespace(getDevice=lambda: 0),
 )
 
 
 class ndarray:
     def __init__(self, shape, dtype, memptr, strides=None):
         bytes_ = f"|V{np.dtype(dtype).itemsize}"
+        strides = strides and tuple(strides)
         face = {"shape": shape, "typestr": bytes_, "data": (memptr.ptr, False), "strides": strides}
         owner = SimpleNamespace(memptr=memptr, __array_interface__={"version": 3, **face})
         self._host = np.asarray(owner).view(dtype)
@@ -107,17 +110,18 @@ def _wrap(host):
     return array
 
 
-def _free(address, stream):
+def _free(memory, stream):
     stream.synchronize()  # A pool hands memory out again only in the order of its stream.
-    _gpu.gridloom_standin_unmark(address)
+    _gpu.gridloom_standin_unmark(c_void_p(memory.ctypes.data))
 
 
 def zeros(size, dtype):
     memory = np.zeros(size * np.dtype(dtype).itemsize + 1, np.uint8)
-    address = c_void_p(memory.ctypes.data)
-    _gpu.gridloom_standin_mark_device(address, c_int64(memory.nbytes))
-    weakref.finalize(memory, _free, address, _streams[-1]).atexit = False
-    return _wrap(memory[:-1].view(dtype))
+    _gpu.gridloom_standin_mark_device(c_void_p(memory.ctypes.data), c_int64(memory.nbytes))
+    # NumPy may free an array's bytes before its finalizer runs, so the finalizer owns them.
+    lent = np.asarray(SimpleNamespace(__array_interface__=memory.__array_interface__))
+    weakref.finalize(lent, _free, memory, _streams[-1]).atexit = False
+    return _wrap(lent[:-1].view(dtype))
 
 
 empty = zeros
