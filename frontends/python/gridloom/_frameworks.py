@@ -4,6 +4,7 @@ A `gpu` is an ordinal, or -1 for the host. A `stream` is the vendor's handle as 
 """
 
 import importlib
+import math
 import sys
 from functools import cache
 from types import SimpleNamespace
@@ -77,6 +78,10 @@ class Framework:
         """A new array of one axis."""
         raise TypeError("out is needed, unless the input is an array of NumPy, PyTorch or CuPy")
 
+    def dense(self, shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, gpu: int) -> Any:
+        """A new array with no gaps between its elements. Strides count elements."""
+        return self.strided(self.flat(math.prod(shape), dtype, gpu, False), shape, strides)
+
     def adopt(self, block: _core.Block, dtype: str, gpu: int) -> Any:
         """An array of one axis, which keeps the block alive."""
         raise NotImplementedError
@@ -138,6 +143,7 @@ class PyTorch(Framework):
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
         # What PyTorch's own compiled kernels call. The public way takes microseconds.
         self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)
+        self._device = cache(lambda gpu: self._torch.device("cpu" if gpu < 0 else gpu))
 
     def export(self, array: Any) -> Any:
         # These bits say that the memory is not the tensor's whole meaning.
@@ -163,7 +169,11 @@ class PyTorch(Framework):
 
     def flat(self, size: int, dtype: str, gpu: int, zeroed: bool) -> Any:
         make = self._torch.zeros if zeroed else self._torch.empty
-        return make(size, dtype=getattr(self._torch, dtype), device="cpu" if gpu < 0 else gpu)
+        return make(size, dtype=getattr(self._torch, dtype), device=self._device(gpu))
+
+    def dense(self, shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, gpu: int) -> Any:
+        element = getattr(self._torch, dtype)
+        return self._torch.empty_strided(shape, strides, dtype=element, device=self._device(gpu))
 
     def adopt(self, block: _core.Block, dtype: str, gpu: int) -> Any:
         if gpu >= 0:
@@ -174,7 +184,7 @@ class PyTorch(Framework):
         return flat.as_strided(shape, strides)
 
     def upload(self, values: numpy.ndarray[Any, Any], gpu: int) -> Any:
-        return self._torch.as_tensor(values, device="cpu" if gpu < 0 else gpu)
+        return self._torch.as_tensor(values, device=self._device(gpu))
 
 
 class CuPy(Framework):
@@ -195,6 +205,13 @@ class CuPy(Framework):
             raise ValueError("CuPy arrays are on a GPU device, but the context is for host memory")
         with self._cupy.cuda.Device(gpu):
             return (self._cupy.zeros if zeroed else self._cupy.empty)(size, _numpy_dtype(dtype))
+
+    def dense(self, shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, gpu: int) -> Any:
+        cuda, element = self._cupy.cuda, _numpy_dtype(dtype)
+        if gpu < 0 or cuda.runtime.getDevice() != gpu:
+            return super().dense(shape, strides, dtype, gpu)
+        memory = cuda.alloc(math.prod(shape) * element.itemsize)
+        return self._cupy.ndarray(shape, element, memory, [s * element.itemsize for s in strides])
 
     def adopt(self, block: _core.Block, dtype: str, gpu: int) -> Any:
         cuda, element = self._cupy.cuda, _numpy_dtype(dtype)

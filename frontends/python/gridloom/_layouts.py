@@ -85,6 +85,7 @@ class Layout:
         self._rank = rank
         self._extents, self._order, self._halo, self._padding = core.storage()
         self._shape, self._strides, self._size = core.memory()
+        self._is_dense = self._size > 0 and not any(self._halo + self._padding)
         return self
 
     @property
@@ -162,6 +163,8 @@ class Layout:
 
     def _new(self, framework: Framework, dtype: str, gpu: int) -> Any:
         """An ordinary array to be written. Its ghosts are zero."""
+        if self._is_dense:
+            return framework.dense(self._shape, self._strides, dtype, gpu)
         return self._view(framework, framework.flat(self._size, dtype, gpu, any(self._halo)))
 
     def __repr__(self) -> str:

@@ -51,9 +51,10 @@ def test_every_size_of_element(kit, ctx, dtype):
     assert_holds(kit, result, local(z, whole))
 
 
-def test_a_result_has_the_layouts_strides_and_zero_ghosts(kit, ctx):
+@pytest.mark.parametrize("gaps", [{}, {"padding": 2}, {"halo": (0, 1, 0), "padding": 2}])
+def test_a_result_has_the_layouts_strides_and_zero_ghosts(kit, ctx, gaps):
     pencils, whole = gl.Pencils(ctx, EXTENTS), numbered(EXTENTS)
-    x, y = pencils.along(0), pencils.along(1, order=(1, 0, 2), halo=(0, 1, 0), padding=2)
+    x, y = pencils.along(0), pencils.along(1, order=(1, 0, 2), **gaps)
     result = gl.Transpose(ctx, x, y).run(kit.make(ctx, x, local(x, whole)))
     assert kit.strides(result) == y.strides
     expected = local(y, whole)
