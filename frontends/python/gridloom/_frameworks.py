@@ -143,6 +143,7 @@ class PyTorch(Framework):
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
         # What PyTorch's own compiled kernels call. The public way takes microseconds.
         self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)
+        self._has_started = False
         self._device = cache(lambda gpu: self._torch.device("cpu" if gpu < 0 else gpu))
 
     def export(self, array: Any) -> Any:
@@ -161,7 +162,8 @@ class PyTorch(Framework):
         return bool(array.is_contiguous())
 
     def stream(self, gpu: int) -> int:
-        if not self._torch.cuda.is_initialized():
+        self._has_started = self._has_started or self._torch.cuda.is_initialized()
+        if not self._has_started:
             return 0
         if self._raw_stream is not None:
             return int(self._raw_stream(gpu))
@@ -232,6 +234,9 @@ _OTHER = Framework()
 _KNOWN = {"numpy": (NumPy, "ndarray"), "torch": (PyTorch, "Tensor"), "cupy": (CuPy, "ndarray")}
 _by_type: dict[type, Framework] = {}
 
+# Takes a type of array, and gives None unless `framework_of` has recognised one of them.
+known_framework = _by_type.get
+
 
 @cache
 def _named(name: str) -> Framework:
@@ -239,7 +244,7 @@ def _named(name: str) -> Framework:
 
 
 def framework_of(array: object) -> Framework:
-    if known := _by_type.get(type(array)):
+    if known := known_framework(type(array)):
         return known
     for name, (_, attribute) in _KNOWN.items():
         if isinstance(array, getattr(sys.modules.get(name), attribute, ())):
