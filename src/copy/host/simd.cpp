@@ -129,7 +129,7 @@ void transpose(const std::byte* from, std::int64_t from_stride, std::byte* to,
     alignas(line_bytes) std::byte square[side * line_bytes];
     const std::byte* in = from + next * element;
     for (int row = 0; row < side; ++row, in += from_stride) {
-      prefetch(in, lead);
+      prefetch_near(in, lead);
       copy_line(in, square + row * line_bytes);
     }
     for (int column = 0; column < side; column += n) {
@@ -145,7 +145,7 @@ void transpose(const std::byte* from, std::int64_t from_stride, std::byte* to,
     // Four steps cross a line, so each prefetches for a quarter of the rows.
     const std::int64_t quarter = line_offset(from + next * element) / block_bytes;
 #pragma GCC unroll 16
-    for (int i = 0; i < n; ++i) prefetch(in, lead + (quarter * n + i) * from_stride);
+    for (int i = 0; i < n; ++i) prefetch_near(in, lead + (quarter * n + i) * from_stride);
     transpose_step<element>(in, from_stride, to + column * to_stride, to_stride);
   }
 }

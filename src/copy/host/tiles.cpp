@@ -18,7 +18,7 @@ constexpr std::int64_t turn_columns = 8;
 /// How far along its rows a streamed tile is prefetched. Rows at a power-of-two stride share cache
 /// sets, so the taller strips of narrow elements would lose lines that came earlier.
 constexpr std::int64_t lead_bytes(std::int64_t element_bytes) {
-  return (element_bytes < 8 ? 2 : 4) * line_bytes;
+  return (element_bytes < 8 ? 2 : 8) * line_bytes;
 }
 
 /// A few rows of a tile, which are read side by side.
