@@ -141,8 +141,12 @@ class PyTorch(Framework):
     def __init__(self) -> None:
         self._torch = importlib.import_module("torch")
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
-        # What PyTorch's own compiled kernels call. The public way takes microseconds.
-        self._raw_stream = getattr(self._torch._C, "_cuda_getCurrentRawStream", None)
+        # What PyTorch's own compiled kernels call, where it exists. The public ways are slower.
+        inner = self._torch._C
+        guards = getattr(getattr(inner, "_dynamo", None), "guards", None)
+        self._raw_stream = getattr(inner, "_cuda_getCurrentRawStream", None)
+        self._raw_empty = getattr(guards, "_empty_strided_cuda", None)
+        self._current_gpu = getattr(inner, "_cuda_getDevice", lambda: None)
         self._has_started = False
         self._device = cache(lambda gpu: self._torch.device("cpu" if gpu < 0 else gpu))
 
@@ -175,6 +179,8 @@ class PyTorch(Framework):
 
     def dense(self, shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, gpu: int) -> Any:
         element = getattr(self._torch, dtype)
+        if self._has_started and self._raw_empty and self._current_gpu() == gpu:
+            return self._raw_empty(shape, strides, element)
         return self._torch.empty_strided(shape, strides, dtype=element, device=self._device(gpu))
 
     def adopt(self, block: _core.Block, dtype: str, gpu: int) -> Any:
