@@ -15,6 +15,8 @@ FORWARD, STARTED, BACKWARD = range(3)
 # The layout and dtype of a call's output, or None if its input is its output.
 Target = tuple[Layout, str] | None
 
+_LISTS = (list, tuple)
+
 
 class Caller:
     """Calls are collective. One that this rank refuses fails the plan for good, and the ranks that
@@ -91,4 +93,4 @@ class Caller:
 
 
 def _listed(arrays: Any) -> Sequence[Any]:
-    return arrays if isinstance(arrays, list | tuple) else (arrays,)
+    return arrays if isinstance(arrays, _LISTS) else (arrays,)
