@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gridloom VERSION 0.1.0 LANGUAGES CXX
+project(gridloom VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Transposes, halo exchanges and FFTs of distributed arrays, on CPUs and GPUs")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

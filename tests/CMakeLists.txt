@@ -4,24 +4,10 @@ add_subdirectory(standin)
 add_subdirectory(unit)
 
 # The MPI suites are compiled once, and linked to the real library and to the stand-in.
-add_library(gridloom_suites OBJECT
-  conformance/halo_test.cpp
-  conformance/layout_test.cpp
-  conformance/nvshmem_test.cpp
-  conformance/own_affairs_test.cpp
-  conformance/sharing_test.cpp
-  conformance/stream_test.cpp
-  conformance/transpose_test.cpp
-  conformance/window_test.cpp
-  faults/argument_test.cpp
-  faults/call_test.cpp
-  faults/holdup_test.cpp
-  faults/lifetime_test.cpp
-  faults/scarcity.cpp
-  faults/scarcity_test.cpp
-  support/main.cpp
-  support/mpi_calls.cpp
-  support/team.cpp)
+file(GLOB suites CONFIGURE_DEPENDS conformance/*_test.cpp faults/*_test.cpp)
+list(FILTER suites EXCLUDE REGEX "/(guest|transform)_test[.]cpp$")
+add_library(gridloom_suites OBJECT ${suites}
+  faults/scarcity.cpp support/main.cpp support/mpi_calls.cpp support/team.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
 target_link_libraries(gridloom_suites
   PRIVATE gridloom_trials gridloom_internal gridloom_warnings GTest::gtest)
@@ -154,8 +140,8 @@ add_subdirectory(tune)
 include(faults/runs.cmake)
 
 if(GRIDLOOM_HAS_FFT)
-  target_sources(gridloom_suites PRIVATE
-    faults/transform_test.cpp fft/fault_test.cpp fft/fft_test.cpp)
+  file(GLOB suites CONFIGURE_DEPENDS fft/*_test.cpp)
+  target_sources(gridloom_suites PRIVATE faults/transform_test.cpp ${suites})
   add_subdirectory(threads)
 endif()
 gridloom_add_subdirectories(frontends)

@@ -20,6 +20,9 @@ enum class Scaling {
   forward,
   symmetric,  ///< Both divide by the root of N.
   none,
+  /// As `symmetric`, with the end points of cosine and sine transforms weighted so that the
+  /// transform keeps the sum of squares. It is SciPy's `norm="ortho"`.
+  orthonormal,
 };
 
 /// How transforms and exchanges are put together.

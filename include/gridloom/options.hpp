@@ -21,8 +21,17 @@ enum class Sync {
 /// Whether to flush GPU memory after the network has written it, before a kernel reads it.
 enum class Flush { automatic, always, never };
 
+/// Which memory a device context hands to MPI.
+enum class MpiBuffers {
+  automatic,  ///< `device` if MPI says that it takes GPU memory, and otherwise `pinned`.
+  pinned,     ///< Staging slots in pinned host memory.
+  device,     ///< Staging slots in GPU memory.
+  in_place,   ///< The same, but a contiguous block is sent from its array, or received into it.
+};
+
 /// An option that is left out takes its environment variable, and then its default. All ranks must
-/// end up with the same values, except for `timeout`, `threads`, `flush` and `report`.
+/// end up with the same values, except for `timeout`, `threads`, `flush`, `report` and
+/// `huge_pages`.
 struct ContextOptions {
   Memory memory = Memory::host;
   std::optional<Transport> transport{};  ///< GRIDLOOM_TRANSPORT
@@ -40,6 +49,9 @@ struct ContextOptions {
   std::optional<int> shared_keys{};
   /// GRIDLOOM_REPORT: a plan prints its calls and their times when it is destroyed.
   std::optional<bool> report{};
+  std::optional<MpiBuffers> mpi_buffers{};  ///< GRIDLOOM_MPI_BUFFERS
+  /// GRIDLOOM_HUGE_PAGES: back host arrays with huge pages, where the kernel can.
+  std::optional<bool> huge_pages{};
 };
 
 /// How a rank's box lies in its memory. The order and the halo must be the same on all ranks.

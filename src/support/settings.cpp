@@ -14,6 +14,7 @@ namespace {
 constexpr std::array transport_names{"auto", "mpi", "ucx", "nvshmem", "nccl"};
 constexpr std::array sync_names{"signal", "barrier"};
 constexpr std::array flush_names{"auto", "always", "never"};
+constexpr std::array mpi_buffer_names{"auto", "pinned", "device", "in_place"};
 constexpr std::array switch_names{"0", "1", "off", "on", "no", "yes", "false", "true"};
 
 std::string normalized(std::string_view text) {
@@ -75,12 +76,14 @@ struct Switch {
 using TransportChoice = Choice<&ContextOptions::transport, transport_names>;
 using SyncChoice = Choice<&ContextOptions::sync, sync_names>;
 using FlushChoice = Choice<&ContextOptions::flush, flush_names>;
+using MpiBufferChoice = Choice<&ContextOptions::mpi_buffers, mpi_buffer_names>;
 using RanksPerNode = Number<&ContextOptions::ranks_per_node, 0, gib>;
 using Timeout = Number<&ContextOptions::timeout, 0, 1'000'000'000>;
 using Threads = Number<&ContextOptions::threads, 1, 256>;
 using ChunkBytes = Number<&ContextOptions::chunk_bytes, 0, gib>;
 using SharedKeys = Number<&ContextOptions::shared_keys, 0, gib>;
 using Reporting = Switch<&ContextOptions::report>;
+using HugePages = Switch<&ContextOptions::huge_pages>;
 
 constexpr std::array table{
     Setting{"GRIDLOOM_TRANSPORT", "transport", "auto, mpi, ucx, nvshmem, nccl", "auto",
@@ -107,6 +110,12 @@ constexpr std::array table{
     Setting{"GRIDLOOM_REPORT", "report", "0, 1", "0",
             "each plan prints its calls and their times when it is destroyed", false,
             Reporting::read, Reporting::write},
+    Setting{"GRIDLOOM_MPI_BUFFERS", "mpi_buffers", "auto, pinned, device, in_place", "auto",
+            "which memory a device context hands to MPI", true, MpiBufferChoice::read,
+            MpiBufferChoice::write},
+    Setting{"GRIDLOOM_HUGE_PAGES", "huge_pages", "0, 1", "1",
+            "back host arrays with huge pages, where the kernel can", false, HugePages::read,
+            HugePages::write},
 };
 
 void assign(const Setting& setting, const char* name, std::string_view text,
