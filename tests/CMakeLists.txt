@@ -123,7 +123,7 @@ gridloom_add_run(host ranks_7 7 core 20 GRIDLOOM_RANKS_PER_NODE=3)
 gridloom_add_run(host ranks_12.direct 12 core 10)
 gridloom_add_run(host ranks_12.four_per_node 12 core 10 GRIDLOOM_SYNC=barrier ${four_per_node})
 gridloom_add_run(standin ranks_1 1 core 20)
-gridloom_add_run(standin unmappable 3 core 10 GRIDLOOM_STANDIN_UNMAPPABLE=1 ${mpi})
+gridloom_add_run(standin unmappable 3 core 10 GRIDLOOM_STANDIN_UNMAPPABLE=all ${mpi})
 
 gridloom_add_run(host huge.direct 2 huge 100)
 gridloom_add_run(host huge.network 2 block 100 ${network})

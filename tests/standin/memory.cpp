@@ -1,13 +1,14 @@
 // Device memory for a GPU that is not there: host memory, and a list of which counts as what.
 #include "standin/memory.hpp"
 
+#include <mpi.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
-#include <vector>
+#include <string>
 
 #include "device/flush.hpp"
 #include "standin/hooks.hpp"
@@ -45,6 +46,12 @@ struct Atlas {
 Atlas& atlas() {
   static auto* const only = new Atlas;
   return *only;
+}
+
+/// "all" if there are no virtual memory mappings, or the one rank that cannot map its peers.
+std::string unmappable() {
+  const char* text = std::getenv("GRIDLOOM_STANDIN_UNMAPPABLE");
+  return text != nullptr ? text : "";
 }
 
 }  // namespace
@@ -123,7 +130,7 @@ void fill_zero(void* to, std::int64_t bytes, Stream stream) {
 }
 
 std::int64_t mapping_granule() {
-  if (std::getenv("GRIDLOOM_STANDIN_UNMAPPABLE") != nullptr) {
+  if (standin::unmappable() == "all") {
     fail(ErrorKind::unsupported, "the stand-in was told to have no virtual memory mappings");
   }
   return 64 * kib;
@@ -145,6 +152,11 @@ int map_new(std::byte* address, std::int64_t bytes) {
 }
 
 void map_shared(std::byte* address, std::int64_t bytes, int descriptor) {
+  int rank = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (standin::unmappable() == std::to_string(rank)) {
+    fail(ErrorKind::system, "the stand-in was told that this rank cannot see its peers' GPUs");
+  }
   atlas().pages->map_shared(address, bytes, Descriptor(dup(descriptor)));
   atlas().add(address, bytes, Location::device);
 }
