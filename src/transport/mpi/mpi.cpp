@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <set>
-#include <thread>
 #include <utility>
 
 #include "device/runtime.hpp"
 #include "group/agreement.hpp"
-#include "group/orphans.hpp"
 #include "support/fail.hpp"
 #include "support/integer.hpp"
+#include "transport/mpi/channel.hpp"
 
 namespace gridloom::transport::mpi {
 namespace {
@@ -35,98 +33,6 @@ device::Buffer allocate_host(std::int64_t bytes) {
   std::fill_n(memory.get(), bytes, std::byte{0});  // So that the first call takes no page faults.
   return memory;
 }
-
-class MpiChannel final : public Channel {
- public:
-  MpiChannel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags, const ChannelSpec& spec,
-             device::Buffer staging)
-      : comm_(comm),
-        first_tag_(first_tag),
-        taken_tags_(taken_tags),
-        send_slots_(spec.send_slots),
-        slot_bytes_(spec.slot_bytes),
-        staging_(std::move(staging)),
-        requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
-        in_callers_memory_(requests_.size()) {}
-  MpiChannel(const MpiChannel&) = delete;
-  MpiChannel& operator=(const MpiChannel&) = delete;
-
-  ~MpiChannel() override {
-    std::erase(requests_, MPI_REQUEST_NULL);
-    if (!requests_.empty()) group::orphan(std::move(requests_), std::move(staging_));
-  }
-
-  [[nodiscard]] std::byte* send_buffer(int slot) const override {
-    return staging_.get() + slot * slot_bytes_;
-  }
-  [[nodiscard]] std::byte* receive_buffer(int slot) const override {
-    return send_buffer(send_slots_ + slot);
-  }
-
-  void send(int slot, const std::byte* from, const Message& message) override {
-    in_callers_memory_[slot] = from != send_buffer(slot);
-    check_mpi(MPI_Isend(from, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
-                        comm_, &requests_[slot]),
-              "MPI_Isend");
-  }
-
-  void receive(int slot, std::byte* to, const Message& message) override {
-    in_callers_memory_[send_slots_ + slot] = to != receive_buffer(slot);
-    check_mpi(MPI_Irecv(to, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
-                        comm_, &requests_[send_slots_ + slot]),
-              "MPI_Irecv");
-  }
-
-  bool is_sent(int slot) override { return test(slot); }
-  bool is_received(int slot) override { return test(send_slots_ + slot); }
-
-  // MPI can withdraw only a receive that has not matched. One that has, and a send from the
-  // caller's memory, get a moment to end.
-  void cancel() noexcept override {
-    failed_ = true;
-    if (!group::mpi_is_running()) return;
-    for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
-      if (requests_[i] != MPI_REQUEST_NULL) MPI_Cancel(&requests_[i]);
-    }
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
-      int done = 0;
-      while (MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0 &&
-             (in_callers_memory_[i] || i >= static_cast<std::size_t>(send_slots_)) &&
-             std::chrono::steady_clock::now() < deadline) {
-        std::this_thread::yield();
-      }
-    }
-  }
-
-  // Receivers have waited for what had matched. The sends that are left never will, because no
-  // other plan has these tags.
-  void release() override {
-    if (!failed_) taken_tags_.erase(first_tag_);
-    for (int slot = 0; slot < send_slots_; ++slot) {
-      if (!test(slot)) MPI_Request_free(&requests_[slot]);
-    }
-  }
-
- private:
-  [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
-
-  bool test(int index) {
-    int done = 0;
-    check_mpi(MPI_Test(&requests_[index], &done, MPI_STATUS_IGNORE), "MPI_Test");
-    return done != 0;
-  }
-
-  MPI_Comm comm_;
-  int first_tag_;
-  std::set<int>& taken_tags_;
-  bool failed_ = false;
-  int send_slots_;
-  std::int64_t slot_bytes_;
-  device::Buffer staging_;
-  std::vector<MPI_Request> requests_;
-  std::vector<bool> in_callers_memory_;
-};
 
 class MpiCarrier final : public Carrier {
  public:
@@ -159,8 +65,8 @@ class MpiCarrier final : public Carrier {
         staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
       }
     });
-    return std::make_unique<MpiChannel>(world_.comm(), take_tags(spec.plan), taken_, spec,
-                                        std::move(staging));
+    return make_channel(world_.comm(), take_tags(spec.plan), taken_, spec, std::move(staging),
+                        reaches_memory_);
   }
 
  private:

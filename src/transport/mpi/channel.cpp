@@ -1,0 +1,121 @@
+#include "transport/mpi/channel.hpp"
+
+#include <chrono>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "group/group.hpp"
+#include "group/orphans.hpp"
+
+namespace gridloom::transport::mpi {
+namespace {
+
+using group::check_mpi;
+
+class MpiChannel final : public Channel {
+ public:
+  MpiChannel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags, const ChannelSpec& spec,
+             device::Buffer staging, bool takes_arrays)
+      : comm_(comm),
+        first_tag_(first_tag),
+        taken_tags_(taken_tags),
+        takes_arrays_(takes_arrays),
+        send_slots_(spec.send_slots),
+        slot_bytes_(spec.slot_bytes),
+        staging_(std::move(staging)),
+        requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
+        in_callers_memory_(requests_.size()) {}
+  MpiChannel(const MpiChannel&) = delete;
+  MpiChannel& operator=(const MpiChannel&) = delete;
+
+  ~MpiChannel() override {
+    std::erase(requests_, MPI_REQUEST_NULL);
+    if (!requests_.empty()) group::orphan(std::move(requests_), std::move(staging_));
+  }
+
+  [[nodiscard]] std::byte* send_buffer(int slot) const override {
+    return staging_.get() + slot * slot_bytes_;
+  }
+  [[nodiscard]] std::byte* receive_buffer(int slot) const override {
+    return send_buffer(send_slots_ + slot);
+  }
+
+  [[nodiscard]] bool takes_arrays() const override { return takes_arrays_; }
+
+  void send(int slot, const std::byte* from, const Message& message) override {
+    in_callers_memory_[slot] = from != send_buffer(slot);
+    check_mpi(MPI_Isend(from, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
+                        comm_, &requests_[slot]),
+              "MPI_Isend");
+  }
+
+  void receive(int slot, std::byte* to, const Message& message) override {
+    in_callers_memory_[send_slots_ + slot] = to != receive_buffer(slot);
+    check_mpi(MPI_Irecv(to, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
+                        comm_, &requests_[send_slots_ + slot]),
+              "MPI_Irecv");
+  }
+
+  bool is_sent(int slot) override { return test(slot); }
+  bool is_received(int slot) override { return test(send_slots_ + slot); }
+
+  // MPI can withdraw only a receive that has not matched. One that has, and a send from the
+  // caller's memory, get a moment to end.
+  void cancel() noexcept override {
+    failed_ = true;
+    if (!group::mpi_is_running()) return;
+    for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
+      if (requests_[i] != MPI_REQUEST_NULL) MPI_Cancel(&requests_[i]);
+    }
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      int done = 0;
+      while (MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0 &&
+             (in_callers_memory_[i] || i >= static_cast<std::size_t>(send_slots_)) &&
+             std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  // Receivers have waited for what had matched. The sends that are left never will, because no
+  // other plan has these tags.
+  void release() override {
+    if (!failed_) taken_tags_.erase(first_tag_);
+    for (int slot = 0; slot < send_slots_; ++slot) {
+      if (!test(slot)) MPI_Request_free(&requests_[slot]);
+    }
+  }
+
+ private:
+  [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
+
+  bool test(int index) {
+    int done = 0;
+    check_mpi(MPI_Test(&requests_[index], &done, MPI_STATUS_IGNORE), "MPI_Test");
+    return done != 0;
+  }
+
+  MPI_Comm comm_;
+  int first_tag_;
+  std::set<int>& taken_tags_;
+  bool takes_arrays_;
+  bool failed_ = false;
+  int send_slots_;
+  std::int64_t slot_bytes_;
+  device::Buffer staging_;
+  std::vector<MPI_Request> requests_;
+  std::vector<bool> in_callers_memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Channel> make_channel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags,
+                                      const ChannelSpec& spec, device::Buffer staging,
+                                      bool takes_arrays) {
+  return std::make_unique<MpiChannel>(comm, first_tag, taken_tags, spec, std::move(staging),
+                                      takes_arrays);
+}
+
+}  // namespace gridloom::transport::mpi
