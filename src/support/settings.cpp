@@ -1,89 +1,89 @@
 #include "support/settings.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cctype>
-#include <charconv>
 #include <cstdlib>
+#include <type_traits>
+
+#include <gridloom/parse.hpp>
 
 #include "support/fail.hpp"
 #include "support/integer.hpp"
+#include "support/typed_text.hpp"
 
 namespace gridloom {
 namespace {
 
-constexpr std::array transport_names{"auto", "mpi", "ucx", "nvshmem", "nccl"};
-constexpr std::array sync_names{"signal", "barrier"};
-constexpr std::array flush_names{"auto", "always", "never"};
-constexpr std::array mpi_buffer_names{"auto", "pinned", "device", "in_place"};
-constexpr std::array switch_names{"0", "1", "off", "on", "no", "yes", "false", "true"};
+using namespace std::string_view_literals;
 
-std::string normalized(std::string_view text) {
-  const auto blank = [](char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
-  std::string lower;
-  for (const char c : text) lower += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
+constexpr std::array memory_names{"host"sv, "device"sv};
+constexpr std::array transport_names{"auto"sv, "mpi"sv, "ucx"sv, "nvshmem"sv, "nccl"sv};
+constexpr std::array sync_names{"signal"sv, "barrier"sv};
+constexpr std::array flush_names{"auto"sv, "always"sv, "never"sv};
+constexpr std::array mpi_buffer_names{"auto"sv, "pinned"sv, "device"sv, "in_place"sv};
 
-template <class Enum, std::size_t N>
-std::string name_of(Enum value, const std::array<const char*, N>& names) {
+template <class Enum>
+std::string name_of(Enum value, std::span<const std::string_view> names) {
   const auto index = static_cast<std::size_t>(value);
-  return index < N ? names[index] : std::to_string(static_cast<int>(value));
+  return index < names.size() ? std::string(names[index]) : std::to_string(static_cast<int>(value));
 }
+
+template <auto field>
+using ValueOf = typename std::remove_reference_t<decltype(ContextOptions{}.*field)>::value_type;
 
 /// An option that is one of `names`.
 template <auto field, const auto& names>
 struct Choice {
-  static bool read(std::string_view text, ContextOptions& options) {
-    using Enum = typename std::remove_reference_t<decltype(options.*field)>::value_type;
-    const auto found = std::find(names.begin(), names.end(), text);
-    if (found != names.end()) options.*field = static_cast<Enum>(found - names.begin());
-    return found != names.end();
+  static void read(std::string_view name, std::string_view text, ContextOptions& options) {
+    options.*field = static_cast<ValueOf<field>>(detail::parse_choice(name, text, names));
   }
   static std::string write(const ContextOptions& options) {
     return options.*field ? name_of(*(options.*field), names) : "";
   }
 };
 
-/// An option that is a number from `least` to `most`.
-template <auto field, std::int64_t least, std::int64_t most>
+/// An option that is the number which `parse` gives.
+template <auto field, auto parse>
 struct Number {
-  static bool read(std::string_view text, ContextOptions& options) {
-    typename std::remove_reference_t<decltype(options.*field)>::value_type value{};
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    options.*field = value;
-    return error == std::errc() && end == text.end() && value >= least && value <= most;
+  static void read(std::string_view name, std::string_view text, ContextOptions& options) {
+    options.*field = static_cast<ValueOf<field>>(parse(name, text));
   }
   static std::string write(const ContextOptions& options) {
-    return options.*field ? fmt::format("{}", *(options.*field)) : "";
+    return options.*field ? fmt::format("{}", +*(options.*field)) : "";
   }
 };
 
-/// An option that is on or off.
-template <auto field>
-struct Switch {
-  static bool read(std::string_view text, ContextOptions& options) {
-    const auto found = std::find(switch_names.begin(), switch_names.end(), text);
-    options.*field = (found - switch_names.begin()) % 2 == 1;
-    return found != switch_names.end();
+template <std::int64_t least, std::int64_t most>
+std::int64_t parse_count(std::string_view name, std::string_view text) {
+  return detail::parse_integer(name, text, {least, most});
+}
+
+std::int64_t parse_chunk_bytes(std::string_view name, std::string_view text) {
+  return detail::parse_bytes(name, text, {0, gib});
+}
+
+double parse_timeout(std::string_view name, std::string_view text) {
+  const TypedText typed(name, text);
+  for (const char* no_limit :
+       {"none", "never", "off", "inf", "infinite", "infinity", "unlimited"}) {
+    if (typed.plain() == no_limit) return 0;
   }
-  static std::string write(const ContextOptions& options) {
-    return options.*field ? name_of(*(options.*field), switch_names) : "";
-  }
-};
+  const double seconds = detail::parse_time(name, text);
+  if (seconds > 1e9) typed.refuse("it is too long");
+  return seconds;
+}
 
 using TransportChoice = Choice<&ContextOptions::transport, transport_names>;
 using SyncChoice = Choice<&ContextOptions::sync, sync_names>;
 using FlushChoice = Choice<&ContextOptions::flush, flush_names>;
 using MpiBufferChoice = Choice<&ContextOptions::mpi_buffers, mpi_buffer_names>;
-using RanksPerNode = Number<&ContextOptions::ranks_per_node, 0, gib>;
-using Timeout = Number<&ContextOptions::timeout, 0, 1'000'000'000>;
-using Threads = Number<&ContextOptions::threads, 1, 256>;
-using ChunkBytes = Number<&ContextOptions::chunk_bytes, 0, gib>;
-using SharedKeys = Number<&ContextOptions::shared_keys, 0, gib>;
-using Reporting = Switch<&ContextOptions::report>;
-using HugePages = Switch<&ContextOptions::huge_pages>;
+using RanksPerNode = Number<&ContextOptions::ranks_per_node, parse_count<0, gib>>;
+using Timeout = Number<&ContextOptions::timeout, parse_timeout>;
+using Threads = Number<&ContextOptions::threads, parse_count<1, 256>>;
+using ChunkBytes = Number<&ContextOptions::chunk_bytes, parse_chunk_bytes>;
+using SharedKeys = Number<&ContextOptions::shared_keys, parse_count<0, gib>>;
+using Reporting = Number<&ContextOptions::report, detail::parse_switch>;
+using HugePages = Number<&ContextOptions::huge_pages, detail::parse_switch>;
 
 constexpr std::array table{
     Setting{"GRIDLOOM_TRANSPORT", "transport", "auto, mpi, ucx, nvshmem, nccl", "auto",
@@ -118,20 +118,15 @@ constexpr std::array table{
             HugePages::write},
 };
 
-void assign(const Setting& setting, const char* name, std::string_view text,
+/// The error lists the valid values.
+void assign(const Setting& setting, std::string_view name, std::string_view text,
             ContextOptions& options) {
-  if (text.size() > longest_setting) {
-    refuse("{} has {} characters, but the limit is {}", name, text.size(), longest_setting);
+  try {
+    setting.read(name, text, options);
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).ends_with(setting.values)) throw;
+    refuse("{}; the valid values are: {}", error.what(), setting.values);
   }
-  if (!setting.read(normalized(text), options)) {
-    refuse("{} = \"{}\" is not valid; the valid values are: {}", name, text, setting.values);
-  }
-}
-
-ContextOptions parse(const Setting& setting, std::string_view text) {
-  ContextOptions options;
-  assign(setting, setting.option, text, options);
-  return options;
 }
 
 }  // namespace
@@ -148,7 +143,7 @@ ContextOptions with_environment(const ContextOptions& given) {
     const char* variable = std::getenv(setting.variable);
     if (const std::string option = setting.write(given); !option.empty()) {
       assign(setting, setting.option, option, options);
-    } else if (variable != nullptr && !normalized(variable).empty()) {
+    } else if (variable != nullptr && !TypedText(setting.variable, variable).plain().empty()) {
       assign(setting, setting.variable, variable, options);
     }
   }
@@ -163,11 +158,27 @@ ContextOptions resolve(const ContextOptions& given) {
   return options;
 }
 
-std::string to_string(Memory memory) { return memory == Memory::host ? "host" : "device"; }
+void detail::set_option(ContextOptions& options, std::string_view name, std::string_view text) {
+  if (name == "memory") {
+    options.memory = static_cast<Memory>(parse_choice(name, text, memory_names));
+    return;
+  }
+  const auto* const setting = std::ranges::find(table, name, &Setting::option);
+  if (setting == table.end()) refuse("a context has no option {}", name);
+  assign(*setting, name, text, options);
+}
+
+std::string to_string(Memory memory) { return name_of(memory, memory_names); }
 std::string to_string(Transport transport) { return name_of(transport, transport_names); }
 std::string to_string(Sync sync) { return name_of(sync, sync_names); }
+std::string to_string(MpiBuffers buffers) { return name_of(buffers, mpi_buffer_names); }
 
-Transport parse_transport(std::string_view text) { return *parse(table[0], text).transport; }
-Sync parse_sync(std::string_view text) { return *parse(table[1], text).sync; }
+Transport parse_transport(std::string_view text) {
+  return static_cast<Transport>(detail::parse_choice("transport", text, transport_names));
+}
+
+Sync parse_sync(std::string_view text) {
+  return static_cast<Sync>(detail::parse_choice("sync", text, sync_names));
+}
 
 }  // namespace gridloom

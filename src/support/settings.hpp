@@ -9,9 +9,6 @@
 
 namespace gridloom {
 
-/// A longer value is refused unread.
-inline constexpr std::size_t longest_setting = 256;
-
 struct Setting {
   const char* variable;
   const char* option;
@@ -20,8 +17,8 @@ struct Setting {
   const char* meaning;
   /// Whether all ranks must have the same value.
   bool collective;
-  /// Stores the value that `text` spells, or returns false.
-  bool (*read)(std::string_view text, ContextOptions& options);
+  /// Stores the value that `text` spells, or fails with an error about `name`.
+  void (*read)(std::string_view name, std::string_view text, ContextOptions& options);
   /// Spells the value, or returns nothing if the option is left out.
   std::string (*write)(const ContextOptions& options);
 };
@@ -33,11 +30,15 @@ ContextOptions with_environment(const ContextOptions& given);
 /// The same, and then from the defaults.
 ContextOptions resolve(const ContextOptions& given);
 
+/// Prints a line for each GRIDLOOM_ variable that nothing reads, at this process's first call.
+void warn_of_unknown_variables();
+
 std::string to_string(Memory memory);
 std::string to_string(Transport transport);
 std::string to_string(Sync sync);
+std::string to_string(MpiBuffers buffers);
 
-/// Letter case and surrounding spaces do not matter. The error lists the valid values.
+/// The error lists the valid values.
 Transport parse_transport(std::string_view text);
 Sync parse_sync(std::string_view text);
 

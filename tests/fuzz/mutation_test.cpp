@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <gridloom/parse.hpp>
+
 #include "factors.hpp"
 #include "probes.hpp"
 #include "support/dice.hpp"
@@ -53,8 +55,8 @@ TEST(Parsers, ToolkitsSurviveMutations) { expect_survival("toolkit", probe_toolk
 
 TEST(Parsers, LongTextsAreRefused) {
   const auto padded = [](std::size_t length) { return std::string(length - 1, '0') + "1"; };
-  EXPECT_TRUE(probe_settings(padded(longest_setting)));
-  EXPECT_FALSE(probe_settings(padded(longest_setting + 1)));
+  EXPECT_TRUE(probe_settings(padded(detail::longest_text)));
+  EXPECT_FALSE(probe_settings(padded(detail::longest_text + 1)));
   EXPECT_TRUE(probe_factors(padded(cli::longest_factors)));
   EXPECT_FALSE(probe_factors(padded(cli::longest_factors + 1)));
 
