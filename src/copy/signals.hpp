@@ -49,7 +49,17 @@ struct alignas(64) Mailbox {
 /// Why a plan failed, and whose doing it was. The word of a sound plan is 0. Words take
 /// 56 bits, which leaves a seal room for its signature.
 struct Verdict {
-  enum Cause { none, refused, abandoned, absent, field_count, broken } cause = none;
+  enum Cause {
+    none,
+    refused,
+    abandoned,
+    absent,
+    field_count,
+    broken,
+    // A vendor's wait does not say whom it waits for, so these two name the rank that gave up.
+    unanswered,
+    transport_failed,
+  } cause = none;
   int culprit = 0;
   /// A rank that held the culprit up, or -1. It is hearsay, so it never takes the culprit's place.
   int behind = -1;

@@ -44,7 +44,7 @@ forbid include/gridloom "$vendor|(?!gridloom/)\w+/" "public headers include no p
 
 # These public headers are plain data. The rest bring MPI or streams with them.
 for layer in support geometry; do
-  forbid "src/$layer" 'mpi\.h|gridloom/(?!(axes|box|error|export|options)\.hpp)' \
+  forbid "src/$layer" 'mpi\.h|gridloom/(?!(axes|box|error|export|options|parse)\.hpp)' \
     "$layer knows nothing of MPI or GPUs"
 done
 if grep -rnE '\b(MPI_|cuda[A-Z]|hip[A-Z]|device::)' src/geometry; then

@@ -27,7 +27,8 @@ std::vector<std::string> candidates() {
   std::vector<std::string> found;
   std::error_code unreadable;
   for (std::string folder; std::getline(folders, folder, ':');) {
-    if (!folder.empty() && exists(folder / name, unreadable)) found.push_back(folder / name);
+    if (folder.starts_with('/') && exists(folder / name, unreadable))
+      found.push_back(folder / name);
   }
   found.push_back(name);
   return found;
