@@ -49,6 +49,7 @@ class PolledNetwork final : public Route {
   PolledNetwork(Site& site, const Wiring& wiring, Health& health, int most_fields,
                 std::int64_t chunk_bytes)
       : health_(health),
+        any_address_(site.carrier.abilities().any_address),
         chunk_bytes_(chunk_bytes),
         out_(sends_.emplace_back(prepare_sends(site, wiring)).chunks, chunk_bytes, most_fields),
         in_(receives_.emplace_back(prepare_receives(site, wiring)).chunks, chunk_bytes,
@@ -142,8 +143,7 @@ class PolledNetwork final : public Route {
                                                      bool parked) const {
     const Chunk& chunk = prepared(ring).chunks[ring.parcel(slot).chunk];
     const bool worthwhile = ring.parcel(slot).fields == 1 && chunk.bytes >= 16 * kib;
-    if (!worthwhile || !channel_->takes_arrays()) return std::nullopt;
-    return chunk.contiguous_at[parked ? 1 : 0];
+    return any_address_ && worthwhile ? chunk.contiguous_at[parked ? 1 : 0] : std::nullopt;
   }
 
   [[nodiscard]] const Field& field(const Ring& ring, int slot, int f = 0) const {
@@ -221,6 +221,7 @@ class PolledNetwork final : public Route {
   }
 
   Health& health_;
+  bool any_address_;
   std::int64_t chunk_bytes_;
   std::vector<int> peers_;
   // By striding.

@@ -47,9 +47,6 @@ class Channel {
   [[nodiscard]] virtual std::byte* send_buffer(int slot) const = 0;
   [[nodiscard]] virtual std::byte* receive_buffer(int slot) const = 0;
 
-  /// Whether a message may start or end in the caller's array, and not only in its slot.
-  [[nodiscard]] virtual bool takes_arrays() const { return false; }
-
   virtual void send(int slot, const std::byte* from, const Message& message) = 0;
   virtual void receive(int slot, std::byte* to, const Message& message) = 0;
 

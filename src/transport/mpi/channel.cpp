@@ -16,11 +16,10 @@ using group::check_mpi;
 class MpiChannel final : public Channel {
  public:
   MpiChannel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags, const ChannelSpec& spec,
-             device::Buffer staging, bool takes_arrays)
+             device::Buffer staging)
       : comm_(comm),
         first_tag_(first_tag),
         taken_tags_(taken_tags),
-        takes_arrays_(takes_arrays),
         send_slots_(spec.send_slots),
         slot_bytes_(spec.slot_bytes),
         staging_(std::move(staging)),
@@ -40,8 +39,6 @@ class MpiChannel final : public Channel {
   [[nodiscard]] std::byte* receive_buffer(int slot) const override {
     return send_buffer(send_slots_ + slot);
   }
-
-  [[nodiscard]] bool takes_arrays() const override { return takes_arrays_; }
 
   void send(int slot, const std::byte* from, const Message& message) override {
     in_callers_memory_[slot] = from != send_buffer(slot);
@@ -100,7 +97,6 @@ class MpiChannel final : public Channel {
   MPI_Comm comm_;
   int first_tag_;
   std::set<int>& taken_tags_;
-  bool takes_arrays_;
   bool failed_ = false;
   int send_slots_;
   std::int64_t slot_bytes_;
@@ -112,10 +108,8 @@ class MpiChannel final : public Channel {
 }  // namespace
 
 std::unique_ptr<Channel> make_channel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags,
-                                      const ChannelSpec& spec, device::Buffer staging,
-                                      bool takes_arrays) {
-  return std::make_unique<MpiChannel>(comm, first_tag, taken_tags, spec, std::move(staging),
-                                      takes_arrays);
+                                      const ChannelSpec& spec, device::Buffer staging) {
+  return std::make_unique<MpiChannel>(comm, first_tag, taken_tags, spec, std::move(staging));
 }
 
 }  // namespace gridloom::transport::mpi

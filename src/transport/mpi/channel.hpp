@@ -15,7 +15,6 @@ namespace gridloom::transport::mpi {
 /// from `taken_tags`, unless it has failed. `staging` holds the send slots and then the receive
 /// slots.
 std::unique_ptr<Channel> make_channel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags,
-                                      const ChannelSpec& spec, device::Buffer staging,
-                                      bool takes_arrays);
+                                      const ChannelSpec& spec, device::Buffer staging);
 
 }  // namespace gridloom::transport::mpi

@@ -65,8 +65,7 @@ class MpiCarrier final : public Carrier {
         staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
       }
     });
-    return make_channel(world_.comm(), take_tags(spec.plan), taken_, spec, std::move(staging),
-                        reaches_memory_);
+    return make_channel(world_.comm(), take_tags(spec.plan), taken_, spec, std::move(staging));
   }
 
  private:
