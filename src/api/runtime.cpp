@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "device/trace.hpp"
+#include "group/caller.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "symmetric/node_heap.hpp"
@@ -83,9 +84,11 @@ Graveyard& graveyard() {
 
 std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& options) {
   auto world = group::Group::duplicate(comm, startup_timeout(options));
+  if (world->rank() == 0) warn_of_unknown_variables();
   const ContextOptions agreed = agree_on_options(*world, options);
   group::all_or_none(*world, "Context", clear_graveyard);
-  return {new Runtime(std::move(world), agreed), bury};
+  std::shared_ptr<Runtime> runtime(new Runtime(std::move(world), agreed), bury);
+  return {runtime.get(), [runtime](Runtime*) mutable { group::dispose(std::move(runtime)); }};
 }
 
 Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& options)
@@ -173,6 +176,7 @@ std::optional<device::Selected> Runtime::select() const {
 }
 
 void Runtime::require_open() const {
+  group::refuse_forked_child();
   if (closed_) {
     fail(ErrorKind::invalid_state, "on rank {}, the context has been closed", world_->rank());
   }
@@ -208,8 +212,7 @@ std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
 std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& request) {
   const device::Range range(request.name.c_str());
   const device::Range phase("plan");
-  auto plan = std::make_shared<exchange::Executor>(*site_, request);
-  enter(plan);
+  auto plan = enter(std::make_shared<exchange::Executor>(*site_, request));
   collect();  // The workspace that this plan outgrew.
   return plan;
 }

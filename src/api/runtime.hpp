@@ -46,11 +46,12 @@ class Runtime {
   std::shared_ptr<exchange::Executor> make_plan(const exchange::Request& request);
 
   /// Enters something that can fail on the GPU into the ledger, and has `synchronize` ask it.
+  /// Returns the reference to keep, as Ledger::enter does.
   template <class Fallible>
-  void enter(const std::shared_ptr<Fallible>& shared) {
+  std::shared_ptr<Fallible> enter(const std::shared_ptr<Fallible>& shared) {
     Fallible* const entered = shared.get();
     reporters_[entered] = [entered] { return entered->take_news(); };
-    ledger_.enter(shared, [this, entered] {
+    return ledger_.enter(shared, [this, entered] {
       if (auto news = entered->take_news(); !unheard_) unheard_ = std::move(news);
       entered->release();
       reporters_.erase(entered);

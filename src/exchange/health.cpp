@@ -29,6 +29,11 @@ void Health::check_notices(std::span<const int> ranks) const {
   }
 }
 
+void Health::keep_waiting(int /*peer*/, double idle_seconds) {
+  // The program's own messages may be what the peer is waiting for.
+  if (idle_seconds > 100e-6) notices_.poll();
+}
+
 Error explain(Verdict verdict, int rank, double timeout) {
   const auto blame = [&](ErrorKind kind, const std::string& deed) {
     const std::string excuse =

@@ -76,6 +76,12 @@ class Health {
 
   /// Call `n` is under way from the nth use of this until the next.
   void begin_call() { ++call_; }
+  /// This rank has done its part of that call or, on a GPU, enqueued all of it.
+  void end_call() { ended_ = call_; }
+
+  /// For each poll of a call that has waited `idle_seconds` for `peer`. Throws a Failure if a rank
+  /// that the call needs has left, and now and then says that a wait without a limit goes on.
+  void keep_waiting(int peer, double idle_seconds);
 
   /// Tells ranks on the network route that this rank will not complete its latest call.
   void notify(std::span<const int> ranks, copy::Verdict verdict) const noexcept {
@@ -90,6 +96,7 @@ class Health {
   Holdups& holdups_;
   std::uint64_t plan_;
   std::uint64_t call_ = 0;
+  std::uint64_t ended_ = 0;
   std::shared_ptr<symmetric::Block> block_;
   device::Buffer tally_;
   std::shared_ptr<bool> reported_;

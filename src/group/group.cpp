@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "group/caller.hpp"
 #include "group/parting.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
@@ -20,6 +21,7 @@ std::vector<std::string> cut_into(std::size_t count, const std::string& whole) {
 }  // namespace
 
 bool mpi_is_running() noexcept {
+  if (is_forked_child()) return false;
   int initialized = 0;
   int finalized = 0;
   MPI_Initialized(&initialized);
@@ -36,6 +38,7 @@ void check_mpi(int code, const char* call) {
 }
 
 std::shared_ptr<Group> Group::duplicate(MPI_Comm comm, double timeout) {
+  refuse_forked_child();
   if (!mpi_is_running()) {
     fail(ErrorKind::invalid_state, "Context: it must be made between MPI_Init and MPI_Finalize");
   }
@@ -78,6 +81,8 @@ std::shared_ptr<Group> Group::split(int color) {
 
 std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
   if (!mpi_is_running()) fail(ErrorKind::invalid_state, "MPI has been finalised");
+  note_mpi_thread();
+  drop_deferred();
   if (broken_) {
     fail(ErrorKind::invalid_state, "on rank {}, an earlier collective call timed out", rank_);
   }
@@ -94,13 +99,17 @@ void Group::complete(std::unique_ptr<Pending>& pending, int rank, double timeout
               "MPI_Testall");
     return flag != 0;
   };
-  if (wait_until(done, timeout)) return;
-  static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
-  abandoned->push_back(std::move(pending));
-  fail(ErrorKind::timeout,
-       "rank {} waited {} s for the other ranks to make a collective call; all ranks must "
-       "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
-       rank, timeout);
+  try {
+    if (wait_until(done, timeout)) return;
+    fail(ErrorKind::timeout,
+         "rank {} waited {} s for the other ranks to make a collective call; all ranks must "
+         "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
+         rank, timeout);
+  } catch (...) {
+    static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
+    abandoned->push_back(std::move(pending));
+    throw;
+  }
 }
 
 void Group::complete(std::unique_ptr<Pending>& pending) {

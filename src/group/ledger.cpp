@@ -1,32 +1,62 @@
 #include "group/ledger.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <iterator>
 
 #include "group/agreement.hpp"
 
 namespace gridloom::group {
 
-void Ledger::enter(std::shared_ptr<const void> resource, std::function<void()> release) {
-  entries_.push_back({std::move(resource), std::move(release)});
+std::shared_ptr<const void> Ledger::add(std::shared_ptr<const void> resource,
+                                        std::function<void()> release) {
+  const std::int64_t serial = next_serial_++;
+  entries_.emplace(serial, Entry{resource, std::move(release)});
+  const void* const address = resource.get();
+  return {address, [held = std::move(resource), dropped = dropped_, serial](const void*) mutable {
+            held.reset();
+            const std::lock_guard lock(dropped->mutex);
+            dropped->serials.insert(serial);
+          }};
+}
+
+std::vector<std::int64_t> Ledger::retired_here() const {
+  const std::lock_guard lock(dropped_->mutex);
+  std::vector<std::int64_t> retired;
+  std::ranges::copy_if(dropped_->serials, std::back_inserter(retired), [&](std::int64_t serial) {
+    return entries_.at(serial).resource.use_count() == 1;
+  });
+  return retired;
+}
+
+// The rank that has retired the fewest proposes them, and the others strike out what they hold.
+std::vector<std::int64_t> Ledger::retired_everywhere(Group& group) const {
+  const std::vector<std::int64_t> mine = retired_here();
+  const std::int64_t bid = std::ssize(mine) * group.size() + group.rank();
+  const std::int64_t lowest = -group.max(-bid);
+  std::vector<std::int64_t> serials =
+      bid == lowest ? mine : std::vector<std::int64_t>(lowest / group.size());
+  group.reduce(serials, MPI_MAX);
+  for (std::int64_t& serial : serials) {
+    if (!std::ranges::binary_search(mine, serial)) serial = -1;
+  }
+  group.reduce(serials, MPI_MIN);
+  std::erase(serials, -1);
+  return serials;
 }
 
 void Ledger::collect(Group& group, const std::function<void()>& settle) {
   // One resource may hold the last reference to another, hence the loop.
   for (bool settled = false;; settled = true) {
-    std::vector<std::int64_t> retired;
-    retired.reserve(entries_.size());
-    for (const Entry& entry : entries_) retired.push_back(entry.resource.use_count() == 1 ? 1 : 0);
-    group.reduce(retired, MPI_MIN);
-    if (std::count(retired.begin(), retired.end(), 1) == 0) return;
+    const std::vector<std::int64_t> retired = retired_everywhere(group);
+    if (retired.empty()) return;
 
     if (!settled) all_or_none(group, "releasing memory", settle);
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      if (retired[i] == 0) continue;
-      if (entries_[i].release) entries_[i].release();
-      entries_[i] = {};
+    for (const std::int64_t serial : retired) {
+      if (const Entry& entry = entries_.at(serial); entry.release) entry.release();
+      entries_.erase(serial);
+      const std::lock_guard lock(dropped_->mutex);
+      dropped_->serials.erase(serial);
     }
-    std::erase_if(entries_, [](const Entry& entry) { return !entry.resource; });
   }
 }
 

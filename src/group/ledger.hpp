@@ -1,7 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "group/group.hpp"
@@ -13,8 +18,12 @@ namespace gridloom::group {
 /// *retires* a resource, and never waits.
 class Ledger {
  public:
-  /// `release` runs on all ranks together, just before the resource is dropped.
-  void enter(std::shared_ptr<const void> resource, std::function<void()> release = {});
+  /// `release` runs on all ranks together, just before the resource is dropped. Returns a reference
+  /// to use in place of `resource`: while that lives, the entry costs `collect` nothing.
+  template <class T>
+  std::shared_ptr<T> enter(const std::shared_ptr<T>& resource, std::function<void()> release = {}) {
+    return {add(resource, std::move(release)), resource.get()};
+  }
 
   /// Collective. If all ranks have retired anything, calls `settle` to end this rank's accesses,
   /// waits for the others to do so, and releases it.
@@ -26,7 +35,20 @@ class Ledger {
     std::function<void()> release;
   };
 
-  std::vector<Entry> entries_;
+  /// The entries whose reference from `enter` is gone. Any thread may drop that.
+  struct Dropped {
+    std::mutex mutex;
+    std::set<std::int64_t> serials;
+  };
+
+  std::shared_ptr<const void> add(std::shared_ptr<const void> resource,
+                                  std::function<void()> release);
+  [[nodiscard]] std::vector<std::int64_t> retired_here() const;
+  [[nodiscard]] std::vector<std::int64_t> retired_everywhere(Group& group) const;
+
+  std::map<std::int64_t, Entry> entries_;
+  std::int64_t next_serial_ = 0;
+  std::shared_ptr<Dropped> dropped_ = std::make_shared<Dropped>();
 };
 
 }  // namespace gridloom::group

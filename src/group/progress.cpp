@@ -6,10 +6,16 @@
 #include <utility>
 #include <vector>
 
+#include "group/caller.hpp"
+#include "group/per_thread.hpp"
+#include "support/fail.hpp"
+
 namespace gridloom::group {
 namespace {
 
 std::atomic<void (*)() noexcept> service = nullptr;
+
+std::atomic<bool (*)()> interrupt_check = nullptr;
 
 std::atomic<bool> counts_waiting = false;
 
@@ -22,8 +28,7 @@ struct Waiting {
 thread_local Waiting waiting;
 
 std::vector<std::weak_ptr<Activity>>& activities() {
-  thread_local std::vector<std::weak_ptr<Activity>> list;
-  return list;
+  return per_thread<std::vector<std::weak_ptr<Activity>>>();
 }
 
 void drop_inactive() {
@@ -45,6 +50,7 @@ void serve_while_waiting(void (*serve)() noexcept) { service = serve; }
 
 bool advance_all() {
   if (counts_waiting) waiting.poll_began = std::chrono::steady_clock::now();
+  drop_deferred();
   if (auto* const serve = service.load()) serve();
   bool moved = false;
   for (const std::weak_ptr<Activity>& entry : activities()) {
@@ -67,6 +73,17 @@ double Patience::idle_seconds() {
   last_poll_ = now;
   idle_ = polls_++ == 0 ? 0 : idle_ + std::min(gap, longest_gap);
   return idle_;
+}
+
+void set_interrupt_check(bool (*is_interrupted)()) { interrupt_check = is_interrupted; }
+
+void Interrupts::poll() {
+  auto* const is_interrupted = interrupt_check.load();
+  if (is_interrupted == nullptr) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (due_ && now < *due_) return;
+  const bool is_first = !std::exchange(due_, now + std::chrono::milliseconds(100));
+  if (!is_first && is_interrupted()) fail(ErrorKind::system, "the wait was interrupted");
 }
 
 void pause(double idle_seconds) {

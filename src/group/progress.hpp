@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 
 namespace gridloom::group {
 
@@ -43,6 +44,20 @@ class Patience {
   long polls_ = 0;
 };
 
+/// Has every thread's waits ask `is_interrupted`, unless it is null.
+void set_interrupt_check(bool (*is_interrupted)());
+
+/// Lets the program end one wait.
+class Interrupts {
+ public:
+  /// Asks the program after each tenth of a second, so a short wait is never cut off. Throws if it
+  /// says so.
+  void poll();
+
+ private:
+  std::optional<std::chrono::steady_clock::time_point> due_;
+};
+
 /// One step of a wait that has been fruitless for that long: it spins briefly, then yields, then
 /// sleeps, so that ranks which share a core still get on.
 void pause(double idle_seconds);
@@ -53,11 +68,13 @@ void count_waiting();
 double seconds_waited();
 
 /// Polls `done` while advancing all activities. Returns false after `timeout` seconds, unless that
-/// is 0.
+/// is 0. Throws if the program interrupts it.
 template <class Done>
 bool wait_until(const Done& done, double timeout = 0) {
   Patience patience;
+  Interrupts interrupts;
   while (!done()) {
+    interrupts.poll();
     if (advance_all()) {
       patience.renew();
       continue;

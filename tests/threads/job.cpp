@@ -64,6 +64,7 @@ void gridloom::testing::run_job(const std::function<void()>& body) {
 // There is one communicator.
 int MPI_Initialized(int* flag) { return answer(flag, 1); }
 int MPI_Finalized(int* flag) { return answer(flag, 0); }
+int MPI_Query_thread(int* level) { return answer(level, int{MPI_THREAD_MULTIPLE}); }
 int MPI_Comm_rank(MPI_Comm, int* rank) { return answer(rank, me); }
 int MPI_Comm_size(MPI_Comm, int* size) { return answer(size, ranks); }
 int MPI_Comm_test_inter(MPI_Comm, int* flag) { return answer(flag, 0); }
