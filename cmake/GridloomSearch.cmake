@@ -1,5 +1,5 @@
-# Searches the places in src/support/places.inc, as the library does again at run time. It also
-# works in script mode.
+# Searches the places in src/support/places.inc, as the library does again at run time, and then
+# those in build_places.inc. It also works in script mode.
 include_guard()
 
 # Of each package: its library, the header that states its version (NVSHMEM has moved it between
@@ -17,7 +17,7 @@ function(gridloom_python_sites out name cuda)
   endif()
   execute_process(COMMAND ${python} -c "import sys; print(*sys.path, sep=';', end='')"
                   OUTPUT_VARIABLE sites ERROR_QUIET)
-  list(FILTER sites INCLUDE REGEX "-packages$")
+  list(FILTER sites INCLUDE REGEX "^/.*-packages$")
   get_filename_component(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR} DIRECTORY)
   set(${out} ${sites} ${source}/build-wheels/cu${cuda}/${name} PARENT_SCOPE)
 endfunction()
@@ -30,6 +30,8 @@ function(gridloom_expand_prefix out prefix)
     set(folders ${${variable}})
     if(NOT variable MATCHES "^(SITE|BUILT)$")
       string(REPLACE ":" ";" listed "$ENV{${variable}}")
+      # A relative entry would let the working directory choose the library.
+      list(FILTER listed INCLUDE REGEX "^/")
       list(APPEND folders ${listed})
     endif()
     list(TRANSFORM folders APPEND "${rest}")
@@ -58,7 +60,8 @@ function(gridloom_candidates name cuda file)
   endforeach()
 
   file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../src/support/places.inc rows REGEX "^{")
-  foreach(row IN LISTS rows)
+  file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_places.inc build_rows REGEX "^{")
+  foreach(row IN LISTS rows build_rows)
     string(CONFIGURE "${row}" row @ONLY)
     string(REGEX MATCH [["(.*)", "(.*)", "(.*)"]] row "${row}")
     set(headers ${CMAKE_MATCH_2})
@@ -147,6 +150,6 @@ function(gridloom_search name cuda)
   list(REMOVE_DUPLICATES refusals)
   list(JOIN refusals ". " refusals)
   string(STRIP "found no ${NAME} for CUDA ${cuda}: install nvidia-${name}-cu${cuda} with pip, or \
-set ${NAME}_HOME (--log-level=VERBOSE shows where it looked). ${refusals}" problem)
+set ${NAME}_HOME to an absolute path (--log-level=VERBOSE shows where it looked). ${refusals}" problem)
   set(found_problem "${problem}" PARENT_SCOPE)
 endfunction()

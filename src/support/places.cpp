@@ -39,7 +39,6 @@ std::string filled_in(std::string pattern, const Package& package) {
   };
   replace("@name@", package.name);
   replace("@NAME@", package.title());
-  replace("@cuda@", std::to_string(package.cuda_major));
   return pattern;
 }
 
@@ -60,7 +59,7 @@ Paths python_sites() {
       [](dl_phdr_info* info, std::size_t, void* data) {
         constexpr std::string_view ending = "-packages/";
         const std::string path = info->dlpi_name;
-        if (const auto at = path.rfind(ending); at != std::string::npos) {
+        if (const auto at = path.rfind(ending); at != std::string::npos && path[0] == '/') {
           add_once(*static_cast<Paths*>(data), escaped(path.substr(0, at + ending.size() - 1)));
         }
         return 0;
@@ -76,8 +75,7 @@ Paths folders_in(const std::string& variable, const Package& package) {
   return patterns_of(list != nullptr ? list : "");
 }
 
-Paths expanded(const std::string& place, const Package& package, const std::string& root) {
-  if (!place.starts_with('$')) return {root + place};
+Paths expanded(const std::string& place, const Package& package) {
   const std::size_t slash = place.find('/');
   Paths patterns = folders_in(place.substr(1, slash - 1), package);
   for (std::string& pattern : patterns) pattern += place.substr(slash);
@@ -108,17 +106,17 @@ Paths patterns_of(const std::string& list) {
   Paths patterns;
   std::istringstream entries(list);
   for (std::string entry; patterns.size() < most_folders && std::getline(entries, entry, ':');) {
-    if (!entry.empty()) patterns.push_back(escaped(entry));
+    if (entry.starts_with('/')) patterns.push_back(escaped(entry));
   }
   return patterns;
 }
 
-Candidates candidates_for(const Package& package, const std::string& root) {
+Candidates candidates_for(const Package& package) {
   Candidates found;
   std::set<std::filesystem::path> seen;
   for (const Place& row : table) {
     const std::string place = filled_in(std::string(row.prefix) + "/" + row.library, package);
-    const Paths patterns = expanded(place, package, root);
+    const Paths patterns = expanded(place, package);
     if (!patterns.empty()) found.places += (found.places.empty() ? "" : ", ") + place;
     for (const std::string& pattern : patterns) {
       for (const std::string& path : paths_matching(pattern + "/" + package.file)) {

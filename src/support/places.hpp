@@ -28,10 +28,11 @@ struct Candidates {
 /// Later folders of a variable's list are not searched.
 inline constexpr std::size_t most_folders = 1024;
 
-/// For each folder in a list such as PATH, a pattern that matches only that folder.
+/// For each absolute folder in a list such as PYTHONPATH, a pattern that matches only that folder.
+/// A relative one would let the working directory choose the library.
 std::vector<std::string> patterns_of(const std::string& list);
 
-/// The package's libraries on this machine. `root` goes before the table's absolute paths.
-Candidates candidates_for(const Package& package, const std::string& root);
+/// The package's libraries on this machine.
+Candidates candidates_for(const Package& package);
 
 }  // namespace gridloom

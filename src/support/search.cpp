@@ -57,13 +57,13 @@ std::optional<int> toolkit_of(const Package& package, std::istream& file) {
   return std::nullopt;
 }
 
-SharedLibrary search_for(const Package& package, const std::string& root) {
+SharedLibrary search_for(const Package& package) {
   const std::string any_version = package.file.substr(0, package.file.rfind('.'));
   if (const std::string path = SharedLibrary::loaded_path(any_version); !path.empty()) {
     return adopt(package, path);
   }
 
-  const Candidates candidates = candidates_for(package, root);
+  const Candidates candidates = candidates_for(package);
   std::string refusals;
   for (const std::string& path : candidates.files) {
     try {
@@ -80,8 +80,8 @@ SharedLibrary search_for(const Package& package, const std::string& root) {
     return library;
   } catch (const Error& error) {
     fail(ErrorKind::unsupported,
-         "found no {0} for CUDA {1}: install nvidia-{2}-cu{1} with pip, or set {0}_HOME ({3}{4}; "
-         "looked in {5}, and on the loader's path)",
+         "found no {0} for CUDA {1}: install nvidia-{2}-cu{1} with pip, or set {0}_HOME to an "
+         "absolute path ({3}{4}; looked in {5}, and on the loader's path)",
          package.title(), package.cuda_major, package.name, refusals, error.what(),
          candidates.places);
   }

@@ -3,7 +3,8 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
-const char* fake_clue() { return CLUE; }
+// The clue follows a null character, as among a real library's strings.
+const char* fake_clue() { return "\0" CLUE; }
 
 void nvshmemx_vendor_get_version_info(int* major, int* minor, int* patch) {
   *major = 3;

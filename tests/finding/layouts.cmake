@@ -1,11 +1,18 @@
-# Every way of installing NVSHMEM is found, by the build and at run time alike.
+# Every way of installing NVSHMEM is found by the build, and those of the active environment at run
+# time too.
 include(${CMAKE_CURRENT_LIST_DIR}/trees.cmake)
 
 function(try_split_layout include lib)
   clear_root()
   install_nvshmem(${RIGHT} ${include} ${lib})
   file(MAKE_DIRECTORY ${root}/python/bin ${root}/python/shims)
-  expect_both_find(${lib} "${ARGN}")
+  if(runs_find_it)
+    expect_both_find(${lib} "${ARGN}")
+  else()
+    expect_build_finds(${lib} "${ARGN}")
+    probe("${ARGN}" under ${root})
+    expect(1 "found no NVSHMEM")
+  endif()
 endfunction()
 
 function(try_layout prefix)
@@ -16,14 +23,17 @@ set(site lib/python3.12/site-packages)
 set(wheel ${site}/nvidia/nvshmem)
 set(sdk opt/nvidia/hpc_sdk/Linux_x86_64)
 
+set(runs_find_it TRUE)
 try_layout(anywhere NVSHMEM_HOME=${root}/anywhere)
 try_split_layout(anywhere/include anywhere/lib64 NVSHMEM_HOME=${root}/anywhere)
 try_layout(anywhere LD_LIBRARY_PATH=${root}/elsewhere:${root}/anywhere/lib)
-try_layout(anywhere CMAKE_PREFIX_PATH=${root}/anywhere)
 try_layout(target/nvidia/nvshmem PYTHONPATH=${root}/target)
 try_layout(venv/${wheel} VIRTUAL_ENV=${root}/venv)
 try_layout(conda/${wheel} CONDA_PREFIX=${root}/conda)
 try_layout(conda CONDA_PREFIX=${root}/conda)
+
+set(runs_find_it FALSE)
+try_layout(anywhere CMAKE_PREFIX_PATH=${root}/anywhere)
 try_layout(python/${wheel} PATH=${root}/python/bin)
 try_layout(python/lib/python3/dist-packages/nvidia/nvshmem PATH=${root}/python/bin)
 try_layout(python/versions/3.12.1/${wheel} PATH=${root}/python/shims)
@@ -39,7 +49,7 @@ try_layout(${sdk}/25.9/comm_libs/nvshmem)
 
 # The newest SDK wins, and NVSHMEM_HOME wins over that.
 install_nvshmem(${RIGHT} ${sdk}/25.11/comm_libs/nvshmem/include ${sdk}/25.11/comm_libs/nvshmem/lib)
-expect_both_find(${sdk}/25.11/comm_libs/nvshmem/lib "")
+expect_build_finds(${sdk}/25.11/comm_libs/nvshmem/lib "")
 install_nvshmem(${RIGHT} mine/include mine/lib)
 expect_both_find(mine/lib NVSHMEM_HOME=${root}/mine)
 

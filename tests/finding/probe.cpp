@@ -29,7 +29,7 @@ void report_nvshmem() {
 void report_under(const char* root) {
   const Package package{"nvshmem", "libnvshmem_host.so.3", "tools, release ", GRIDLOOM_CUDA_MAJOR,
                         std::string(root) + "/built"};
-  fmt::print("library {}\n", search_for(package, root).path());
+  fmt::print("library {}\n", search_for(package).path());
 }
 
 }  // namespace

@@ -32,8 +32,19 @@ expect(1 "is built for CUDA 12, not 10")
 probe(NVSHMEM_HOME=${root}/unmarked under ${root})
 expect(1 "is built for CUDA 12, not 10")
 
-install_nvshmem(${RIGHT} usr/local/include usr/local/lib)
-expect_both_find(usr/local/lib "${home}")
+# The same folder, as it is seen from where each search runs.
+set(wheel lib/python3.12/site-packages/nvidia/nvshmem)
+install_nvshmem(${RIGHT} near/${wheel}/include near/${wheel}/lib)
+file(MAKE_DIRECTORY ${root}/near/bin)
+file(RELATIVE_PATH near ${CMAKE_CURRENT_LIST_DIR}/project ${root}/near)
+configure("PATH=${near}/bin;VIRTUAL_ENV=${near};NVSHMEM_HOME=${near}/${wheel}" -DGRIDLOOM_NVSHMEM=ON)
+expect(1 "found no NVSHMEM" "absolute path")
+probe("PATH=root/near/bin;VIRTUAL_ENV=root/near;NVSHMEM_HOME=root/near/${wheel}" under ${root})
+expect(1 "found no NVSHMEM" "absolute path")
+
+install_nvshmem(${RIGHT} conda/include conda/lib)
+list(APPEND home CONDA_PREFIX=${root}/conda)
+expect_both_find(conda/lib "${home}")
 configure("" -DGRIDLOOM_NVSHMEM=OFF)
 expect(0 "NVSHMEM: not built: GRIDLOOM_NVSHMEM=OFF")
 
@@ -44,4 +55,4 @@ expect(1 "unsupported: this process has already loaded NVSHMEM" "CUDA 11, not 10
 # The build passes over a library without headers, and the run one that does not load.
 file(REMOVE_RECURSE ${root}/wrong/include)
 file(WRITE ${wrong} "not a library")
-expect_both_find(usr/local/lib "${home}")
+expect_both_find(conda/lib "${home}")

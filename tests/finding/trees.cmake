@@ -28,7 +28,7 @@ endfunction()
 
 find_program(env env REQUIRED)
 macro(run_with environment)
-  execute_process(COMMAND ${env} -i ${environment} ${ARGN}
+  execute_process(COMMAND ${env} -i ${environment} ${ARGN} WORKING_DIRECTORY ${SCRATCH}
                   RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
 endmacro()
 
@@ -57,10 +57,14 @@ function(expect wanted_status)
   endforeach()
 endfunction()
 
-# The build and the run both choose the NVSHMEM in `lib`.
-function(expect_both_find lib environment)
+function(expect_build_finds lib environment)
   configure("${environment}" -DGRIDLOOM_NVSHMEM=ON)
   expect(0 "NVSHMEM: 3.2.5 at ${root}/${lib} ")
+endfunction()
+
+# The build and the run both choose the NVSHMEM in `lib`.
+function(expect_both_find lib environment)
+  expect_build_finds(${lib} "${environment}")
   probe("${environment}" under ${root})
   expect(0 "library ${root}/${lib}/libnvshmem_host.so.3")
 endfunction()
