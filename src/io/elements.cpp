@@ -1,5 +1,6 @@
 #include "io/elements.hpp"
 
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 
@@ -19,6 +20,21 @@ void change_words(std::span<std::byte> data, Change change) {
 }
 
 }  // namespace
+
+const Element* find_element(std::string_view name) {
+  if (name.empty() || name.find(' ') != std::string_view::npos) return nullptr;
+  int bytes = 0;
+  const char* const end = name.data() + name.size();
+  if (std::from_chars(name.data() + 1, end, bytes).ptr != end) bytes = 0;
+  const std::string word = fmt::format(" {} ", name);
+  for (const Element& element : elements) {
+    if ((name[0] == element.kind && bytes == element.bytes) || name == element.name ||
+        element.aliases.find(word) != std::string_view::npos) {
+      return &element;
+    }
+  }
+  return nullptr;
+}
 
 const Element& element_of(ElementType type) {
   for (const Element& element : elements) {

@@ -13,7 +13,6 @@
 namespace gridloom::io {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 constexpr char foreign_order = native_order == '<' ? '>' : '<';
 
@@ -97,10 +96,9 @@ class Scanner {
 void read_descr(Scanner& scanner, Header& header) {
   if (scanner.take("[")) fail(ErrorKind::unsupported, "the file has a structured type");
   const std::string_view descr = scanner.string();
-  const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  for (const Element& element : elements) {
-    if (code != element.kind + std::to_string(element.bytes)) continue;
-    header.info.type = element.type;
+  if (const Element* element =
+          find_element(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0))) {
+    header.info.type = element->type;
     header.swapped = descr[0] == foreign_order;
     return;
   }
@@ -207,6 +205,11 @@ Header parse_header(std::string_view start) {
   Header header;
   header.data_offset = preamble_bytes + length;
   require(header.data_offset);
+  // A copy in text mode puts a carriage return there, and shifts every cell.
+  if (const char last = start[header.data_offset - 1]; last != '\n') {
+    refuse("the file's header is damaged: it does not end in a newline, so {}",
+           last == '\r' ? "the file was copied in text mode" : "its stated length is wrong");
+  }
   read_dictionary(Scanner(start.substr(preamble_bytes, length)), header);
   header.data_bytes = count_bytes(header.info);
   return header;

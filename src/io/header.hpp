@@ -9,6 +9,8 @@
 
 namespace gridloom::io {
 
+inline constexpr std::string_view magic = "\x93NUMPY";
+
 /// NumPy's own default limit. The dictionary of an array that can be loaded needs under 200 bytes.
 inline constexpr std::int64_t max_dictionary_bytes = 10000;
 inline constexpr std::int64_t max_header_bytes = 12 + max_dictionary_bytes;

@@ -1,59 +1,25 @@
 // Saving and loading, as steps that each end with all ranks agreeing on whether they failed.
 #include <gridloom/io.hpp>
 
+#include <strings.h>
+
 #include <filesystem>
 
 #include "api/access.hpp"
 #include "api/arguments.hpp"
 #include "exchange/admission.hpp"
 #include "group/progress.hpp"
+#include "io/call.hpp"
 #include "io/elements.hpp"
-#include "io/file.hpp"
 #include "io/header.hpp"
-#include "io/replacement.hpp"
 #include "io/shuffle.hpp"
+#include "io/source.hpp"
+#include "support/replacement.hpp"
 
 namespace gridloom::io {
 namespace {
 
 using detail::Access;
-
-/// One collective call on one file.
-class Call {
- public:
-  /// Agrees on the path, and on what `check` adds.
-  Call(const Context& context, const char* name, const std::string& path,
-       const std::function<void(group::Shared&)>& check)
-      : runtime_(*Access::runtime(context)),
-        selected_(runtime_.select()),
-        subject_(fmt::format("{} \"{}\"", name, path)) {
-    runtime_.construct(name, [&](group::Shared& shared) {
-      if (path.empty() || path.find('\0') != std::string::npos) {
-        refuse("path must not be empty or hold a null character");
-      }
-      shared.add("path", path);
-      check(shared);
-    });
-  }
-
-  [[nodiscard]] detail::Runtime& runtime() const { return runtime_; }
-  [[nodiscard]] group::Group& world() const { return runtime_.world(); }
-
-  void on_all(const std::function<void()>& step) const {
-    group::all_or_none(world(), subject_, step);
-  }
-
-  void on_root(const std::function<void()>& step) const {
-    on_all([&] {
-      if (world().rank() == 0) step();
-    });
-  }
-
- private:
-  detail::Runtime& runtime_;
-  std::optional<device::Selected> selected_;
-  std::string subject_;
-};
 
 /// The arguments that `save` and `load` share.
 struct Operand {
@@ -120,36 +86,25 @@ struct Transfer {
   std::optional<Shuffle> shuffle;
 };
 
-/// A file that rank 0 has opened and found complete, and whose header all ranks know.
-struct Source {
-  /// Collective.
-  Source(const Call& call, const std::string& given_path) {
-    std::string start;
-    call.on_root([&] {
-      path = std::filesystem::absolute(given_path);
-      file.emplace(path, File::reading);
-      start.resize(std::min(file->size(), max_header_bytes));
-      file->read(0, std::as_writable_bytes(std::span(start)));
-      header = parse_header(start);
-      start.resize(header.data_offset);
-      require_complete();
-    });
-    path = call.world().broadcast(path, 0);
-    header = parse_header(call.world().broadcast(start, 0));
+/// Refuses a name that promises another format.
+void check_suffix(const std::string& path) {
+  constexpr const char* foreign[] = {
+      ".h5",          ".hdf5",  ".hdf",  ".he5",     ".h4",  ".hdf4",   ".h5part", ".nc",
+      ".nc3",         ".nc4",   ".cdf",  ".netcdf",  ".npz", ".zarr",   ".bp",     ".bp4",
+      ".bp5",         ".vtk",   ".vti",  ".vtr",     ".vts", ".vtu",    ".vtp",    ".vtm",
+      ".pvti",        ".pvtr",  ".pvts", ".pvtu",    ".pvd", ".vtkhdf", ".xdmf",   ".xmf",
+      ".cgns",        ".silo",  ".exo",  ".plt",     ".mat", ".jld",    ".jld2",   ".fits",
+      ".grib",        ".grib2", ".grb",  ".grb2",    ".nii", ".nrrd",   ".mrc",    ".tif",
+      ".tiff",        ".png",   ".jpg",  ".jpeg",    ".csv", ".tsv",    ".txt",    ".json",
+      ".xml",         ".yaml",  ".xlsx", ".parquet", ".pkl", ".pickle", ".pt",     ".pth",
+      ".safetensors", ".zip",   ".tar",  ".tgz",     ".gz",  ".bz2",    ".xz",     ".zst"};
+  const std::string suffix = std::filesystem::path(path).extension();
+  for (const char* other : foreign) {
+    if (strcasecmp(suffix.c_str(), other) != 0) continue;
+    refuse("path \"{}\" ends in {}, but only NumPy's format is written; end it in .npy", path,
+           suffix);
   }
-
-  /// Bytes after the array do no harm: NumPy can append a second one there.
-  void require_complete() const {
-    const std::int64_t needed = header.data_offset + header.data_bytes;
-    if (file->size() >= needed) return;
-    refuse("the file is truncated: it has {} bytes, and its shape {} of {} needs {}", file->size(),
-           to_string(header.info.extents), element_of(header.info.type).name, needed);
-  }
-
-  std::string path;
-  std::optional<File> file;
-  Header header;
-};
+}
 
 void require_match(const FileInfo& info, const Operand& operand) {
   if (info.extents != operand.layout.extents()) {
@@ -173,7 +128,7 @@ namespace gridloom {
 
 FileInfo inspect_file(const Context& context, const std::string& path) {
   const io::Call call(context, "inspect_file", path, [](group::Shared&) {});
-  return io::Source(call, path).header.info;
+  return io::Source(call, path).header().info;
 }
 
 void save(const Context& context, const std::string& path, const Layout& layout, ElementType type,
@@ -181,6 +136,7 @@ void save(const Context& context, const std::string& path, const Layout& layout,
   const io::Operand operand{layout, type, data, count, options.staging_bytes, stream};
   FileInfo info;
   const io::Call call(context, "save", path, [&](group::Shared& shared) {
+    io::check_suffix(path);
     operand.check(context, shared);
     info = {layout.extents(), type, options.order.value_or(io::nearest_order(layout.order()))};
     if (info.order != FileOrder::c && info.order != FileOrder::fortran) {
@@ -190,26 +146,27 @@ void save(const Context& context, const std::string& path, const Layout& layout,
   });
   io::Transfer transfer(call, operand, info);
 
-  std::optional<io::Replacement> replacement;
+  std::optional<Replacement> replacement;
   call.on_root([&] { replacement.emplace(path); });
-  const std::string draft = call.world().broadcast(replacement ? replacement->path() : "", 0);
-  std::optional<io::File> file;
-  call.on_all([&] {
-    if (transfer.uses_file()) file.emplace(draft, io::File::writing);
+  const std::string partial = call.world().broadcast(replacement ? replacement->path() : "", 0);
+  std::optional<File> file;
+  call.on_storage([&] {
+    if (transfer.uses_file()) file = io::open_shared(partial, File::writing);
   });
 
   const std::string header = io::format_header(info);
   for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
-    call.on_all([&] {
-      transfer.shuffle->gather(round, static_cast<const std::byte*>(data));
-      if (!file) return;
+    call.on_all([&] { transfer.shuffle->gather(round, static_cast<const std::byte*>(data)); });
+    call.on_storage([&] {
+      if (transfer.stripes.box(transfer.rank, round).empty()) return;
       file->write(std::ssize(header) + transfer.offset(round), transfer.shuffle->stripe(round));
     });
   }
   // The header comes last, so that what a killed job leaves cannot pass for an array.
-  call.on_all([&] {
+  call.on_storage([&] {
     if (transfer.rank == 0) file->write(0, std::as_bytes(std::span(header)));
-    if (file) file->finish();
+    if (file) file->flush();
+    file.reset();
   });
   call.on_root([&] { replacement->commit(); });
 }
@@ -220,25 +177,16 @@ void load(const Context& context, const std::string& path, const Layout& layout,
   const io::Call call(context, "load", path,
                       [&](group::Shared& shared) { operand.check(context, shared); });
   io::Source source(call, path);
-  const io::Header& header = source.header;
-  call.on_root([&] { io::require_match(header.info, operand); });
+  const io::Header& header = source.header();
+  call.on_all([&] { io::require_match(header.info, operand); });
   io::Transfer transfer(call, operand, header.info);
-
-  call.on_all([&] {
-    if (source.file || !transfer.uses_file()) return;
-    source.file.emplace(source.path, io::File::reading);
-    source.require_complete();
-  });
-  call.on_root([&] {
-    if (source.file->is_in_place()) return;
-    fail(ErrorKind::system, "the file was replaced while the ranks were opening it");
-  });
+  source.open_everywhere(transfer.uses_file());
 
   for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
-    call.on_all([&] {
-      if (!source.file) return;
+    call.on_storage([&] {
       const std::span<std::byte> stripe = transfer.shuffle->stripe(round);
-      source.file->read(header.data_offset + transfer.offset(round), stripe);
+      if (stripe.empty()) return;
+      source.file().read(header.data_offset + transfer.offset(round), stripe);
       io::decode(stripe, transfer.element, header.swapped);
     });
     call.on_all([&] { transfer.shuffle->scatter(round, static_cast<std::byte*>(data)); });

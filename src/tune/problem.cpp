@@ -151,6 +151,7 @@ void describe_choices(const Problem& problem, const ContextOptions& context, gro
              space.fixed_chunk_bytes ? std::to_string(*space.fixed_chunk_bytes) : "any");
   shared.add("ranks_per_node", *context.ranks_per_node);
   shared.add("shared_keys", *context.shared_keys);
+  if (context.memory == Memory::device) shared.add("mpi_buffers", to_string(*context.mpi_buffers));
   own.add("threads", *context.threads);
   own.add("flush", static_cast<int>(*context.flush));
 }

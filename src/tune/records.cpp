@@ -7,6 +7,7 @@
 #include "support/digest.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
+#include "support/typed_text.hpp"
 #include "tune/space.hpp"
 
 namespace gridloom::tuning {
@@ -136,7 +137,9 @@ void check_nesting(std::string_view text) {
 
 /// A document of this format and version, with a list of records.
 Json parse(std::string_view text) {
-  if (text.empty()) {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (trimmed(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
+          .empty()) {
     return {{"format", format_name}, {"version", format_version}, {"records", Json::array()}};
   }
   if (text.find('\0') != std::string_view::npos) {

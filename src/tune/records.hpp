@@ -33,7 +33,7 @@ struct Record {
 
 nlohmann::json json_of(const std::vector<Candidate>& candidates);
 
-/// The records in `text`, oldest first. An empty text has none. Anything but a sound file of this
+/// The records in `text`, oldest first. A blank text has none. Anything but a sound file of this
 /// version is an error that names the cause.
 std::vector<Record> read_records(std::string_view text);
 

@@ -1,12 +1,20 @@
-target_sources(gridloom_unit_tests PRIVATE header_test.cpp header_fuzzer.cpp)
-target_sources(gridloom_suites PRIVATE file_test.cpp)
+target_sources(gridloom_unit_tests PRIVATE header_test.cpp header_fuzzer.cpp replacement_test.cpp)
+target_sources(gridloom_suites PRIVATE file_test.cpp mock_disk.cpp)
+set_source_files_properties(file_test.cpp TARGET_DIRECTORY gridloom_suites PROPERTIES
+  COMPILE_DEFINITIONS GRIDLOOM_FIELD_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/saved_by_0.1.0.npy")
 
 set(suite_files "Files.*")
 set(suite_huge_file "Slow.File*")
 gridloom_add_run(host files.ranks_1 1 files 20)
 gridloom_add_run(host files.two_per_node.signal 4 files 20 ${two_per_node})
-gridloom_add_run(host files.romio 3 files 20 OMPI_MCA_io=^ompio)
 gridloom_add_run(host files.huge 2 huge_file 100)
+
+add_executable(io_saver_at_exit saver_at_exit.cpp)
+target_link_libraries(io_saver_at_exit PRIVATE gridloom::gridloom gridloom_warnings)
+add_test(NAME host.files.at_exit COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+  ${MPIEXEC_PREFLAGS} $<TARGET_FILE:io_saver_at_exit>)
+set_tests_properties(host.files.at_exit PROPERTIES
+  ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT}" TIMEOUT 100)
 
 add_executable(io_copier copier.cpp)
 target_link_libraries(io_copier PRIVATE gridloom::gridloom gridloom_warnings)

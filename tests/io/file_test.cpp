@@ -4,15 +4,15 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
-#include "io/file.hpp"
+#include "mock_disk.hpp"
 #include "npy_bytes.hpp"
 #include "support/dice.hpp"
 #include "support/field.hpp"
+#include "support/file.hpp"
 #include "support/streams.hpp"
 #include "support/team.hpp"
 #include "support/text.hpp"
@@ -194,7 +194,8 @@ TEST_ON(all_ranks, Files, LoadsIntoAnyLayout) {
     Npy npy = draw_file(dice, trial);
     npy.big_endian = dice.coin();
     npy.version = dice.between(1, 3);
-    const std::string path = folder.write("u.npy", npy.bytes() + (dice.coin() ? "more" : ""));
+    const std::string path =
+        folder.write("u.npy", npy.bytes() + (dice.coin() ? Npy{{2}}.bytes() : ""));
     const FileInfo info = inspect_file(context, path);
     EXPECT_TRUE(info.extents == npy.extents);
     EXPECT_EQ(info.type, npy.type.type);
@@ -238,6 +239,10 @@ TEST_ON(all_ranks, Files, ABadFileWritesNothing) {
   expect_refused(good.substr(0, 50), "truncated");
   expect_refused(good.substr(0, good.size() - 1), "truncated: it has 8135 bytes");
   EXPECT_TRUE(error_of([&] { inspect_file(f.context, f.folder / "bad.npy"); }));
+  expect_refused(good + "more", "too long: it has 8140 bytes");
+  std::string as_text;
+  for (const char c : good) as_text += c == '\n' ? "\r\n" : std::string(1, c);
+  expect_refused(as_text, "copied in text mode");
   expect_refused(Npy{{13, 11, 7}}.bytes(), "shape {13, 11, 7}, but the layout has extents {7, 11");
   expect_refused(Npy{{7, 11, 13, 1}}.bytes(), "shape {7, 11, 13, 1}");
   expect_refused(Npy{{7, 11, 13}, numbers[3]}.bytes(), "holds int64, but the span holds float64");
@@ -281,29 +286,118 @@ TEST_ON(at_least(3), Files, BadArgumentsFailEverywhere) {
   EXPECT_EQ(f.folder.entries(), 0);
 }
 
-// A limit on the size of files stands for a full disk. It cuts only the very last write short.
+// The limit cuts only the very last write short, or else all but the first.
 TEST_ON(all_ranks, Files, AFailedSaveLeavesTheOldFile) {
   Fixture f(team);
   const std::string path = f.folder.write("u.npy", "the old file");
   rlimit before{};
   getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit lowered{f.npy.bytes().size() - 1, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &lowered);
-  const auto failed = raises(ErrorKind::system, {"cannot write"}, [&] { f.save(path, {{}, 600}); });
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
+  for (const rlim_t limit : {f.npy.bytes().size() - 1, rlim_t{400}}) {
+    const rlimit lowered{limit, before.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &lowered);
+    const auto failed = raises(ErrorKind::system, {"ulimit -f"}, [&] { f.save(path, {{}, 600}); });
+    setrlimit(RLIMIT_FSIZE, &before);
 
-  EXPECT_TRUE(failed);
-  team.barrier();
-  EXPECT_EQ(contents(path), "the old file");
-  EXPECT_EQ(f.folder.entries(), 1);
+    EXPECT_TRUE(failed);
+    team.barrier();
+    EXPECT_EQ(contents(path), "the old file");
+    EXPECT_EQ(f.folder.entries(), 1);
+    team.barrier();
+  }
+}
+
+TEST_ON(all_ranks, Files, AFlushMayOutlastTheTimeout) {
+  const Folder folder(team);
+  const Context context = team.context({.timeout = 1});
+  const Npy npy{{7, 11, 13}};
+  const Layout layout = Pencils(context, npy.extents).along(1);
+  Values u(context, layout);
+  u.paint(layout, npy);
+  const MockDisk disk({.first_flush_seconds = team.rank() == team.size() - 1 ? 1.5 : 0});
+  save(context, folder / "u.npy", layout, u.doubles(), {{}, 600});
+  EXPECT_TRUE(contents(folder / "u.npy") == npy.bytes());
+}
+
+TEST_ON(all_ranks, Files, WritesOnNfsAreSynchronous) {
+  Fixture f(team);
+  f.u.paint(f.layout, f.npy);
+  for (const bool is_nfs : {false, true}) {
+    const MockDisk disk({.is_nfs = is_nfs});
+    f.save(f.folder / "u.npy", {{}, 600});
+    EXPECT_EQ(MockDisk::has_flushed_a_synchronous_file(), is_nfs);
+    EXPECT_TRUE(contents(f.folder / "u.npy") == f.npy.bytes());
+  }
+}
+
+/// Gives each rank a folder of its own at one path, as the nodes' own disks do.
+class LocalDisks {
+ public:
+  LocalDisks(const Team& team, const Folder& folder) {
+    const std::string own = folder / std::to_string(team.rank());
+    fs::create_directory(own);
+    fs::current_path(own);
+  }
+  ~LocalDisks() { fs::current_path(before_); }
+
+  const std::string path = "/proc/self/cwd/u.npy";
+
+ private:
+  fs::path before_ = fs::current_path();
+};
+
+TEST_ON(at_least(2), Files, RanksThatSeeDifferentFilesAreAMismatch) {
+  Fixture f(team);
+  const LocalDisks disks(team, f.folder);
+  const bool is_last = team.rank() == team.size() - 1;
+  const auto load_in_stripes = [&] { load(f.context, disks.path, f.layout, f.u.doubles(), {600}); };
+  EXPECT_TRUE(raises(ErrorKind::mismatch, {"share"}, [&] { f.save(disks.path, {{}, 600}); }));
+  EXPECT_TRUE(fs::is_empty("."));
+
+  std::string bytes = f.npy.bytes();
+  if (!is_last) std::ofstream(disks.path) << bytes;
+  EXPECT_TRUE(raises(ErrorKind::mismatch, {"this rank does not"}, load_in_stripes));
+  bytes[bytes.size() / 2] ^= 1;
+  if (is_last) std::ofstream(disks.path) << bytes;
+  EXPECT_TRUE(raises(ErrorKind::mismatch, {"different files"}, load_in_stripes));
+  EXPECT_TRUE(raises(ErrorKind::mismatch, {"different files"}, [&] { f.load(disks.path); }));
+  EXPECT_TRUE(f.u.matches_model());
+
+  if (is_last) std::ofstream(disks.path) << f.npy.bytes();
+  load_in_stripes();
+  EXPECT_TRUE(f.u.holds(f.layout, f.npy));
+}
+
+TEST_ON(all_ranks, Files, AnotherFormatsSuffixIsRefusedButRead) {
+  Fixture f(team);
+  for (const char* name : {"u.h5", "u.NC", "u.npz", "u.0001.vtk", "u.npy.gz"}) {
+    EXPECT_TRUE(raises(ErrorKind::invalid_argument, {name, "end it in .npy"},
+                       [&] { f.save(f.folder / name); }));
+  }
+  EXPECT_EQ(f.folder.entries(), 0);
+  f.load(f.folder.write("u.h5", f.npy.bytes()));
+  EXPECT_TRUE(f.u.holds(f.layout, f.npy));
+  for (const char* name : {"u", "u.dat", "u.0001", "u.h5.npy"}) {
+    f.save(f.folder / name);
+    EXPECT_TRUE(contents(f.folder / name) == f.npy.bytes());
+  }
+}
+
+TEST_ON(all_ranks, Files, AFileOfTheFirstReleaseStillLoads) {
+  const Context context = team.context();
+  const Layout layout = Pencils(context, {3, 4, 5}).along(1);
+  Array<double> u(context, layout);
+  load(context, GRIDLOOM_FIELD_SAMPLE, layout, u);
+  std::vector<double> found(u.size());
+  u.copy_to(found);
+  for_each_cell(layout.box(), [&](const Extents& at) {
+    EXPECT_EQ(found[layout.index(at)], 100.0 * at[0] + 10.0 * at[1] + at[2] + 0.25);
+  });
 }
 
 TEST_ON(all_ranks, Files, AFileThatChangesWhileOpenIsNoticed) {
   const Folder folder(team);
   const std::string path = folder.write("u.npy", std::string(100, 'x'));
-  io::File file(path, io::File::reading);
+  const File file(path, File::reading);
   folder.on_root([&] { fs::resize_file(path, 70); });
   std::array<std::byte, 90> bytes{};
   EXPECT_TRUE(raises(ErrorKind::system, {"cannot read 30 bytes at offset 70"},
@@ -341,7 +435,7 @@ TEST_ON(all_ranks, Files, ASaveKeepsLinksAndPermissions) {
   EXPECT_TRUE(contents(f.folder / "u.npy") == f.npy.bytes());
 }
 
-TEST_ON(all_ranks, Files, NamesThatMpiCannotTake) {
+TEST_ON(all_ranks, Files, LongAndUnusualNames) {
   Fixture f(team);
   for (const std::string& name : {std::string("t=12:30 é"), std::string(255, 'n')}) {
     f.folder.on_root([&] { fs::create_directory(f.folder / name); });

@@ -47,6 +47,32 @@ TEST(NpyHeader, ReadsEverySpellingAndVersion) {
   EXPECT_EQ(io::parse_header(header_with("=f8", "(4, 0)")).data_bytes, 0);
 }
 
+// The names are those that numpy.dtype takes.
+TEST(NpyHeader, ReadsNumPysNamesOfTypes) {
+  using enum ElementType;
+  const std::initializer_list<std::pair<const char*, ElementType>> names{
+      {"<d", float64},    {"d", float64},    {"float64", float64}, {"double", float64},
+      {"float", float64}, {"|f8", float64},  {"<f08", float64},    {"=f", float32},
+      {"<e", float16},    {"<F", complex64}, {"D", complex128},    {"complex", complex128},
+      {"|?", boolean},    {"b1", boolean},   {"b", int8},          {"<u1", uint8},
+      {"<h", int16},      {"<i", int32},     {"<I", uint32},       {"<l", int64},
+      {"int", int64},     {"<Q", uint64}};
+  for (const auto& [descr, type] : names) {
+    const io::Header header = io::parse_header(header_with(descr, "(2,)"));
+    EXPECT_TRUE(header.info.type == type && !header.swapped) << descr;
+  }
+  EXPECT_TRUE(io::parse_header(header_with(">d", "(2,)")).swapped);
+}
+
+TEST(NpyHeader, AWrongLengthIsRefused) {
+  std::string bytes = header_with("<f8", "(2, 3)") + std::string(48, ' ');
+  const char right = bytes[8];
+  for (char length = 0; length < 127; ++length) {
+    bytes[8] = length;
+    if (length != right) expect_refused(bytes, "its stated length is wrong");
+  }
+}
+
 TEST(NpyHeader, RefusesWithTheCause) {
   const std::string good = header_with("<f8", "(2, 3)");
   for (std::size_t size = 0; size < good.size(); ++size) {
@@ -60,7 +86,7 @@ TEST(NpyHeader, RefusesWithTheCause) {
   expect_refused(npy_header("{'descr': [('a', '<f8')]}"), "structured");
   expect_refused(npy_header("{'fortran_order': 1}"), "True or False");
   expect_refused(npy_header(npy_dictionary("<f8", false, "(2,)") + "x"), "nothing more");
-  for (const char* descr : {"|O", "<U3", "<f16", "<M8[s]", "<", ""}) {
+  for (const char* descr : {"|O", "<U3", "<f16", "<M8[s]", "<", "", "g", "c", "u", "d d", "f8x"}) {
     expect_refused(header_with(descr, "(2,)"), std::string("type \"") + descr + '"');
   }
   for (const char* shape : {"(-1,)", "(9223372036854775808,)", "(,)", "((2,),)"}) {
@@ -74,6 +100,7 @@ TEST(NpyHeader, RefusesWithTheCause) {
 TEST(NpyHeader, TheLimitIsExactAndNeedsOnlyThePreamble) {
   std::string dictionary = npy_dictionary("<f8", false, "(2,)");
   dictionary.resize(10000, ' ');
+  dictionary.back() = '\n';
   const std::string start = npy_header("", 2).substr(0, 8);
   EXPECT_EQ(io::parse_header(start + std::string{0x10, 0x27, 0, 0} + dictionary).data_bytes, 16);
   expect_refused(start + std::string{0x11, 0x27, 0, 0}, "10001 bytes, and the limit is 10000");

@@ -64,6 +64,27 @@ TEST(TuningFiles, Version1StaysReadable) {
   EXPECT_EQ(records[0].candidates[1].outcome, Candidate::Outcome::dropped);
 }
 
+TEST(TuningFiles, Version1KeepsItsRecordsThroughAnUpdate) {
+  const TuningFolder scratch;
+  scratch.write(sample());
+  Record newer = read_records(sample()).at(0);
+  ASSERT_EQ(newer.key.hardware.at(0), "gridloom = 0.1.0");
+  newer.key.hardware[0] = "gridloom = 0.2.0";
+  store(scratch.file, newer);
+  EXPECT_EQ(load(scratch.file).size(), 2U);
+  EXPECT_TRUE(meaning(scratch.read()).starts_with(meaning(sample())));
+}
+
+TEST(TuningFiles, ABlankOneIsNew) {
+  const TuningFolder scratch;
+  for (const char* text : {"", "\n", " \t\r\n", "\xef\xbb\xbf", "\xef\xbb\xbf\r\n"}) {
+    scratch.write(text);
+    EXPECT_TRUE(load(scratch.file).empty());
+    store(scratch.file, record(1));
+    EXPECT_EQ(load(scratch.file).size(), 1U);
+  }
+}
+
 TEST(TuningFiles, MayBeReformatted) {
   for (const std::string& text :
        {"\xef\xbb\xbf" + sample(), replaced(sample(), "\n", "\r\n"), replaced(sample(), "\n", ""),
@@ -100,9 +121,10 @@ TEST(TuningFiles, BadOnesAreNamedAndKept) {
 TEST(TuningFiles, PipesAndFoldersAreRefusedAtOnce) {
   const TuningFolder scratch;
   ASSERT_EQ(mkfifo(scratch.file.c_str(), 0600), 0);
-  EXPECT_EQ(complaint([&] { load(scratch.file); }), "it is not a regular file");
-  EXPECT_EQ(complaint([&] { store(scratch.file, record(1)); }), "it is not a regular file");
-  EXPECT_EQ(complaint([&] { load(scratch.folder); }), "it is not a regular file");
+  const std::string irregular = " is not a regular file";
+  EXPECT_EQ(complaint([&] { load(scratch.file); }), scratch.file + irregular);
+  EXPECT_EQ(complaint([&] { store(scratch.file, record(1)); }), scratch.file + irregular);
+  EXPECT_EQ(complaint([&] { load(scratch.folder); }), scratch.folder + irregular);
 }
 
 TEST(TuningFiles, MutantsAreRefusedOrMeanTheSame) {

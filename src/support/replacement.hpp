@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "support/descriptor.hpp"
+
+namespace gridloom {
+
+/// A new, empty file that takes the place of another in one step, or else is removed. Until then it
+/// lies beside its target, as TARGET.gridloom-RANDOM.partial.
+class Replacement {
+ public:
+  /// `target` need not exist. If it is a link that the kernel would follow, the file that it leads
+  /// to is replaced. The new file gets the old one's group, mode and ACL, or else gives its group
+  /// no rights. Partial files of this target that killed processes have left are removed.
+  explicit Replacement(const std::string& target);
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement();
+
+  /// Where to write. It is absolute.
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  /// The contents must be on storage by now.
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::string path_;
+  /// Holds the lock that tells other processes that the partial file is in use.
+  Descriptor partial_;
+};
+
+}  // namespace gridloom
