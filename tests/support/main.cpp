@@ -1,9 +1,10 @@
 // The entry point of the MPI suites. Rank 0 prints the report, and every rank prints its failures.
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 #include <string_view>
+
+#include <gridloom/parse.hpp>
 
 #include "device/runtime.hpp"
 #include "support/gpu.hpp"
@@ -35,8 +36,8 @@ class FailurePrinter : public ::testing::EmptyTestEventListener {
 
 bool read_count(std::string_view argument, std::string_view flag, int& count) {
   if (!argument.starts_with(flag)) return false;
-  const auto [end, error] = std::from_chars(argument.begin() + flag.size(), argument.end(), count);
-  return error == std::errc() && end == argument.end() && count > 0;
+  count = static_cast<int>(detail::parse_integer(flag, argument.substr(flag.size()), {.least = 1}));
+  return true;
 }
 
 void read_argument(std::string_view argument) {
@@ -86,8 +87,13 @@ bool run_tests(const Team& world) {
     listeners.Append(new FailurePrinter(world.rank()));
   }
   const bool passed = RUN_ALL_TESTS() == 0;
-  // A filter that matches nothing must not pass.
-  return passed && ::testing::UnitTest::GetInstance()->test_to_run_count() > 0;
+  // Rank 0 is in every team, so it knows whether every test skipped, or the filter matched none.
+  if (world.rank() == 0 && passed &&
+      ::testing::UnitTest::GetInstance()->successful_test_count() == 0) {
+    std::fprintf(stderr, "No test ran to its end, so this run shows nothing.\n");
+    return false;
+  }
+  return passed;
 }
 
 }  // namespace
