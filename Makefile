@@ -23,7 +23,7 @@ export CMAKE_FLAGS JOBS PYTHON
 NEED := scripts/install-packages.sh
 CTEST := ctest --output-on-failure --no-tests=error --test-dir
 WITH_TESTS := -DGRIDLOOM_BUILD_TESTS=ON
-NEED_PYTHON := scripts/install-python.sh $(VENV)
+NEED_PYTHON := scripts/install-python.sh '$(VENV)'
 WITH_PYTHON := -DGRIDLOOM_BUILD_PYTHON=ON -DPython_EXECUTABLE:FILEPATH=$(abspath $(VENV))/bin/python
 
 # The builds that only run the MPI suites. They also show that the library builds without CUDA.

@@ -7,15 +7,25 @@ set -euo pipefail
 
 # The linters are pinned, because their findings change between versions.
 declare -A groups=(
-  [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest'
+  [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest scipy'
   [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
   [wheel]='build'
 )
 
-venv=$1
+venv=${1:?name a folder}
+# A Python that has been upgraded or removed leaves an environment that does not run.
 if [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]]; then
+  mark=$venv/made-by-gridloom
+  if [[ -e $venv && ! -f $mark && -n $(ls -A "$venv") ]]; then
+    echo "install-python.sh: $venv is not a virtual environment with pip, and is not empty." \
+      "Remove it, or set VENV to another folder." >&2
+    exit 1
+  fi
   "$(dirname "$0")/install-packages.sh" python
-  "${PYTHON:-python3}" -m venv --clear "$venv"
+  mkdir -p "$venv"
+  touch "$mark"
+  rm -rf "${venv:?}"/{bin,include,lib,lib64,pyvenv.cfg,{test,lint,wheel}.installed}
+  "${PYTHON:-python3}" -m venv "$venv"
 fi
 
 for group in "${@:2}"; do

@@ -5,7 +5,9 @@
 # Usage: install-ucx.sh
 set -euo pipefail
 
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gridloom/ucx
+cache=$HOME/.cache
+[[ ${XDG_CACHE_HOME:-} != /* ]] || cache=$XDG_CACHE_HOME
+prefix=$cache/gridloom/ucx
 if [[ ! -f $prefix/include/ucp/api/ucp.h ]]; then
   if ! command -v micromamba >/dev/null; then
     echo "There is no micromamba, so the system's UCX is used." >&2
