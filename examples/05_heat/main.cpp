@@ -28,7 +28,7 @@ double advance(Solver& solver, const Problem& problem) {
 
 int solve(Arguments& arguments) {
   constexpr int fewest_points = 4;  // Fewer cannot hold the three half waves along z.
-  const Problem problem{.size = arguments.count("--size", 128, fewest_points),
+  const Problem problem{.size = arguments.side("--size", 128, fewest_points),
                         .steps = arguments.count("--steps", 40, 1)};
   const bool device = arguments.flag("--device");
   arguments.finish();

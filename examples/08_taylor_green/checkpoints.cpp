@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <limits>
-#include <sstream>
 
 #include "common/program.hpp"
 
@@ -23,14 +22,21 @@ Checkpoints::Checkpoints(std::string folder, const Problem& problem)
 
 void Checkpoints::begin() {
   on_root([&] {
+    if (!std::filesystem::exists(state_path())) {
+      std::filesystem::create_directories(folder_);
+      lock();
+    }
+    // Another job may have written one just before the lock.
     if (std::filesystem::exists(state_path())) {
       throw Refusal(folder_ + " holds a checkpoint; add --restart, or choose another folder");
     }
-    std::filesystem::create_directories(folder_);
   });
 }
 
 int Checkpoints::restore(Solver& solver) {
+  on_root([&] {
+    if (std::filesystem::exists(folder_)) lock();
+  });
   State state{};
   on_all([&] { gl::load(host_, state_path(), on_root_, state); });
   MPI_Bcast(state.data(), state_length, MPI_DOUBLE, 0, MPI_COMM_WORLD);
@@ -39,10 +45,8 @@ int Checkpoints::restore(Solver& solver) {
     throw Refusal(state_path() + " is damaged");
   }
   if (size != double(problem_.size) || reynolds != problem_.reynolds || dt != problem_.dt) {
-    std::ostringstream options;
-    options.precision(15);
-    options << "--size " << size << " --reynolds " << reynolds << " --dt " << dt;
-    throw Refusal("the checkpoint in " + folder_ + " needs " + options.str());
+    throw Refusal("the checkpoint in " + folder_ + " needs --size " + exactly(size) +
+                  " --reynolds " + exactly(reynolds) + " --dt " + exactly(dt));
   }
   solver.load(slot_path(int(slot)));
   next_slot_ = 1 - int(slot);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "lock.hpp"
 #include "solver.hpp"
 
 namespace taylor_green {
@@ -10,6 +12,7 @@ namespace taylor_green {
 ///
 /// The velocity goes to the subfolders 0 and 1 in turn, and then state.npy is replaced to name the
 /// new one. That is a single step, so a crash at any moment leaves one complete checkpoint.
+/// One job at a time has the folder.
 ///
 /// All members are collective.
 class Checkpoints {
@@ -23,6 +26,7 @@ class Checkpoints {
   void save(Solver& solver, int step);
 
  private:
+  void lock() { lock_.emplace(folder_ + "/lock", folder_); }
   [[nodiscard]] std::string state_path() const { return folder_ + "/state.npy"; }
   [[nodiscard]] std::string slot_path(int slot) const {
     return folder_ + "/" + std::to_string(slot);
@@ -32,6 +36,7 @@ class Checkpoints {
   Problem problem_;
   gl::Context host_;
   gl::Layout on_root_;
+  std::optional<Lock> lock_;  ///< On rank 0.
   int next_slot_ = 0;
 };
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <fstream>
+#include <optional>
 #include <string>
+
+#include "lock.hpp"
 
 namespace taylor_green {
 
@@ -16,8 +19,9 @@ struct Sample {
 /// A CSV file of samples, which rank 0 writes. All members are collective.
 class History {
  public:
-  /// Keeps an earlier run's rows from before `first_step`, and drops those that are to be redone.
-  History(std::string path, int first_step);
+  /// For a run from `first` to `last_step`. A file that has rows must be this run's own, and is
+  /// continued: its rows from `first` on are dropped, to be redone. Any other is refused untouched.
+  History(std::string path, const Sample& first, int last_step);
 
   void add(const Sample& sample);
 
@@ -25,7 +29,9 @@ class History {
   void flush();
 
   std::string path_;
+  std::optional<Lock> lock_;
   std::ofstream file_;
+  std::string line_end_ = "\n";
 };
 
 }  // namespace taylor_green

@@ -28,7 +28,7 @@ constexpr const char* usage = R"([OPTION]...
 
 struct Options {
   explicit Options(Arguments& arguments)
-      : problem{.size = arguments.count("--size", 64, 4),
+      : problem{.size = arguments.side("--size", 64, 4),
                 .reynolds = arguments.positive("--reynolds", 1600),
                 .dt = arguments.positive("--dt", 0.01)},
         csv(arguments.text("--csv")),
@@ -106,11 +106,12 @@ int simulate(Arguments& arguments) {
     }
   }
   if (first_step > options.last_step) {
-    throw Refusal("--end is before the checkpoint's t = " +
-                  std::to_string(first_step * problem.dt));
+    throw Refusal("--end is before the checkpoint's t = " + exactly(first_step * problem.dt));
   }
   std::optional<History> history;
-  if (!options.csv.empty()) history.emplace(options.csv, first_step);
+  if (!options.csv.empty()) {
+    history.emplace(options.csv, take_sample(solver, problem, first_step), options.last_step);
+  }
 
   if (is_root()) {
     std::printf("Taylor-Green vortex at Re %g on %ld^3 points, %dx%d ranks, on the %s\n",

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cstdint>
+#include <string>
 
 namespace taylor_green {
 
@@ -12,5 +15,11 @@ struct Problem {
 
   [[nodiscard]] double viscosity() const { return 1 / reynolds; }
 };
+
+/// The shortest text that an option reads as this very number.
+inline std::string exactly(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
 
 }  // namespace taylor_green

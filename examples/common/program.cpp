@@ -3,18 +3,15 @@
 #include <mpi.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <cstdio>
+
+#include <gridloom/parse.hpp>
+#include <gridloom/process.hpp>
 
 namespace example {
 namespace {
 
-template <class Number>
-bool parse(const std::string& text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
+namespace parser = gridloom::detail;
 
 int rank_in_node() {
   MPI_Comm node;
@@ -45,6 +42,15 @@ void on_root(const std::function<void()>& action) {
   if (failed != 0) throw Refusal(why);
 }
 
+Arguments::Arguments(int argc, char** argv) {
+  for (std::string word : std::vector<std::string>(argv + 1, argv + argc)) {
+    if (word.ends_with('\r')) word.pop_back();  // From a job script that was saved on Windows.
+    const std::size_t equals = word.starts_with("--") ? word.find('=') : std::string::npos;
+    words_.push_back(word.substr(0, equals));
+    if (equals != std::string::npos) words_.push_back(word.substr(equals + 1));
+  }
+}
+
 bool Arguments::flag(const std::string& option) { return std::erase(words_, option) > 0; }
 
 std::string Arguments::text(const std::string& option) {
@@ -61,16 +67,25 @@ std::string Arguments::text(const std::string& option) {
 
 int Arguments::count(const std::string& option, int fallback, int least) {
   const std::string given = text(option);
-  int value = fallback;
-  if (given.empty() || (parse(given, value) && value >= least)) return value;
-  throw Refusal(option + " needs a whole number from " + std::to_string(least) + " up, not \"" +
-                given + "\"");
+  if (given.empty()) return fallback;
+  return int(on_all([&] { return parser::parse_integer(option, given, {.least = least}); }));
+}
+
+int Arguments::side(const std::string& option, int fallback, int least) {
+  const std::string given = text(option);
+  if (given.empty()) return fallback;
+  const auto shape = on_all([&] { return parser::parse_shape(option, given); });
+  const bool is_cube = shape.size() == 1 || shape == gridloom::AxisList<int>::filled(3, shape[0]);
+  if (is_cube && shape[0] >= least) return shape[0];
+  throw Refusal(option + " needs the side of a cube, from " + std::to_string(least) +
+                " up, not \"" + given + "\"");
 }
 
 double Arguments::positive(const std::string& option, double fallback) {
   const std::string given = text(option);
-  double value = fallback;
-  if (given.empty() || (parse(given, value) && value > 0 && std::isfinite(value))) return value;
+  if (given.empty()) return fallback;
+  const double value = on_all([&] { return parser::parse_real(option, given); });
+  if (value > 0) return value;
   throw Refusal(option + " needs a number above 0, not \"" + given + "\"");
 }
 
@@ -94,6 +109,7 @@ int run_program(const char* name, const char* usage, int argc, char** argv,
   try {
     Arguments arguments(argc, argv);
     if (!arguments.flag("--help") && !arguments.flag("-h")) {
+      on_all([] { gridloom::detail::require_whole_job(MPI_COMM_WORLD); });
       status = body(arguments);
     } else if (is_root()) {
       std::printf("usage: mpirun -n RANKS %s %s\n", name, usage);

@@ -34,11 +34,12 @@ void on_root(const std::function<void()>& action);
 /// The command line. Each call takes its option out, wherever it stands, or throws a Refusal.
 class Arguments {
  public:
-  Arguments(int argc, char** argv) : words_(argv + 1, argv + argc) {}
+  Arguments(int argc, char** argv);
 
   bool flag(const std::string& option);
   std::string text(const std::string& option);  ///< Empty if it is left out.
   int count(const std::string& option, int fallback, int least);
+  int side(const std::string& option, int fallback, int least);  ///< As in 64, or 64^3.
   double positive(const std::string& option, double fallback);
 
   /// Refuses whatever has not been taken.

@@ -20,7 +20,7 @@ solver_on_standin(05_heat)
 program_test(example.05_heat.empty_ranks RANKS 7 RUN 05_heat --size 5 --steps 3)
 program_test(example.05_heat.second_order RANKS 4 RUN 05_heat ${heat_refined})
 program_test(example.05_heat.standin RANKS 4 RUN 05_heat_standin --device --size 25 --steps 10)
-refusal_test(example.05_heat.refuses_size "--size needs a whole number" 05_heat --size many)
+refusal_test(example.05_heat.refuses_size "--size = .many. is not valid" 05_heat --size many)
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   program_test(example.04_gpu_graph RANKS 4 RUN 04_gpu_graph GPU)
@@ -46,7 +46,7 @@ program_test(example.07_poisson.periodic.standin RANKS 3
   RUN 07_poisson_standin --device --nx 54 --ny 38 --nz 34 --solves 2)
 program_test(example.07_poisson.walls.standin RANKS 4
   RUN 07_poisson_standin --device --nx 54 --ny 38 --nz 34 --solves 2 --side-walls)
-refusal_test(example.07_poisson.refuses_nz "--nz needs a whole number from 8" 07_poisson --nz 0)
+refusal_test(example.07_poisson.refuses_nz "--nz = .0. is not valid: it must be from 8" 07_poisson --nz 0)
 
 function(vortex_test name ranks check)
   program_test(example.08_taylor_green.${name} RANKS ${ranks} CHECK vortex_${check}
@@ -60,13 +60,24 @@ endfunction()
 
 vortex_test(reference 2 reference RUN 08_taylor_green)
 vortex_test(restart 4 restart RUN 08_taylor_green)
+vortex_test(files 2 files RUN 08_taylor_green)
 solver_on_standin(08_taylor_green)
+if(GRIDLOOM_HAS_NVSHMEM)
+  vortex_test(reference.nvshmem 4 reference RUN 08_taylor_green_standin --device)
+  set(test example.08_taylor_green.reference.nvshmem)
+  set_tests_properties(${test} PROPERTIES LABELS slow TIMEOUT 900)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ${GRIDLOOM_STANDIN_NVSHMEM}
+    GRIDLOOM_TRANSPORT=nvshmem GRIDLOOM_RANKS_PER_NODE=1 GRIDLOOM_STANDIN_GPU=ampere
+    GRIDLOOM_STANDIN_OWN_GPUS=1 GRIDLOOM_STANDIN_NVSHMEM_DELAY_MS=1
+    NVSHMEM_REMOTE_TRANSPORT=libfabric)
+endif()
 vortex_test(restart.standin 4 restart RUN 08_taylor_green_standin --device)
 program_test(example.08_taylor_green.empty_ranks RANKS 7 RUN 08_taylor_green --size 5 --end 0.1
   CHECK prints EXPECT "0.100  energy 0.12495")
 vortex_refusal(option 0 "unknown option --sise" --sise 32)
 vortex_refusal(value 0 "--csv needs a value" --csv --restart)
-vortex_refusal(dt 0 "--dt needs a number above 0" --dt nan)
+vortex_refusal(dt 0 "--dt needs a number above 0" --dt -1)
+vortex_refusal(box 0 "--size needs the side of a cube" --size 32x32x16)
 vortex_refusal(restart 0 "--restart needs --checkpoint" --restart)
 vortex_refusal(checkpoint 2 "state.npy: No such file" --size 8 --restart --checkpoint absent)
 vortex_refusal(csv 2 "cannot write absent/run.csv" --size 8 --csv absent/run.csv)
