@@ -1,7 +1,6 @@
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
-#include <cmath>
 #include <sstream>
 
 #include <gridloom/context.hpp>
@@ -9,6 +8,7 @@
 #include "plan/arguments.hpp"
 #include "soak/arguments.hpp"
 #include "tune/arguments.hpp"
+#include "values.hpp"
 
 namespace gridloom::cli {
 namespace {
@@ -43,12 +43,7 @@ CLI::App* add_benchmark(CLI::App& bench, const char* name, const char* meaning,
       ->check(CLI::Range(0, 1'000'000));
   add_context_options(*command, sweep);
 
-  const auto set_memory = [&options](const std::string& memory) {
-    options.memory = memory == "device" ? Memory::device : Memory::host;
-  };
-  command->add_option_function<std::string>("--memory", set_memory, "Where the arrays live")
-      ->check(CLI::IsMember({"host", "device"}))
-      ->default_str("host");
+  add_memory_option(*command, options.memory);
   command->add_option("--samples", options.sampling.samples, "Samples of each contender")
       ->check(CLI::Range(1, 100'000))
       ->capture_default_str();
@@ -72,21 +67,22 @@ CLI::App* add_benchmark(CLI::App& bench, const char* name, const char* meaning,
 
 void add_transpose(CLI::App& bench, BenchOptions& options) {
   CLI::App* command = add_benchmark(bench, "transpose", "The cycle X-Y-Z-Y-X of pencils", options);
-  add_list(*command, "--order", options.sweep.orders,
-           "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
-      ->check(CLI::IsMember({"natural", "contiguous"}));
-  add_list(*command, "--buffers", options.sweep.buffers,
-           "The library's arrays, the caller's own memory, or one array in place")
-      ->check(CLI::IsMember({"array", "own", "in-place"}));
+  allow_only(
+      add_list(*command, "--order", options.sweep.orders,
+               "natural keeps x fastest; contiguous makes each pencil's own axis the fastest"),
+      {"natural", "contiguous"});
+  allow_only(add_list(*command, "--buffers", options.sweep.buffers,
+                      "The library's arrays, the caller's own memory, or one array in place"),
+             {"array", "own", "in-place"});
   command->callback([&options] { options.operation = Operation::transpose; });
 }
 
 void add_halo(CLI::App& bench, BenchOptions& options) {
   CLI::App* command =
       add_benchmark(bench, "halo", "A periodic exchange on X pencils, with corners", options);
-  add_list(*command, "--buffers", options.sweep.buffers,
-           "The library's arrays, or the caller's own memory")
-      ->check(CLI::IsMember({"array", "own"}));
+  allow_only(add_list(*command, "--buffers", options.sweep.buffers,
+                      "The library's arrays, or the caller's own memory"),
+             {"array", "own"});
   add_list(*command, "--width", options.sweep.widths, "Ghost cells on each side")
       ->check(CLI::Range(1, 1024));
   add_list(*command, "--fields", options.sweep.fields, "Fields in one call")
@@ -98,15 +94,17 @@ void add_fft(CLI::App& bench, BenchOptions& options) {
   CLI::App* command = add_benchmark(bench, "fft", "A 3D transform of X pencils", options);
   command->remove_option(command->get_option("--element-bytes"));
   command->remove_option(command->get_option("--no-mpi-baseline"));
-  add_list(*command, "--type", options.sweep.fft_types, "The field's elements")
-      ->check(CLI::IsMember({"float32", "float64", "complex64", "complex128"}));
-  add_list(*command, "--direction", options.sweep.directions, "Forward alone, or forward and back")
-      ->check(CLI::IsMember({"forward", "both"}));
-  add_list(*command, "--strategy", options.sweep.strategies, "How transforms and exchanges combine")
-      ->check(CLI::IsMember({"auto", "fused", "staged"}));
-  add_list(*command, "--buffers", options.sweep.buffers,
-           "The library's arrays, or the caller's own memory")
-      ->check(CLI::IsMember({"array", "own"}));
+  allow_only(add_list(*command, "--type", options.sweep.fft_types, "The field's elements"),
+             {"float32", "float64", "complex64", "complex128"});
+  allow_only(add_list(*command, "--direction", options.sweep.directions,
+                      "Forward alone, or forward and back"),
+             {"forward", "both"});
+  allow_only(add_list(*command, "--strategy", options.sweep.strategies,
+                      "How transforms and exchanges combine"),
+             {"auto", "fused", "staged"});
+  allow_only(add_list(*command, "--buffers", options.sweep.buffers,
+                      "The library's arrays, or the caller's own memory"),
+             {"array", "own"});
   command->callback([&options] { options.operation = Operation::fft; });
 }
 
@@ -138,6 +136,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   SoakOptions soak_options;
   const CLI::App* soak = add_soak_command(app, soak_options);
 
+  parse_numbers_as_typed(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -150,9 +149,6 @@ Command parse_arguments(int argc, const char* const* argv) {
     return UsageError{error.what(), !plan->parsed()};
   }
 
-  if (std::isnan(bench_options.sampling.budget_seconds)) {
-    return UsageError{"--budget needs a number of seconds"};
-  }
   if (info->parsed()) return info_options;
   if (soak->parsed()) return soak_options;
   if (tune->parsed()) return tune_options;

@@ -50,6 +50,7 @@ void print_info(const InfoOptions& options) {
     print_components(components);
     print_settings();
   }
+  if (world::is_root()) warn_of_unknown_variables();
   // A variable that no context would accept is an error here too.
   resolve({});
 }

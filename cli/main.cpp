@@ -9,6 +9,8 @@
 #include "info.hpp"
 #include "plan/plan.hpp"
 #include "soak/soak.hpp"
+#include "support/fail.hpp"
+#include "support/settings.hpp"
 #include "tune/command.hpp"
 #include "world.hpp"
 
@@ -35,10 +37,11 @@ int execute(const UsageError& error) {
 
 int execute(const PlanOptions& options) {
   try {
+    warn_of_unknown_variables();
     print_plan(options);
     return EXIT_SUCCESS;
-  } catch (const std::exception& error) {
-    return complain(error.what(), EXIT_FAILURE);
+  } catch (const std::exception&) {
+    return complain(current_error().what(), EXIT_FAILURE);
   }
 }
 

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include <gridloom/process.hpp>
+
 #include "support/fail.hpp"
 
 namespace gridloom::cli::world {
@@ -44,6 +46,7 @@ int run_and_report(const std::function<int()>& command) {
   // Ranks that fail meet apart, since the others may be inside any collective of the world.
   const Communicator failed = split(0);
   try {
+    detail::require_whole_job(MPI_COMM_WORLD);
     return command();
   } catch (const std::exception&) {
     const Error error = current_error();

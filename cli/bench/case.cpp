@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "factors.hpp"
+#include "shapes.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "tune/space.hpp"
@@ -10,18 +10,17 @@
 namespace gridloom::cli {
 namespace {
 
-Extents parse_size(const std::string& text) {
+Extents checked_size(const std::string& text) {
   constexpr double most_cells = 1e15;  // Keeps every count of bytes within 64 bits.
-  std::vector<int> n = factors_of(text);
-  if (n.size() == 1) n = {n[0], n[0], n[0]};
-  if (n.size() != 3) refuse("--size {} is not valid: give N or NXxNYxNZ, all positive", text);
-  if (1.0 * n[0] * n[1] * n[2] > most_cells) refuse("--size {} is too large", text);
+  const Extents n = parse_size(text);
+  if (n.size() != 3) refuse("--size {} is not valid: give N or NXxNYxNZ", text);
+  if (1.0 * n[0] * n[1] * n[2] > most_cells) refuse("--size {} has more than 10^15 cells", text);
   return n;
 }
 
-AxisList<int> parse_grid(const std::string& text, int ranks) {
-  if (text == "auto") return {};
-  const std::vector<int> grid = factors_of(text);
+AxisList<int> checked_grid(const std::string& text, int ranks) {
+  const AxisList<int> grid = parse_grid(text);
+  if (grid.empty()) return grid;
   if (grid.size() != 2) refuse("--grid {} is not valid: give PxQ or auto", text);
   if (const std::int64_t needed = std::int64_t{grid[0]} * grid[1]; needed != ranks) {
     refuse("--grid {} needs {} ranks, but the job has {}", text, needed, ranks);
@@ -78,8 +77,8 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   const Sweep& sweep = options.sweep;
   std::vector<Case> cases(1);
   cases[0].context.memory = options.memory;
-  vary(cases, sweep.sizes, [](Case& c, auto& text) { c.size = parse_size(text); });
-  vary(cases, sweep.grids, [&](Case& c, auto& text) { c.grid = parse_grid(text, ranks); });
+  vary(cases, sweep.sizes, [](Case& c, auto& text) { c.size = checked_size(text); });
+  vary(cases, sweep.grids, [&](Case& c, auto& text) { c.grid = checked_grid(text, ranks); });
   vary(cases, sweep.orders, [](Case& c, auto& text) { c.order = parse_order(text); });
   vary(cases, sweep.element_bytes, [](Case& c, int bytes) { c.element_bytes = bytes; });
   vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });

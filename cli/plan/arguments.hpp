@@ -5,19 +5,22 @@
 
 #include "plan/options.hpp"
 #include "support/settings.hpp"
+#include "values.hpp"
 
 namespace gridloom::cli {
 
+inline void add_memory_option(CLI::App& command, Memory& memory) {
+  const auto set = [&memory](const std::string& text) {
+    memory = text == "host" ? Memory::host : Memory::device;
+  };
+  allow_only(command.add_option_function<std::string>("--memory", set, "Where the arrays live")
+                 ->default_str("host"),
+             {"host", "device"});
+}
+
 inline void add_plan_settings(CLI::App& command, ContextOptions& context) {
   using Text = const std::string&;
-  command
-      .add_option_function<std::string>(
-          "--memory",
-          [&context](Text text) {
-            context.memory = text == "host" ? Memory::host : Memory::device;
-          },
-          "Where the arrays live")
-      ->check(CLI::IsMember({"host", "device"}));
+  add_memory_option(command, context.memory);
   command.add_option_function<std::string>(
       "--transport", [&context](Text text) { context.transport = parse_transport(text); },
       "What carries the network route; auto is planned as mpi");
@@ -43,12 +46,11 @@ inline CLI::App* add_plan_operation(CLI::App& plan, Operation operation, const c
       ->check(CLI::Range(1, 1 << 20));
   command->add_option("--fields", options.fields, "Fields that must share a round of signals")
       ->check(CLI::Range(1, 16));
-  command
-      ->add_option_function<std::string>(
-          "--order",
-          [&options](const std::string& text) { options.contiguous = text == "contiguous"; },
-          "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
-      ->check(CLI::IsMember({"natural", "contiguous"}));
+  allow_only(command->add_option_function<std::string>(
+                 "--order",
+                 [&options](const std::string& text) { options.contiguous = text == "contiguous"; },
+                 "natural keeps x fastest; contiguous makes each pencil's own axis the fastest"),
+             {"natural", "contiguous"});
   add_plan_settings(*command, options.context);
   command->add_flag("--full", options.full, "List the whole schedule, however long");
   command->add_flag("--json", options.json, "Print JSON instead of a table");

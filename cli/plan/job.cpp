@@ -1,12 +1,13 @@
 #include "plan/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
 #include "api/ghost_region.hpp"
-#include "factors.hpp"
 #include "geometry/process_grid.hpp"
+#include "shapes.hpp"
 #include "support/settings.hpp"
 
 namespace gridloom::cli {
@@ -14,16 +15,12 @@ namespace {
 
 constexpr int most_ranks = 1 << 30;
 constexpr int most_ranks_per_node = 1 << 16;
+constexpr int most_blocks = 1 << 19;
 
-Extents parse_size(const std::string& text) {
-  std::vector<int> n = factors_of(text);
-  if (n.size() == 1) n = {n[0], n[0], n[0]};
-  if (n.empty() || n.size() > max_axes) {
-    refuse("--size {} is not valid: give N for a cube, or 2 to {} positive numbers as in 64x32x16",
-           text, max_axes);
-  }
-  geometry::check_extents(n);
-  return n;
+Extents checked_size(const std::string& text) {
+  const Extents extents = parse_size(text);
+  geometry::check_extents(extents);
+  return extents;
 }
 
 int count_ranks(const AxisList<int>& grid) {
@@ -32,13 +29,13 @@ int count_ranks(const AxisList<int>& grid) {
   return static_cast<int>(ranks);
 }
 
-AxisList<int> parse_grid(const PlanOptions& options, const Extents& extents) {
-  if (options.grid == "auto") {
+AxisList<int> checked_grid(const PlanOptions& options, const Extents& extents) {
+  const AxisList<int> grid = parse_grid(options.grid);
+  if (grid.empty()) {
     if (options.ranks == 0) refuse("give the job's size, with --grid or --ranks");
     return geometry::choose_process_grid(extents, options.ranks);
   }
-  const std::vector<int> grid = factors_of(options.grid);
-  if (std::ssize(grid) != extents.size() - 1) {
+  if (grid.size() != extents.size() - 1) {
     refuse("--grid {} is not valid: give auto, or one positive number fewer than the {} axes",
            options.grid, extents.size());
   }
@@ -65,7 +62,9 @@ ContextOptions resolve_without_job(const ContextOptions& given) {
 }  // namespace
 
 Job::Job(const PlanOptions& options)
-    : options_(options), extents_(parse_size(options.size)), grid_(parse_grid(options, extents_)) {
+    : options_(options),
+      extents_(checked_size(options.size)),
+      grid_(checked_grid(options, extents_)) {
   const bool is_halo = options.operation == Operation::halo;
   options_.ranks = count_ranks(grid_);
   options_.context = resolve_without_job(options.context);
@@ -80,6 +79,29 @@ Job::Job(const PlanOptions& options)
       (std::int64_t{1} << 50) / options.element_bytes) {
     refuse("--size {} needs more than 2^50 bytes on one rank", options.size);
   }
+  const int rank = options_.rank;
+  const double blocks = std::max(blocks_meeting(input(rank).box(), options_.to),
+                                 blocks_meeting(output(rank).box(), options_.from));
+  if (blocks > most_blocks) {
+    refuse(
+        "rank {} would exchange about {} blocks, and a schedule of more than {} is too large "
+        "to list; give {}",
+        rank, blocks, most_blocks, is_halo ? "fewer ranks or a smaller --width" : "fewer ranks");
+  }
+}
+
+double Job::blocks_meeting(const Box& box, int axis) const {
+  if (box.empty()) return 0;
+  const auto parts = geometry::pencil_parts(grid_, axis);
+  double blocks = 1;
+  for (int a = 0; a < extents_.size(); ++a) {
+    std::int64_t reach = box.extents()[a];
+    if (options_.operation == Operation::halo) reach += 2 * options_.width;
+    if (std::ranges::count(options_.walls, a) > 0) reach = std::min(reach, extents_[a]);
+    const double owners = std::min<double>(parts[a], static_cast<double>(extents_[a]));
+    blocks *= std::ceil(static_cast<double>(reach) * owners / static_cast<double>(extents_[a]));
+  }
+  return blocks;
 }
 
 geometry::Placement Job::place(int axis, int rank) const {

@@ -28,6 +28,8 @@ class Job {
 
  private:
   [[nodiscard]] geometry::Placement place(int axis, int rank) const;
+  /// About how many pencils along `axis` meet `box` and its ghosts, with their periodic images.
+  [[nodiscard]] double blocks_meeting(const Box& box, int axis) const;
 
   PlanOptions options_;
   Extents extents_;

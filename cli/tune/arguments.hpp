@@ -20,12 +20,12 @@ inline CLI::App* add_tune_command(CLI::App& app, TuneCommand& options) {
       "A comma list of transpose (a whole cycle), halo, fft and complex-fft (forward and back), "
       "with weights as in halo:4")
       ->delimiter(',');
-  add("--order", options.order,
-      "natural keeps x fastest; contiguous makes each pencil's own axis the fastest")
-      ->check(CLI::IsMember({"natural", "contiguous"}));
-  add("--buffers", options.buffers,
-      "The library's arrays, the caller's own memory, or one array in place")
-      ->check(CLI::IsMember({"array", "own", "in-place"}));
+  allow_only(add("--order", options.order,
+                 "natural keeps x fastest; contiguous makes each pencil's own axis the fastest"),
+             {"natural", "contiguous"});
+  allow_only(add("--buffers", options.buffers,
+                 "The library's arrays, the caller's own memory, or one array in place"),
+             {"array", "own", "in-place"});
   add("--element-bytes", options.element_bytes, "The size of a cell in transposes and halos");
   add("--width", options.width, "Ghost cells on each side")->check(CLI::Range(1, 1024));
   add("--fields", options.fields, "Fields in each transpose and halo exchange");

@@ -1,10 +1,9 @@
 #include "tune/command.hpp"
 
 #include <algorithm>
-#include <charconv>
 
-#include "factors.hpp"
 #include "geometry/placement.hpp"
+#include "shapes.hpp"
 #include "tune/fft.hpp"
 #include "tune/ranking.hpp"
 #include "tune/space.hpp"
@@ -13,23 +12,12 @@
 namespace gridloom::cli {
 namespace {
 
-std::vector<int> parse_factors(const char* flag, const std::string& text) {
-  std::vector<int> factors = factors_of(text);
-  if (factors.empty() || factors.size() > max_axes) {
-    refuse("{} {} is not valid: give up to {} positive numbers, as in 8x4", flag, text, max_axes);
-  }
-  return factors;
-}
+constexpr std::string_view kinds[] = {"transpose", "halo", "fft", "complex-fft"};
 
 double parse_weight(std::string_view item) {
   const std::size_t colon = item.find(':');
   if (colon == std::string_view::npos) return 1;
-  double weight = 0;
-  const auto [end, error] = std::from_chars(item.begin() + colon + 1, item.end(), weight);
-  if (error != std::errc() || end != item.end()) {
-    refuse("--work {} is not valid: a weight is a number, as in halo:4", item);
-  }
-  return weight;
+  return detail::parse_real("the weight in --work", item.substr(colon + 1));
 }
 
 std::vector<Work> work_of(const TuneCommand& command, int axes) {
@@ -43,7 +31,8 @@ std::vector<Work> work_of(const TuneCommand& command, int axes) {
 
   std::vector<Work> work;
   for (const std::string& item : command.work) {
-    const std::string kind = item.substr(0, item.find(':'));
+    const std::string_view kind =
+        kinds[detail::parse_choice("--work", item.substr(0, item.find(':')), kinds)];
     const double weight = parse_weight(item);
     const auto transpose = [&](int from, int to) {
       work.emplace_back(TransposeWork{from, to, storage(from), storage(to), command.element_bytes,
@@ -59,15 +48,13 @@ std::vector<Work> work_of(const TuneCommand& command, int axes) {
           .element_bytes = command.element_bytes,
           .own_memory = own_memory,
           .weight = weight});
-    } else if (kind == "fft" || kind == "complex-fft") {
+    } else {
       FftWork& fft = std::get<FftWork>(work.emplace_back(make_fft_work()));
       fft.real_bytes = command.single ? 4 : 8;
       fft.is_field_complex = kind != "fft";
       fft.in_place = in_place;
       fft.own_memory = own_memory;
       fft.weight = weight;
-    } else {
-      refuse("--work {} is not valid; the kinds are transpose, halo, fft and complex-fft", item);
     }
   }
   return work;
@@ -76,12 +63,11 @@ std::vector<Work> work_of(const TuneCommand& command, int axes) {
 }  // namespace
 
 void run_tuner(const TuneCommand& command) {
-  const std::vector<int> n = parse_factors("--size", command.size);
-  const Extents extents = n.size() == 1 ? Extents::filled(3, n[0]) : Extents(n);
+  const Extents extents = parse_size(command.size);
   const std::vector<Work> work = work_of(command, extents.size());
   TuneOptions options = command.tuning;
-  for (const std::string& grid : command.grids) {
-    if (grid != "auto") options.grids.emplace_back(parse_factors("--grid", grid));
+  for (const std::string& text : command.grids) {
+    if (const AxisList<int> grid = parse_grid(text); !grid.empty()) options.grids.push_back(grid);
   }
   if (options.context.memory == Memory::device) select_gpu();
 

@@ -44,6 +44,18 @@ function(refusal_test name message)
   program_test(${name} RANKS 2 CHECK refuses EXPECT "${message}" RUN ${ARGN})
 endfunction()
 
+# Each process that torchrun starts would be a job of its own.
+function(torchrun_test name)
+  program_test(${name} RANKS 0 CHECK refuses EXPECT "torchrun[^\n]*" RUN ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    TORCHELASTIC_RUN_ID=none WORLD_SIZE=4 LOCAL_WORLD_SIZE=4 RANK=0)
+endfunction()
+torchrun_test(cli.refuses_part_of_a_job gridloom_cli bench halo --size 8)
+torchrun_test(example.05_heat.refuses_part_of_a_job 05_heat --size 8)
+
+add_test(NAME scripts.foreign_venv COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/checks/foreign_venv.sh
+  ${PROJECT_SOURCE_DIR}/scripts/install-python.sh)
+
 include(command_line.cmake)
 include(plan.cmake)
 include(tune.cmake)

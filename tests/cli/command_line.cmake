@@ -11,6 +11,15 @@ set(quick --samples 1 --budget 0)
 
 program_test(cli.table RANKS 2 RUN gridloom_cli bench transpose --size 16 ${quick}
   CHECK prints EXPECT "every cell correct.*gridloom.*copy limit.*MPI_Alltoallv")
+program_test(cli.spellings RANKS 2
+  RUN gridloom_cli bench transpose --size 010^3 --grid AUTO --memory CPU --buffers In_Place
+      --order Contiguous --element-bytes 4B --chunk-bytes 64KiB --delay 2ms --samples +1 --budget 0s
+  CHECK prints EXPECT "10x10x10, grid [^\n]*4-byte elements, contiguous order, in-place[^\n]* 2000 us")
+program_test(cli.unknown_variable RANKS 3
+  RUN gridloom_cli bench halo --size 8 --sync signal,barrier --no-baseline ${quick}
+  CHECK warns EXPECT "GRIDLOOM_TIMOUT is not a setting.*did you mean GRIDLOOM_TIMEOUT")
+set_property(TEST cli.unknown_variable APPEND PROPERTY ENVIRONMENT
+  GRIDLOOM_TIMOUT=20 GRIDLOOM_ROOT=/opt GRIDLOOM_TUNE_FILE=unused GRIDLOOM_CHUNK_BYTES=64M)
 program_test(cli.no_baseline RANKS 0 RUN gridloom_cli bench halo --size 8 --no-baseline ${quick}
   CHECK prints EXPECT "copy limit[^\n]*\n$")
 program_test(cli.wide_halo RANKS 4
@@ -61,9 +70,9 @@ refusal_test(cli.refuses_unknown_option "not expected: --fast" ${transpose} --fa
 refusal_test(cli.refuses_size "--size 8x8 is not valid" ${transpose} --size 16,8x8)
 refusal_test(cli.refuses_grid "needs 6 ranks, but the job has 2" ${transpose} --grid 2x3)
 refusal_test(cli.refuses_element "--element-bytes: 3" ${transpose} --element-bytes 3)
-refusal_test(cli.refuses_delay "--delay: Value -5" ${transpose} --delay=-5)
+refusal_test(cli.refuses_delay "--delay = .-5. is not valid: it must not be negative" ${transpose} --delay=-5)
 refusal_test(cli.refuses_sync "signal, barrier" ${transpose} --sync fence)
-refusal_test(cli.refuses_halo_in_place "--buffers: in-place"
+refusal_test(cli.refuses_halo_in_place "--buffers = .in-place. is not valid"
   gridloom_cli bench halo --buffers in-place)
 refusal_test(cli.finds_wrong_cell "wrong value in cell .8, 6, 5. of field 0 on rank 1"
   cli_wrong_cell)

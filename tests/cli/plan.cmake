@@ -14,6 +14,9 @@ plan_test(full prints "rank 2047, network.*rank 1024, direct" ${million} --full)
 plan_test(billion_ranks prints "network +8 " halo --size 65536 --grid 32768x32768 --rank 1073741823)
 plan_test(walls prints "network +2 " halo --grid 4x4 --walls 1,2 --faces-only)
 plan_test(empty_rank prints "nothing to move" transpose --size 2x2 --grid 3 --rank 2)
+plan_test(spellings prints "axis 1 to axis 2.*256x256x256 cells of 1 KiB.* 10x10 ranks.*rank 10 owns"
+  transpose --size 256³ --ranks 0100 --grid 10X10 --rank 010 --from y --to Z --element-bytes 1k
+  --ranks-per-node 1e1 --transport MPI)
 plan_test(ucx prints "remote keys +1016\n" ${million} --transport ucx)
 # Each of 1016 peers has 256 bytes of words, and a slot each way for a seal and two blocks.
 plan_test(nvshmem prints "signal words +5248\n.*staging +2.729 MiB"
@@ -24,10 +27,14 @@ plan_test(nccl prints "signal words +168\n.*staging +2.729 MiB"
 plan_test(refuses_host refuses "nccl needs --memory device" halo --ranks 2 --transport nccl)
 plan_test(refuses_no_operation refuses "transpose or halo")
 plan_test(refuses_no_ranks refuses "--grid or --ranks" halo)
-plan_test(refuses_size refuses "--size 8x0 is not valid" halo --size 8x0 --ranks 2)
+plan_test(refuses_size refuses "--size = .8x0. is not valid" halo --size 8x0 --ranks 2)
 plan_test(refuses_grid refuses "--grid 4 is not valid" halo --grid 4)
 plan_test(refuses_other_ranks refuses "has 6 ranks, but --ranks is 4" halo --grid 2x3 --ranks 4)
 plan_test(refuses_rank refuses "--rank 6 must be from 0 to 5" halo --grid 2x3 --rank 6)
 plan_test(refuses_axis refuses "--to 3 must be from 0 to 2" transpose --ranks 2 --to 3)
 plan_test(refuses_transport refuses "auto, mpi, ucx" halo --ranks 2 --transport pigeon)
+plan_test(refuses_peers refuses "about 1000000 blocks.*too large"
+  transpose --size 1000000x1000000 --ranks 1000000)
+plan_test(refuses_wide_halo refuses "smaller --width" halo --size 4096 --ranks 4096^2 --width 1024)
+plan_test(refuses_comma refuses "comma may mark thousands" halo --ranks 1,024)
 plan_test(refuses_chunks refuses "larger --chunk-bytes" transpose --size 40000 --grid 2x1)

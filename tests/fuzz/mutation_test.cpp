@@ -7,7 +7,6 @@
 
 #include <gridloom/parse.hpp>
 
-#include "factors.hpp"
 #include "probes.hpp"
 #include "support/dice.hpp"
 #include "support/search.hpp"
@@ -57,8 +56,8 @@ TEST(Parsers, LongTextsAreRefused) {
   const auto padded = [](std::size_t length) { return std::string(length - 1, '0') + "1"; };
   EXPECT_TRUE(probe_settings(padded(detail::longest_text)));
   EXPECT_FALSE(probe_settings(padded(detail::longest_text + 1)));
-  EXPECT_TRUE(probe_factors(padded(cli::longest_factors)));
-  EXPECT_FALSE(probe_factors(padded(cli::longest_factors + 1)));
+  EXPECT_TRUE(probe_factors(padded(detail::longest_text)));
+  EXPECT_FALSE(probe_factors(padded(detail::longest_text + 1)));
 
   std::string list;
   for (std::size_t i = 0; i <= most_folders; ++i) list += "/lib" + std::to_string(i) + ":";

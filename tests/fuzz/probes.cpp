@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "factors.hpp"
+#include <gridloom/parse.hpp>
+
 #include "support/search.hpp"
 #include "support/settings.hpp"
 #include "tune/records.hpp"
@@ -48,15 +49,20 @@ bool probe_settings(std::string_view bytes) {
 }
 
 bool probe_factors(std::string_view bytes) {
-  const std::vector<int> factors = cli::factors_of(bytes);
-  if (factors.empty()) return false;
-  require(bytes.size() <= cli::longest_factors, "long texts are refused");
-  std::string unpadded;
-  for (const char c : bytes) {
-    if (c != '0' || (!unpadded.empty() && unpadded.back() != 'x')) unpadded += c;
+  AxisList<int> factors;
+  try {
+    factors = detail::parse_shape("shape", bytes);
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).starts_with("shape"), "a refusal names the option");
+    return false;
   }
-  require(unpadded == fmt::format("{}", fmt::join(factors, "x")), "the numbers spell the text");
-  require(*std::min_element(factors.begin(), factors.end()) > 0, "the numbers are positive");
+  require(bytes.size() <= detail::longest_text, "long texts are refused");
+  require(!factors.empty() && std::ranges::min(factors) > 0, "the numbers are positive");
+  const std::string plain = fmt::format("{}", fmt::join(factors, "x"));
+  require(detail::parse_shape("shape", plain) == factors, "what is read can be given");
+  if (bytes.find_first_not_of("123456789x") == std::string_view::npos) {
+    require(plain == bytes, "the numbers spell a plain text");
+  }
   return true;
 }
 
@@ -67,12 +73,13 @@ bool probe_folders(std::string_view bytes) {
   auto pattern = patterns.begin();
   std::istringstream entries(list);
   for (std::string entry; pattern != patterns.end() && std::getline(entries, entry, ':');) {
-    if (entry.empty()) continue;
+    if (!entry.starts_with('/')) continue;
     require(fnmatch(pattern->c_str(), entry.c_str(), 0) == 0 &&
                 fnmatch(pattern->c_str(), (entry + "s").c_str(), 0) != 0,
             "a folder's name is never taken for a pattern");
     ++pattern;
   }
+  require(pattern == patterns.end(), "only absolute folders count");
   return patterns.size() > 1;
 }
 

@@ -1,10 +1,39 @@
-# The output is one JSON object, in which a component is usable and the settings are listed.
+# The output is one JSON object, which tells of this machine and of the environment.
 include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
+# Sets `found` to the object of `list` whose `key` is `value`.
+function(find_in list key value)
+  string(JSON count LENGTH "${output}" ${list})
+  foreach(index RANGE 1 ${count})
+    math(EXPR index "${index} - 1")
+    string(JSON name GET "${output}" ${list} ${index} ${key})
+    if(name STREQUAL value)
+      string(JSON object GET "${output}" ${list} ${index})
+      set(found "${object}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "${list} has no ${value}")
+endfunction()
+
+set(ENV{CUDA_VISIBLE_DEVICES} -1)
+set(ENV{HIP_VISIBLE_DEVICES} -1)
+set(ENV{GRIDLOOM_TIMEOUT} 45s)
+unset(ENV{GRIDLOOM_THREADS})
 run()
 require_only_json("${output}")
 
-string(JSON usable GET "${output}" components 0 usable)
+find_in(components name GPU)
+string(JSON usable GET "${found}" usable)
+require(NOT usable)
+find_in(components name "transport mpi")
+string(JSON usable GET "${found}" usable)
 require(usable)
-string(JSON variable GET "${output}" settings 0 variable)
-require(${variable} MATCHES "^GRIDLOOM_")
+
+find_in(settings variable GRIDLOOM_TIMEOUT)
+string(JSON value GET "${found}" value)
+string(JSON default GET "${found}" default)
+require(value STREQUAL 45s AND default EQUAL 600)
+find_in(settings variable GRIDLOOM_THREADS)
+string(JSON type TYPE "${found}" value)
+require(type STREQUAL NULL)
