@@ -4,6 +4,45 @@
 gridloom_optional(GRIDLOOM_FORTRAN "Build the Fortran modules")
 set(GRIDLOOM_HAS_FORTRAN FALSE)
 
+# Lets the C++ library `target` take Fortran's arrays. Without the header for their descriptors, the
+# one file that reads them is left to whoever compiles the modules.
+function(gridloom_add_fortran_descriptor target)
+  set(source ${PROJECT_SOURCE_DIR}/frontends/fortran/source)
+  target_include_directories(${target} PRIVATE ${source})
+  get_filename_component(programs "${CMAKE_Fortran_COMPILER}" DIRECTORY)
+  find_file(header ISO_Fortran_binding.h NO_CACHE NO_DEFAULT_PATH PATH_SUFFIXES include include/flang
+    PATHS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
+          ${programs}/.. ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  if(NOT header)
+    if(GRIDLOOM_HAS_FORTRAN)
+      message(FATAL_ERROR "Found no ISO_Fortran_binding.h for ${CMAKE_Fortran_COMPILER}: set FC to \
+a compiler for Fortran 2018, or GRIDLOOM_FORTRAN=OFF")
+    endif()
+    return()
+  endif()
+  # Its folder has that compiler's other headers too, which no other compiler may see.
+  set(folder ${PROJECT_BINARY_DIR}/fortran_binding)
+  file(CONFIGURE OUTPUT ${folder}/ISO_Fortran_binding.h CONTENT "#include \"${header}\"\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
+  target_sources(${target} PRIVATE ${source}/gridloom_descriptor.c)
+  set_source_files_properties(${source}/gridloom_descriptor.c PROPERTIES LANGUAGE CXX)
+endfunction()
+
+# Makes and installs gridloom::NAME, which adds a module's `source` to the target that links it, so
+# that it is compiled with that target's flags. It is installed in `folder`, and needs `library`.
+function(gridloom_add_fortran_source name source folder library)
+  set(target gridloom_${name})
+  add_library(${target} INTERFACE)
+  add_library(gridloom::${name} ALIAS ${target})
+  cmake_path(GET source FILENAME file)
+  target_sources(${target} INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${source}> $<INSTALL_INTERFACE:${folder}/${file}>)
+  # The library's include path may hold the compiled module, which must not be found.
+  target_link_libraries(${target} INTERFACE $<LINK_ONLY:${library}> MPI::MPI_Fortran)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS ${target} EXPORT gridloom)
+endfunction()
+
 if(GRIDLOOM_FORTRAN STREQUAL "OFF")
   gridloom_found(Fortran "not built: GRIDLOOM_FORTRAN=OFF")
   return()

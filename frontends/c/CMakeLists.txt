@@ -24,8 +24,10 @@ endfunction()
 
 # The tests link the same objects to an emulated GPU.
 add_library(gridloom_c_objects OBJECT arguments.cpp array.cpp boundary.cpp context.cpp
-  file.cpp fortran_support.cpp layout.cpp options.cpp plan.cpp tuner.cpp)
+  file.cpp fortran_arrays.cpp fortran_support.cpp handles.cpp layout.cpp options.cpp plan.cpp
+  tuner.cpp)
 target_link_libraries(gridloom_c_objects PRIVATE gridloom_c_headers)
+gridloom_add_fortran_descriptor(gridloom_c_objects)
 gridloom_add_c_library(c gridloom.h $<TARGET_OBJECTS:gridloom_c_objects>)
 
 if(TARGET gridloom::fft)

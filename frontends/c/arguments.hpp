@@ -61,6 +61,12 @@ std::optional<Number> to_optional(Number value) {
   return value == Number{GRIDLOOM_ZERO} ? 0 : value;
 }
 
+/// GRIDLOOM_ZERO is off.
+inline std::optional<bool> to_optional_switch(int value) {
+  if (value == 0) return std::nullopt;
+  return value > 0;
+}
+
 inline Extents to_extents(const char* name, const std::int64_t* values, int axes) {
   require_between("axes", axes, 1, max_axes);
   return std::span(&required(name, values), axes);
@@ -86,23 +92,48 @@ inline AxisList<int> unskipped(const int* skip, int axes) {
 // The caller's struct may be shorter or longer than the library's, so only these touch it. Structs
 // have no padding, and grow only at the end.
 
-/// The size that a struct opens with.
-GRIDLOOM_API std::size_t stated_size(const char* name, const void* theirs);
-GRIDLOOM_API void read_struct(const char* name, const void* theirs, std::span<std::byte> ours);
-GRIDLOOM_API void write_struct(const char* name, void* theirs, std::span<const std::byte> ours);
+/// A struct's size in release 0.1, which is the only shorter one that there has been.
+template <class Struct>
+inline constexpr std::size_t first_size = sizeof(Struct);
+template <>
+inline constexpr std::size_t first_size<gridloom_context_options> =
+    offsetof(gridloom_context_options, mpi_buffers);
+
+/// Returns the size that `theirs` opens with, unless no header can have given it.
+template <class Struct>
+std::size_t check_size(const char* name, const Struct* theirs) {
+  constexpr std::size_t beyond_belief = 4096;
+  const std::size_t size = required(name, theirs).size;
+  const bool is_later =
+      size > sizeof(Struct) && size % alignof(Struct) == 0 && size <= beyond_belief;
+  const bool is_first = size == first_size<Struct>;
+  if (size != sizeof(Struct) && !is_first && !is_later) {
+    refuse("{}->size = {} must be the size of the struct, {}{}", name, size, sizeof(Struct),
+           size == sizeof(void*) ? ", and not of a pointer to it" : "");
+  }
+  return size;
+}
+
+GRIDLOOM_API void read_struct(const char* name, std::span<const std::byte> theirs,
+                              std::span<std::byte> ours);
+GRIDLOOM_API void write_struct(std::span<std::byte> theirs, std::span<const std::byte> ours);
 
 /// What the caller's struct lacks is 0.
 template <class Struct>
 Struct read(const char* name, const Struct* theirs) {
   Struct ours{};
-  if (theirs != nullptr) read_struct(name, theirs, std::as_writable_bytes(std::span(&ours, 1)));
+  if (theirs == nullptr) return ours;
+  read_struct(name, {reinterpret_cast<const std::byte*>(theirs), check_size(name, theirs)},
+              std::as_writable_bytes(std::span(&ours, 1)));
   return ours;
 }
 
 /// Keeps the caller's size, and zeroes the fields that the library does not have.
 template <class Struct>
-void write(const char* name, Struct* theirs, const Struct& ours) {
-  write_struct(name, theirs, std::as_bytes(std::span(&ours, 1)));
+void write(const char* name, Struct* theirs, Struct ours) {
+  ours.size = check_size(name, theirs);
+  write_struct({reinterpret_cast<std::byte*>(theirs), ours.size},
+               std::as_bytes(std::span(&ours, 1)));
 }
 
 }  // namespace gridloom::c

@@ -1,8 +1,7 @@
-// In C an array is its address, so the allocations are kept here.
+#include "array.hpp"
+
 #include <map>
 #include <mutex>
-
-#include <gridloom/array.hpp>
 
 #include "arguments.hpp"
 #include "handles.hpp"
@@ -12,54 +11,28 @@ using namespace gridloom::c;
 
 namespace {
 
-class Registry {
- public:
-  struct Entry {
-    detail::Allocation allocation;
-    std::int64_t count;
-  };
-
-  void* add(Entry entry) {
-    void* const address = entry.allocation.data();
-    const std::lock_guard lock(mutex_);
-    entries_.emplace(address, std::move(entry));
-    return address;
-  }
-
-  const Entry& at(const void* array) {
-    const std::lock_guard lock(mutex_);
-    return find(array)->second;
-  }
-
-  void remove(const void* array) {
-    const std::lock_guard lock(mutex_);
-    entries_.erase(find(array));
-  }
-
- private:
-  using Entries = std::map<const void*, Entry>;
-
-  Entries::iterator find(const void* array) {
-    const auto found = entries_.find(array);
-    if (found == entries_.end()) {
-      refuse("array = {} is not from gridloom_allocate, or has been freed", array);
-    }
-    return found;
-  }
-
-  std::mutex mutex_;
-  Entries entries_;
+struct Arrays {
+  std::mutex mutex;
+  std::map<const void*, LibraryArray> by_address;
 };
 
 /// Never destroyed, so that arrays may be freed at exit, or not at all.
-Registry& registry() {
-  static auto* const only = new Registry;
+Arrays& arrays() {
+  static auto* const only = new Arrays;
   return *only;
+}
+
+const LibraryArray& required_array(const void* address) {
+  const LibraryArray* const array = find_array(address);
+  if (array == nullptr) {
+    refuse("array = {} is not from gridloom_allocate, or has been freed", address);
+  }
+  return *array;
 }
 
 void copy_whole(const void* array, void* to, const void* from, std::int64_t count,
                 gridloom_stream stream) {
-  const Registry::Entry& entry = registry().at(array);
+  const LibraryArray& entry = required_array(array);
   if (count != entry.count) refuse("count = {}, but the array has {}", count, entry.count);
   if (count == 0) return;
   if (to == nullptr || from == nullptr) refuse("host is null");
@@ -67,6 +40,12 @@ void copy_whole(const void* array, void* to, const void* from, std::int64_t coun
 }
 
 }  // namespace
+
+LibraryArray* gridloom::c::find_array(const void* address) {
+  const std::lock_guard lock(arrays().mutex);
+  const auto found = arrays().by_address.find(address);
+  return found != arrays().by_address.end() ? &found->second : nullptr;
+}
 
 gridloom_status gridloom_allocate(const gridloom_context* context, int64_t count,
                                   int64_t element_bytes, void** array) {
@@ -78,13 +57,19 @@ gridloom_status gridloom_allocate(const gridloom_context* context, int64_t count
   return collective(__func__, context, check, [&] {
     // Even an empty array needs an address of its own.
     const std::int64_t room = std::max<std::int64_t>(count, 1);
-    *array = registry().add({{context->context, room, element_bytes}, count});
+    detail::Allocation allocation(object_of("context", context), room, element_bytes);
+    *array = allocation.data();
+    const std::lock_guard lock(arrays().mutex);
+    arrays().by_address.emplace(*array, LibraryArray{std::move(allocation), count, element_bytes});
   });
 }
 
 gridloom_status gridloom_free(void* array) {
   return local(__func__, [&] {
-    if (array != nullptr) registry().remove(array);
+    if (array == nullptr) return;
+    required_array(array);
+    const std::lock_guard lock(arrays().mutex);
+    arrays().by_address.erase(array);
   });
 }
 

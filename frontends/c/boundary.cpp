@@ -2,6 +2,8 @@
 
 #include <array>
 #include <new>
+#include <string>
+#include <string_view>
 
 #include <gridloom/front_end.hpp>
 
@@ -11,8 +13,20 @@
 namespace gridloom::c {
 namespace {
 
-thread_local std::string objection;
-thread_local std::string message;
+/// A `std::string` would be destroyed before the handlers of `atexit`, which may still make calls.
+class Text {
+ public:
+  void assign(std::string_view text) { letters_[text.copy(letters_.data(), longest)] = '\0'; }
+  [[nodiscard]] bool empty() const { return letters_[0] == '\0'; }
+  [[nodiscard]] const char* c_str() const { return letters_.data(); }
+
+ private:
+  static constexpr std::size_t longest = 16383;
+  std::array<char, longest + 1> letters_{};
+};
+
+thread_local Text objection;
+thread_local Text message;
 
 gridloom_status status_of(ErrorKind kind) {
   static_assert(static_cast<int>(ErrorKind::system) + 1 == GRIDLOOM_SYSTEM_ERROR);
@@ -30,17 +44,17 @@ gridloom_status describe_error(const char* call) {
   try {
     throw;
   } catch (const Refusal& refusal) {
-    message = fmt::format("{}{}: {}", call, this_rank(), refusal.what());
+    message.assign(fmt::format("{}{}: {}", call, this_rank(), refusal.what()));
     return status_of(refusal.kind());
   } catch (const Error& error) {
-    message = error.what();
+    message.assign(error.what());
     return status_of(error.kind());
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
-    message = fmt::format("{}{}: {}", call, this_rank(), error.what());
+    message.assign(fmt::format("{}{}: {}", call, this_rank(), error.what()));
   } catch (...) {
-    message = fmt::format("{}{}: an unknown exception", call, this_rank());
+    message.assign(fmt::format("{}{}: an unknown exception", call, this_rank()));
   }
   return GRIDLOOM_SYSTEM_ERROR;
 }
@@ -58,26 +72,29 @@ std::optional<Error> to_error(const std::exception_ptr& problem) {
 
 }  // namespace
 
-void object(std::string problem) {
-  if (objection.empty()) objection = std::move(problem);
+void object(const char* problem) noexcept {
+  if (objection.empty()) objection.assign(problem);
 }
 
 void raise_objection() {
-  if (!objection.empty()) refuse("{}", std::exchange(objection, {}));
+  if (objection.empty()) return;
+  const std::string problem = objection.c_str();
+  objection.assign("");
+  refuse("{}", problem);
 }
 
 gridloom_status record_error(const char* call) noexcept {
-  objection.clear();
+  objection.assign("");
   try {
     return describe_error(call);
   } catch (...) {
-    message = "out of memory";  // Short enough to need none.
+    message.assign("out of memory");
     return GRIDLOOM_OUT_OF_MEMORY;
   }
 }
 
 void agree(const char* call, const gridloom_context* context, const std::exception_ptr& problem) {
-  detail::agree(required("context", context).context, call, to_error(problem), "");
+  detail::agree(object_of("context", context), call, to_error(problem), "");
 }
 
 void stop_if(const std::exception_ptr& problem, const char* call, MPI_Comm comm) {

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <exception>
-#include <string>
 #include <utility>
 
 #include <gridloom/gridloom.h>
@@ -26,7 +25,7 @@ template <class... Args>
 
 /// Makes this thread's next C call fail as if it had found `problem` itself. That is how the
 /// Fortran module's own checks reach the other ranks. The first objection counts.
-void object(std::string problem);
+void object(const char* problem) noexcept;
 GRIDLOOM_API void raise_objection();
 
 /// Keeps the exception that is being handled for `gridloom_last_error`, and returns its status.

@@ -17,14 +17,14 @@ gridloom_status gridloom_context_create(MPI_Comm comm, const gridloom_context_op
   const char* const call = __func__;
   return guarded(call, [&] {
     stop_if(problem, call, comm);
-    *context = new gridloom_context{Context(comm, settings)};
+    create(context, Context(comm, settings));
   });
 }
 
 gridloom_status gridloom_context_get_info(const gridloom_context* context,
                                           gridloom_context_info* info) {
   return local(__func__, [&] {
-    const Context& it = required("context", context).context;
+    const Context& it = object_of("context", context);
     write("info", info,
           {.size = 0,
            .rank = it.rank(),
@@ -38,27 +38,26 @@ gridloom_status gridloom_context_get_info(const gridloom_context* context,
 }
 
 gridloom_status gridloom_context_progress(const gridloom_context* context) {
-  return local(__func__, [&] { required("context", context).context.progress(); });
+  return local(__func__, [&] { object_of("context", context).progress(); });
 }
 
 gridloom_status gridloom_context_synchronize(const gridloom_context* context,
                                              gridloom_stream stream) {
-  return local(__func__, [&] {
-    required("context", context).context.synchronize(Stream::from_handle(stream));
-  });
+  return local(__func__,
+               [&] { object_of("context", context).synchronize(Stream::from_handle(stream)); });
 }
 
 gridloom_status gridloom_context_close(gridloom_context* context) {
-  return local(__func__, [&] { required("context", context).context.close(); });
+  return local(__func__, [&] { object_of("context", context).close(); });
 }
 
-void gridloom_context_destroy(gridloom_context* context) { delete context; }
+void gridloom_context_destroy(gridloom_context* context) { destroy(context); }
 
 gridloom_status gridloom_workspace_create(const gridloom_context* context,
                                           gridloom_workspace** workspace) {
   return collective(
       __func__, context, [&] { prepare("workspace", workspace); },
-      [&] { *workspace = new gridloom_workspace{Workspace(context->context)}; });
+      [&] { create(workspace, Workspace(object_of("context", context))); });
 }
 
-void gridloom_workspace_destroy(gridloom_workspace* workspace) { delete workspace; }
+void gridloom_workspace_destroy(gridloom_workspace* workspace) { destroy(workspace); }

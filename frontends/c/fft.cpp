@@ -11,18 +11,26 @@
 using namespace gridloom;
 using namespace gridloom::c;
 
+namespace {
+
 /// An FFT whose element types are known only at run time.
-struct gridloom_fft : detail::UntypedFft {
+struct Transform : detail::UntypedFft {
   using UntypedFft::UntypedFft;
 
   const std::string description = describe();
   FieldLists lists;
 };
 
+}  // namespace
+
+struct gridloom_fft {
+  using Object = Transform;
+};
+
 namespace {
 
-constexpr auto forward_step = &gridloom_fft::forward_fields;
-constexpr auto backward_step = &gridloom_fft::backward_fields;
+constexpr auto forward_step = &Transform::forward_fields;
+constexpr auto backward_step = &Transform::backward_fields;
 
 detail::FftTypes to_types(int field_type, int mode_type) {
   require_between("field_type", field_type, GRIDLOOM_FLOAT32, GRIDLOOM_COMPLEX128);
@@ -38,27 +46,29 @@ detail::FftTypes to_types(int field_type, int mode_type) {
 FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
   const auto given = read("options", options);
   FftOptions it{.axes = unskipped(given.skip, axes),
-                .scaling = to_enum("scaling", given.scaling, Scaling::none),
+                .scaling = to_enum("scaling", given.scaling, Scaling::orthonormal),
                 .transposed = given.untransposed == 0,
                 .storage = convert("options->storage", given.storage, axes),
                 .preserve_input = given.overwrite_input == 0,
                 .reproducible = given.reproducible != 0,
                 .strategy = to_enum("strategy", given.strategy, FftStrategy::staged),
-                .workspace = to_workspace(given.workspace)};
+                .workspace = optional_object_of("workspace", given.workspace)};
   for (int a = 0; a < axes; ++a) it.bases.push_back(to_enum("bases", given.bases[a], Basis::dst4));
   if (given.has_real_axis != 0) it.real_axis = given.real_axis;
   if (given.has_whole_axis != 0) it.whole_axis = given.whole_axis;
-  if (given.spectrum != nullptr) it.spectrum = given.spectrum->layout;
+  it.spectrum = optional_object_of("spectrum", given.spectrum);
   return it;
 }
 
 gridloom_status transform_fields(const char* call, gridloom_fft* fft, decltype(forward_step) step,
                                  int fields, Buffers in, Buffers out, gridloom_stream stream) {
-  const auto run = [&](detail::Fields from, detail::Fields to) {
-    (fft->*step)(from, to, Stream::from_handle(stream));
-  };
-  const auto no_check = [] {};
-  return guarded(call, [&] { required("fft", fft).lists.pass(fields, in, out, no_check, run); });
+  return guarded(call, [&] {
+    Transform& it = object_of("fft", fft);
+    const auto no_check = [] {};
+    it.lists.pass(fields, in, out, no_check, [&](detail::Fields from, detail::Fields to) {
+      (it.*step)(from, to, Stream::from_handle(stream));
+    });
+  });
 }
 
 }  // namespace
@@ -71,24 +81,24 @@ gridloom_status gridloom_fft_create(const gridloom_context* context, const gridl
   const auto check = [&] {
     prepare("fft", fft);
     types = to_types(field_type, mode_type);
-    settings = to_fft_options(options, required("field", field).layout.axes());
+    settings = to_fft_options(options, object_of("field", field).axes());
   };
   return collective(__func__, context, check, [&] {
-    *fft = new gridloom_fft(context->context, field->layout, types, settings);
+    create(fft, object_of("context", context), object_of("field", field), types, settings);
   });
 }
 
 gridloom_status gridloom_fft_spectrum(const gridloom_fft* fft, gridloom_layout** spectrum) {
   return local(__func__, [&] {
     prepare("spectrum", spectrum);
-    *spectrum = new gridloom_layout{required("fft", fft).spectrum()};
+    create(spectrum, object_of("fft", fft).spectrum());
   });
 }
 
 gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis, double* wavenumbers,
                                              int64_t count) {
   return local(__func__, [&] {
-    const std::vector<double> all = required("fft", fft).wavenumbers(axis);
+    const std::vector<double> all = object_of("fft", fft).wavenumbers(axis);
     require_at_least("count", count, std::ssize(all));
     if (!all.empty()) std::copy(all.begin(), all.end(), &required("wavenumbers", wavenumbers));
   });
@@ -96,17 +106,18 @@ gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis, 
 
 gridloom_status gridloom_fft_get_info(const gridloom_fft* fft, gridloom_fft_info* info) {
   return local(__func__, [&] {
-    const FftInfo facts = required("fft", fft).info();
+    const Transform& it = object_of("fft", fft);
+    const FftInfo facts = it.info();
     write("info", info,
           {.size = 0,
-           .real_axis = fft->real_axis().value_or(-1),
+           .real_axis = it.real_axis().value_or(-1),
            .exchanges = facts.exchanges,
            .fused_exchanges = facts.fused_exchanges,
            .unused = 0,
            .sent_bytes = facts.sent_bytes,
            .workspace_bytes = facts.workspace_bytes,
            .staging_bytes = facts.staging_bytes,
-           .description = fft->description.c_str()});
+           .description = it.description.c_str()});
   });
 }
 
@@ -136,21 +147,22 @@ gridloom_status gridloom_fft_backward_fields(gridloom_fft* fft, int fields, cons
                           {"out", out, out_count}, stream);
 }
 
-void gridloom_fft_destroy(gridloom_fft* fft) { delete fft; }
+void gridloom_fft_destroy(gridloom_fft* fft) { destroy(fft); }
 
 gridloom_status gridloom_tuner_add_fft(gridloom_tuner* tuner, int axis,
                                        const gridloom_layout_options* storage, int field_type,
                                        int mode_type, const gridloom_fft_options* options,
                                        const gridloom_work_options* work) {
   return local(__func__, [&] {
-    const int axes = required("tuner", tuner).extents.size();
+    WorkList& list = object_of("tuner", tuner);
+    const int axes = list.extents.size();
     const detail::FftTypes types = to_types(field_type, mode_type);
-    tuner->add(FftWork{.axis = axis,
-                       .storage = convert("storage", storage, axes),
-                       .options = to_fft_options(options, axes),
-                       .real_bytes = types.real_bytes,
-                       .is_field_complex = types.is_field_complex,
-                       .is_spectrum_complex = types.is_spectrum_complex},
-               work);
+    list.add(FftWork{.axis = axis,
+                     .storage = convert("storage", storage, axes),
+                     .options = to_fft_options(options, axes),
+                     .real_bytes = types.real_bytes,
+                     .is_field_complex = types.is_field_complex,
+                     .is_spectrum_complex = types.is_spectrum_complex},
+             work);
   });
 }

@@ -20,7 +20,7 @@ struct Transfer {
 Transfer check_transfer(const char* path, const gridloom_layout* layout, int type,
                         std::int64_t count, const gridloom_file_options* options) {
   required("path", path);
-  required("layout", layout);
+  object_of("layout", layout);
   require_at_least("count", count, 0);
   const auto given = read("options", options);
   return {to_enum("type", type, ElementType::complex128, GRIDLOOM_BOOL),
@@ -35,10 +35,10 @@ gridloom_status gridloom_inspect_file(const gridloom_context* context, const cha
                                       gridloom_file_info* info) {
   const auto check = [&] {
     required("path", path);
-    stated_size("info", info);
+    check_size("info", info);
   };
   return collective(__func__, context, check, [&] {
-    const FileInfo header = inspect_file(context->context, path);
+    const FileInfo header = inspect_file(object_of("context", context), path);
     gridloom_file_info facts{};
     facts.axes = header.extents.size();
     facts.type = GRIDLOOM_BOOL + static_cast<int>(header.type);
@@ -55,7 +55,8 @@ gridloom_status gridloom_save(const gridloom_context* context, const char* path,
   return collective(
       __func__, context, [&] { it = check_transfer(path, layout, type, count, options); },
       [&] {
-        save(context->context, path, layout->layout, it.type, data, count, it.options, it.stream);
+        save(object_of("context", context), path, object_of("layout", layout), it.type, data, count,
+             it.options, it.stream);
       });
 }
 
@@ -66,7 +67,7 @@ gridloom_status gridloom_load(const gridloom_context* context, const char* path,
   return collective(
       __func__, context, [&] { it = check_transfer(path, layout, type, count, options); },
       [&] {
-        load(context->context, path, layout->layout, it.type, data, count,
+        load(object_of("context", context), path, object_of("layout", layout), it.type, data, count,
              {.staging_bytes = it.options.staging_bytes}, it.stream);
       });
 }

@@ -1,9 +1,11 @@
-// What the Fortran module needs beyond the C API. It is here so that the module's source can be
-// compiled on its own, by any compiler. These functions are not for other callers.
+// What the Fortran module needs beyond the C API. It is here so that the module's source needs
+// no MPI. These functions are not for other callers.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
+
+#include <gridloom/process.hpp>
 
 #include "boundary.hpp"
 
@@ -11,24 +13,12 @@ using namespace gridloom::c;
 
 namespace {
 
-/// Every compiler's `CFI_cdesc_t` opens with these, as the Fortran standard requires.
-struct Descriptor {
-  void* address;
-  std::size_t element_bytes;
-};
-
 /// Outside MPI_Init and MPI_Finalize converting may end the job, while the C API reports an error.
 MPI_Comm to_comm(int handle) { return mpi_is_running() ? MPI_Comm_f2c(handle) : MPI_COMM_NULL; }
 
 }  // namespace
 
 extern "C" {
-
-GRIDLOOM_C_API void* gridloom_fortran_address(const Descriptor* data) { return data->address; }
-
-GRIDLOOM_C_API int64_t gridloom_fortran_element_bytes(const Descriptor* data) {
-  return static_cast<int64_t>(data->element_bytes);
-}
 
 GRIDLOOM_C_API void gridloom_fortran_object(const char* problem) noexcept { object(problem); }
 
@@ -41,7 +31,7 @@ GRIDLOOM_C_API void gridloom_fortran_abort(gridloom_status status) {
   std::fprintf(stderr, "gridloom: %s\n", gridloom_last_error());
   // MPICH's launcher drops the output that it has not yet forwarded when a job aborts.
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
-  if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, status);
+  if (mpi_is_running() && !gridloom::detail::is_forked_child()) MPI_Abort(MPI_COMM_WORLD, status);
   std::exit(status);
 }
 

@@ -6,7 +6,7 @@ using namespace gridloom;
 using namespace gridloom::c;
 
 struct gridloom_pencils {
-  Pencils pencils;
+  using Object = Pencils;
 };
 
 namespace {
@@ -29,27 +29,26 @@ gridloom_status gridloom_pencils_create(const gridloom_context* context, int axe
     global = to_extents("extents", extents, axes);
     grid = convert("options", options, axes);
   };
-  return collective(__func__, context, check, [&] {
-    *pencils = new gridloom_pencils{Pencils(context->context, global, grid)};
-  });
+  return collective(__func__, context, check,
+                    [&] { create(pencils, Pencils(object_of("context", context), global, grid)); });
 }
 
 gridloom_status gridloom_pencils_get_ranks(const gridloom_pencils* pencils, int* ranks) {
   return local(__func__, [&] {
-    copy_list(required("pencils", pencils).pencils.ranks(), &required("ranks", ranks));
+    copy_list(object_of("pencils", pencils).ranks(), &required("ranks", ranks));
   });
 }
 
-void gridloom_pencils_destroy(gridloom_pencils* pencils) { delete pencils; }
+void gridloom_pencils_destroy(gridloom_pencils* pencils) { destroy(pencils); }
 
 gridloom_status gridloom_layout_along(const gridloom_pencils* pencils, int axis,
                                       const gridloom_layout_options* options,
                                       gridloom_layout** layout) {
   return local(__func__, [&] {
     prepare("layout", layout);
-    const Pencils& grid = required("pencils", pencils).pencils;
+    const Pencils& grid = object_of("pencils", pencils);
     const LayoutOptions storage = convert("options", options, grid.extents().size());
-    *layout = new gridloom_layout{grid.along(axis, storage)};
+    create(layout, grid.along(axis, storage));
   });
 }
 
@@ -66,10 +65,10 @@ gridloom_status gridloom_layout_across(const gridloom_context* context, int axes
   };
   const char* const call = __func__;
   return collective(call, context, check, [&] {
-    const Slabs slabs(context->context, global);
+    const Slabs slabs(object_of("context", context), global);
     std::optional<Layout> slab;
     agree(call, context, problem_of([&] { slab = slabs.across(axis, storage); }));
-    *layout = new gridloom_layout{slab.value()};
+    create(layout, slab.value());
   });
 }
 
@@ -87,7 +86,7 @@ gridloom_status gridloom_layout_from_box(const gridloom_context* context, int ax
     storage = convert("options", options, axes);
   };
   return collective(__func__, context, check, [&] {
-    *layout = new gridloom_layout{Layout(context->context, global, box, storage)};
+    create(layout, Layout(object_of("context", context), global, box, storage));
   });
 }
 
@@ -96,15 +95,15 @@ gridloom_status gridloom_layout_like(const gridloom_layout* other,
                                      gridloom_layout** layout) {
   return local(__func__, [&] {
     prepare("layout", layout);
-    const Layout& model = required("other", other).layout;
-    *layout = new gridloom_layout{model.with(convert("options", options, model.axes()))};
+    const Layout& model = object_of("other", other);
+    create(layout, model.with(convert("options", options, model.axes())));
   });
 }
 
 gridloom_status gridloom_layout_get_info(const gridloom_layout* layout,
                                          gridloom_layout_info* info) {
   return local(__func__, [&] {
-    const Layout& it = required("layout", layout).layout;
+    const Layout& it = object_of("layout", layout);
     gridloom_layout_info facts{};
     facts.axes = it.axes();
     copy_list(it.order(), facts.order);
@@ -123,10 +122,10 @@ gridloom_status gridloom_layout_get_info(const gridloom_layout* layout,
 gridloom_status gridloom_layout_get_box(const gridloom_layout* layout, int rank, int64_t* lo,
                                         int64_t* hi) {
   return local(__func__, [&] {
-    const Box box = required("layout", layout).layout.box(rank);
+    const Box box = object_of("layout", layout).box(rank);
     copy_list(box.lo, &required("lo", lo));
     copy_list(box.hi, &required("hi", hi));
   });
 }
 
-void gridloom_layout_destroy(gridloom_layout* layout) { delete layout; }
+void gridloom_layout_destroy(gridloom_layout* layout) { destroy(layout); }

@@ -18,7 +18,9 @@ ContextOptions convert(const char* name, const gridloom_context_options* options
           .chunk_bytes = to_optional(given.chunk_bytes),
           .flush = to_optional_enum("flush", given.flush, Flush::never),
           .shared_keys = to_optional(given.shared_keys),
-          .report = given.report != 0 ? std::optional(given.report > 0) : std::nullopt};
+          .report = to_optional_switch(given.report),
+          .mpi_buffers = to_optional_enum("mpi_buffers", given.mpi_buffers, MpiBuffers::in_place),
+          .huge_pages = to_optional_switch(given.huge_pages)};
 }
 
 PencilOptions convert(const char* name, const gridloom_pencil_options* options, int axes) {
@@ -37,7 +39,7 @@ LayoutOptions convert(const char* name, const gridloom_layout_options* options, 
 TransposeOptions convert(const char* name, const gridloom_transpose_options* options) {
   const auto given = read(name, options);
   return {.symmetric_only = given.symmetric_only != 0,
-          .workspace = to_workspace(given.workspace),
+          .workspace = optional_object_of("workspace", given.workspace),
           .fields = given.fields != 0 ? given.fields : 1};
 }
 
@@ -51,7 +53,7 @@ HaloOptions convert(const char* name, const gridloom_halo_options* options, int 
           .faces_only = given.faces_only != 0,
           .span_ghosts = given.span_ghosts != 0,
           .symmetric_only = given.symmetric_only != 0,
-          .workspace = to_workspace(given.workspace),
+          .workspace = optional_object_of("workspace", given.workspace),
           .fields = given.fields != 0 ? given.fields : 1};
 }
 

@@ -15,31 +15,36 @@ namespace {
 enum class Kind { transpose, halo };
 enum class Step { run, start };
 
-}  // namespace
+struct Exchange : detail::UntypedPlan {
+  Exchange(detail::UntypedPlan plan, Kind its_kind)
+      : UntypedPlan(std::move(plan)), kind(its_kind), description(describe()) {}
 
-struct gridloom_plan : detail::UntypedPlan {
-  gridloom_plan(detail::UntypedPlan plan, bool halo)
-      : UntypedPlan(std::move(plan)), is_halo(halo), description(describe()) {}
-
-  const bool is_halo;
+  const Kind kind;
   const std::string description;
   FieldLists lists;
+};
+
+}  // namespace
+
+struct gridloom_plan {
+  using Object = Exchange;
 };
 
 namespace {
 
 gridloom_status exchange_fields(const char* call, gridloom_plan* plan, Kind kind, Step step,
                                 int fields, Buffers in, Buffers out, gridloom_stream handle) {
-  const auto check = [&] {
-    if (plan->is_halo != (kind == Kind::halo)) {
-      refuse("plan is a {}", plan->is_halo ? "halo exchange" : "transpose");
-    }
-  };
-  const auto begin = [&](detail::Fields from, detail::Fields to) {
-    const Stream stream = Stream::from_handle(handle);
-    step == Step::run ? plan->run_fields(from, to, stream) : plan->start_fields(from, to, stream);
-  };
-  return guarded(call, [&] { required("plan", plan).lists.pass(fields, in, out, check, begin); });
+  return guarded(call, [&] {
+    Exchange& it = object_of("plan", plan);
+    const auto check = [&] {
+      if (it.kind == kind) return;
+      refuse("plan is a {}", it.kind == Kind::halo ? "halo exchange" : "transpose");
+    };
+    it.lists.pass(fields, in, out, check, [&](detail::Fields from, detail::Fields to) {
+      const Stream stream = Stream::from_handle(handle);
+      step == Step::run ? it.run_fields(from, to, stream) : it.start_fields(from, to, stream);
+    });
+  });
 }
 
 gridloom_status fill_ghosts(const char* call, gridloom_plan* plan, Step step, int fields,
@@ -58,14 +63,15 @@ gridloom_status gridloom_transpose_create(const gridloom_context* context,
   TransposeOptions settings;
   const auto check = [&] {
     prepare("plan", plan);
-    required("from", from);
-    required("to", to);
+    object_of("from", from);
+    object_of("to", to);
     require_at_least("element_bytes", element_bytes, 1);
     settings = convert("options", options);
   };
   return collective(__func__, context, check, [&] {
-    *plan = new gridloom_plan({context->context, from->layout, to->layout, element_bytes, settings},
-                              false);
+    detail::UntypedPlan made(object_of("context", context), object_of("from", from),
+                             object_of("to", to), element_bytes, settings);
+    create(plan, std::move(made), Kind::transpose);
   });
 }
 
@@ -104,10 +110,12 @@ gridloom_status gridloom_halo_create(const gridloom_context* context, const grid
   const auto check = [&] {
     prepare("plan", plan);
     require_at_least("element_bytes", element_bytes, 1);
-    settings = convert("options", options, required("layout", layout).layout.axes());
+    settings = convert("options", options, object_of("layout", layout).axes());
   };
   return collective(__func__, context, check, [&] {
-    *plan = new gridloom_plan({context->context, layout->layout, element_bytes, settings}, true);
+    detail::UntypedPlan made(object_of("context", context), object_of("layout", layout),
+                             element_bytes, settings);
+    create(plan, std::move(made), Kind::halo);
   });
 }
 
@@ -132,16 +140,17 @@ gridloom_status gridloom_halo_start_fields(gridloom_plan* plan, int fields, void
 }
 
 gridloom_status gridloom_plan_finish(gridloom_plan* plan) {
-  return local(__func__, [&] { required("plan", plan).finish(); });
+  return local(__func__, [&] { object_of("plan", plan).finish(); });
 }
 
 gridloom_status gridloom_plan_finish_in(gridloom_plan* plan, gridloom_stream stream) {
-  return local(__func__, [&] { required("plan", plan).finish(Stream::from_handle(stream)); });
+  return local(__func__, [&] { object_of("plan", plan).finish(Stream::from_handle(stream)); });
 }
 
 gridloom_status gridloom_plan_get_info(const gridloom_plan* plan, gridloom_plan_info* info) {
   return local(__func__, [&] {
-    const PlanInfo facts = required("plan", plan).info();
+    const Exchange& it = object_of("plan", plan);
+    const PlanInfo facts = it.info();
     write("info", info,
           {.size = 0,
            .direct_peers = facts.direct_peers,
@@ -151,8 +160,8 @@ gridloom_status gridloom_plan_get_info(const gridloom_plan* plan, gridloom_plan_
            .sent_bytes = facts.sent_bytes,
            .workspace_bytes = facts.workspace_bytes,
            .staging_bytes = facts.staging_bytes,
-           .description = plan->description.c_str()});
+           .description = it.description.c_str()});
   });
 }
 
-void gridloom_plan_destroy(gridloom_plan* plan) { delete plan; }
+void gridloom_plan_destroy(gridloom_plan* plan) { destroy(plan); }

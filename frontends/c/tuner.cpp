@@ -39,7 +39,7 @@ void write_choice(const Tuning& choice, gridloom_context_options* context,
 gridloom_status gridloom_tuner_create(int axes, const int64_t* extents, gridloom_tuner** tuner) {
   return local(__func__, [&] {
     prepare("tuner", tuner);
-    *tuner = new gridloom_tuner{to_extents("extents", extents, axes), {}};
+    create(tuner, WorkList{to_extents("extents", extents, axes), {}});
   });
 }
 
@@ -49,13 +49,14 @@ gridloom_status gridloom_tuner_add_transpose(gridloom_tuner* tuner, int from,
                                              int64_t element_bytes,
                                              const gridloom_work_options* work) {
   return local(__func__, [&] {
-    const int axes = required("tuner", tuner).extents.size();
-    tuner->add(TransposeWork{.from = from,
-                             .to = to,
-                             .from_storage = convert("from_storage", from_storage, axes),
-                             .to_storage = convert("to_storage", to_storage, axes),
-                             .element_bytes = element_bytes},
-               work);
+    WorkList& list = object_of("tuner", tuner);
+    const int axes = list.extents.size();
+    list.add(TransposeWork{.from = from,
+                           .to = to,
+                           .from_storage = convert("from_storage", from_storage, axes),
+                           .to_storage = convert("to_storage", to_storage, axes),
+                           .element_bytes = element_bytes},
+             work);
   });
 }
 
@@ -64,12 +65,13 @@ gridloom_status gridloom_tuner_add_halo(gridloom_tuner* tuner, int axis,
                                         int64_t element_bytes, const gridloom_halo_options* options,
                                         const gridloom_work_options* work) {
   return local(__func__, [&] {
-    const int axes = required("tuner", tuner).extents.size();
-    tuner->add(HaloWork{.axis = axis,
-                        .storage = convert("storage", storage, axes),
-                        .options = convert("options", options, axes),
-                        .element_bytes = element_bytes},
-               work);
+    WorkList& list = object_of("tuner", tuner);
+    const int axes = list.extents.size();
+    list.add(HaloWork{.axis = axis,
+                      .storage = convert("storage", storage, axes),
+                      .options = convert("options", options, axes),
+                      .element_bytes = element_bytes},
+             work);
   });
 }
 
@@ -79,16 +81,17 @@ gridloom_status gridloom_tuner_run(const gridloom_tuner* tuner, MPI_Comm comm,
                                    gridloom_pencil_options* pencils, gridloom_tuning* tuning) {
   TuneOptions search;
   const auto problem = problem_of([&] {
-    const int axes = required("tuner", tuner).extents.size();
+    const int axes = object_of("tuner", tuner).extents.size();
     search = to_tune_options(options);
     search.context = convert("context", &required("context", context));
     search.pencils = convert("pencils", &required("pencils", pencils), axes);
-    if (tuning != nullptr) stated_size("tuning", tuning);
+    if (tuning != nullptr) check_size("tuning", tuning);
   });
   const char* const call = __func__;
   return guarded(call, [&] {
     stop_if(problem, call, comm);
-    const Tuning choice = tune(comm, tuner->extents, tuner->work, search);
+    const WorkList& list = object_of("tuner", tuner);
+    const Tuning choice = tune(comm, list.extents, list.work, search);
     write_choice(choice, context, pencils);
     if (tuning == nullptr) return;
     write("tuning", tuning,
@@ -101,4 +104,4 @@ gridloom_status gridloom_tuner_run(const gridloom_tuner* tuner, MPI_Comm comm,
   });
 }
 
-void gridloom_tuner_destroy(gridloom_tuner* tuner) { delete tuner; }
+void gridloom_tuner_destroy(gridloom_tuner* tuner) { destroy(tuner); }

@@ -1,5 +1,6 @@
 ! The module `gridloom`, in standard Fortran 2018 over the C library. Compiling this one file, with
-! the preprocessor, makes all of it; it needs neither MPI's modules nor its headers.
+! the preprocessor, makes all of it; it needs neither MPI's modules nor its headers. The library
+! has gridloom_descriptor.c for the compiler that built it, and any other needs its own.
 !
 ! Axes and cells count from 1, bounds are inclusive, and ranks count from 0 as in MPI. Procedures
 ! that can fail end with optional `stat` and `errmsg`. Without `stat`, an error ends the job.

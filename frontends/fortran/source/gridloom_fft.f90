@@ -18,7 +18,8 @@ module gridloom_fft
                                 gridloom_basis_dst1 = 5, gridloom_basis_dst2 = 6, &
                                 gridloom_basis_dst3 = 7, gridloom_basis_dst4 = 8
   integer, parameter, public :: gridloom_scaling_backward = 0, gridloom_scaling_forward = 1, &
-                                gridloom_scaling_symmetric = 2, gridloom_scaling_none = 3
+                                gridloom_scaling_symmetric = 2, gridloom_scaling_none = 3, &
+                                gridloom_scaling_orthonormal = 4
   integer, parameter, public :: gridloom_strategy_auto = 0, gridloom_strategy_fused = 1, &
                                 gridloom_strategy_staged = 2
 
@@ -139,8 +140,8 @@ contains
     call complete_layout(self%spectrum, status, stat, errmsg)
     if (status /= gridloom_success) return
     self%real_axis = info%real_axis + 1
-    self%field = outline_of(field, bytes_of(field_type))
-    self%modes = outline_of(self%spectrum, bytes_of(mode_type))
+    self%field = outline_of(field, mold_of(field_type))
+    self%modes = outline_of(self%spectrum, mold_of(mode_type))
   end subroutine
 
   !> In place, pass two views of one buffer.
@@ -151,7 +152,7 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call self%forward_fields([gridloom_field(field)], [gridloom_field(modes)], stream, stat, errmsg)
+    call self%forward_fields([field_of(field)], [field_of(modes)], stream, stat, errmsg)
   end subroutine
 
   subroutine backward(self, modes, field, stream, stat, errmsg)
@@ -161,8 +162,7 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call self%backward_fields([gridloom_field(modes)], [gridloom_field(field)], stream, stat, &
-                              errmsg)
+    call self%backward_fields([field_of(modes)], [field_of(field)], stream, stat, errmsg)
   end subroutine
 
   subroutine forward_fields(self, fields, modes, stream, stat, errmsg)
@@ -238,7 +238,7 @@ contains
     logical, optional, intent(in) :: transposed
     options%size = c_sizeof(options)
     options%skip = skipped_axes('axes', axes, all_axes)
-    options%bases = per_axis('bases', bases, all_axes)
+    options%bases = int(per_axis('bases', bases, all_axes), c_int)
     options%has_real_axis = flag(present(real_axis))
     options%has_whole_axis = flag(present(whole_axis))
     if (present(real_axis)) options%real_axis = c_axis('real_axis', real_axis, all_axes)
@@ -273,9 +273,17 @@ contains
     if (field_type == gridloom_float64) mode_type = gridloom_complex128
   end subroutine
 
-  integer(c_int64_t) function bytes_of(type)
+  type(gridloom_field) function mold_of(type)
     integer(c_int), intent(in) :: type
-    integer, parameter :: bytes(gridloom_float32:gridloom_complex128) = [4, 8, 8, 16]
-    bytes_of = bytes(type)
+    select case (type)
+    case (gridloom_float32)
+      mold_of = field_of(0.0_c_float)
+    case (gridloom_float64)
+      mold_of = field_of(0.0_c_double)
+    case (gridloom_complex64)
+      mold_of = field_of(cmplx(0, kind=c_float_complex))
+    case default
+      mold_of = field_of(cmplx(0, kind=c_double_complex))
+    end select
   end function
 end module

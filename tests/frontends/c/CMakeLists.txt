@@ -16,7 +16,7 @@ function(gridloom_add_frontend_test name target)
 endfunction()
 
 add_library(c_suite OBJECT error_test.c exchange_test.c file_test.c harness.c headers.c
-  layout_test.c main.c struct_test.c tuning_test.c)
+  layout_test.c lifetime_test.c main.c struct_test.c tuning_test.c)
 target_link_libraries(c_suite PRIVATE gridloom::c)
 
 add_executable(c_tests $<TARGET_OBJECTS:c_suite>)

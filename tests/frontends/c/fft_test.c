@@ -42,6 +42,9 @@ static double complex mode_at(const int64_t k[3], int type, const gridloom_fft_o
       } else {
         weights[a][j] = cexp(-2 * I * step * j);
       }
+      if (options->scaling != GRIDLOOM_SCALING_ORTHONORMAL || options->skip[a]) continue;
+      const int is_cosine = options->bases[a] == GRIDLOOM_BASIS_DCT2;
+      weights[a][j] /= sqrt((double)extents[a] * (!is_cosine ? 1 : k[a] == 0 ? 4 : 2));
     }
   }
   double complex sum = 0;
@@ -103,6 +106,7 @@ static void transforms_match_their_definitions(void) {
   EXPECT(transform(F32, C64, (Options){.has_real_axis = 1, .real_axis = 2}, 2).extents[2] == 7);
   transform(C128, C128, (Options){.scaling = GRIDLOOM_SCALING_FORWARD}, -1);
   transform(F64, F64, (Options){.skip = {0, 1, 0}, .bases = {DCT2, 0, DCT2}}, -1);
+  transform(F64, C128, (Options){.bases = {0, DCT2}, .scaling = GRIDLOOM_SCALING_ORTHONORMAL}, 0);
 
   const gridloom_layout_options storage = {
       .size = sizeof storage, .order = {1, 0, 2}, .halo = {0, 1, 0}};
@@ -136,6 +140,7 @@ static void wavenumbers_and_errors(void) {
   FAILS(gridloom_fft_forward(fft, field, rank == 2 ? -1 : 7 * 11 * 13, modes, 7 * 11 * 13, NULL),
         rank == 2 ? GRIDLOOM_INVALID_ARGUMENT : GRIDLOOM_PEER_FAILED, "rank 2");
   gridloom_fft_destroy(fft);
+  REFUSED(gridloom_fft_get_wavenumbers(fft, 2, k, 13), "fft has been destroyed");
   gridloom_layout_destroy(x);
   gridloom_layout_destroy(z);
 }

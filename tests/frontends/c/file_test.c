@@ -1,4 +1,7 @@
+#include <dirent.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
 
 #include "harness.h"
 
@@ -14,6 +17,28 @@ static void check_file(const char* path, int order, int seed) {
     const int64_t in_fortran[] = {at % 7, at / 7 % 11, at / (7 * 11)};
     EXPECT(values[at] == value_at(order == GRIDLOOM_FILE_ORDER_C ? in_c : in_fortran, seed));
   }
+}
+
+/// C leaves SIGXFSZ as it is, which ends the process. The old file holds `seed`.
+static void a_file_past_the_limit_is_an_error(const char* path, const gridloom_layout* x, int order,
+                                              int seed) {
+  Field u = make_field(x, 0, seed + 1);
+  struct rlimit usual;
+  EXPECT(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  EXPECT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max}) == 0);
+  const gridloom_status status =
+      gridloom_save(context, path, x, GRIDLOOM_FLOAT64, u.data, u.count, NULL);
+  EXPECT(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+  EXPECT(status != GRIDLOOM_SUCCESS && strstr(gridloom_last_error(), "ulimit -f") != NULL);
+  free_field(&u);
+
+  check_file(path, order, seed);
+  DIR* folder = opendir(".");
+  for (const struct dirent* entry; (entry = readdir(folder)) != NULL;) {
+    EXPECT(strstr(entry->d_name, "partial") == NULL);
+  }
+  closedir(folder);
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 void test_files(void) {
@@ -40,6 +65,8 @@ void test_files(void) {
     check_field(&v, order);
     free_field(&u);
   }
+  a_file_past_the_limit_is_an_error(path, x, GRIDLOOM_FILE_ORDER_FORTRAN,
+                                    GRIDLOOM_FILE_ORDER_FORTRAN);
   if (rank == 0) remove(path);
   gridloom_layout_destroy(x);
   gridloom_layout_destroy(y);

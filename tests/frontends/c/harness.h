@@ -52,6 +52,7 @@ void free_field(Field* field);
 void test_layouts(void);
 void test_exchanges(void);
 void test_errors(void);
+void test_lifetimes(void);
 void test_structs(void);
 void test_files(void);
 void test_tuning(void);

@@ -1,4 +1,13 @@
+#include <stdlib.h>
+
 #include "harness.h"
+
+/// The thread's own variables have been destroyed by now.
+static void test_after_main(void) {
+  test_lifetimes();
+  test_files();
+  end_tests();
+}
 
 int main(int argc, char** argv) {
   begin_tests(argc, argv);
@@ -6,7 +15,7 @@ int main(int argc, char** argv) {
   test_exchanges();
   test_errors();
   test_structs();
-  test_files();
   test_tuning();
-  return end_tests();
+  EXPECT(atexit(test_after_main) == 0);
+  return 0;
 }

@@ -1,13 +1,25 @@
 // Programs that were compiled against an older or a newer header.
 #include "harness.h"
 
+/// Release 0.1 had 56 bytes of these.
 static void older_options_end_in_defaults(void) {
-  const gridloom_layout_options options = {.size = offsetof(gridloom_layout_options, padding),
-                                           .halo = {1, 2, 3},
-                                           .padding = {-1, -1, -1}};
-  gridloom_layout* x = along(0, &options);
-  EXPECT(info_of(x).halo[2] == 3 && info_of(x).padding[0] == 0);
-  gridloom_layout_destroy(x);
+  gridloom_context_options options = {.size = 56, .sync = GRIDLOOM_SYNC_BARRIER, .mpi_buffers = 9};
+  gridloom_context* made;
+  gridloom_context_info info = {.size = sizeof info};
+  OK(gridloom_context_create(MPI_COMM_WORLD, &options, &made));
+  OK(gridloom_context_get_info(made, &info));
+  EXPECT(info.sync == GRIDLOOM_SYNC_BARRIER);
+  gridloom_context_destroy(made);
+  REFUSED(gridloom_context_get_info(made, &info), "context has been destroyed");
+
+  options.size = sizeof options;
+  REFUSED(gridloom_context_create(MPI_COMM_WORLD, &options, &made), "mpi_buffers = 9");
+  options.mpi_buffers = GRIDLOOM_MPI_BUFFERS_PINNED;
+  options.huge_pages = GRIDLOOM_ZERO;
+  OK(gridloom_context_create(MPI_COMM_WORLD, &options, &made));
+  gridloom_context_destroy(made);
+  options.mpi_buffers += rank == 2;
+  FAILS(gridloom_context_create(MPI_COMM_WORLD, &options, &made), GRIDLOOM_MISMATCH, "mpi_buffers");
 }
 
 static void newer_options_must_not_set_what_is_unknown(void) {
@@ -26,11 +38,6 @@ static void newer_options_must_not_set_what_is_unknown(void) {
 
 static void results_fill_just_the_callers_size(void) {
   gridloom_layout* x = along(0, NULL);
-  gridloom_layout_info older = {.size = offsetof(gridloom_layout_info, origin), .origin = POISON};
-  OK(gridloom_layout_get_info(x, &older));
-  EXPECT(older.size == offsetof(gridloom_layout_info, origin));
-  EXPECT(older.strides[1] == 7 && older.origin == POISON);
-
   struct {
     gridloom_layout_info known;
     int64_t added;
@@ -38,22 +45,31 @@ static void results_fill_just_the_callers_size(void) {
   OK(gridloom_layout_get_info(x, &newer.known));
   EXPECT(newer.known.size == sizeof newer && newer.known.count > 0 && newer.added == 0);
 
-  older.size = 0;
-  REFUSED(gridloom_layout_get_info(x, &older), "info->size = 0");
+  gridloom_layout_info info = {.size = sizeof(void*), .axes = POISON};
+  REFUSED(gridloom_layout_get_info(x, &info), "info->size = 8");
+  EXPECT(info.axes == POISON);
   gridloom_layout_destroy(x);
 }
 
-static void a_size_that_was_never_set_is_refused(void) {
+static void sizes_that_no_release_had_are_refused(void) {
   gridloom_layout* x;
   gridloom_layout_options options = {.halo = {1, 1, 1}};
   REFUSED(gridloom_layout_along(pencils, 0, &options, &x), "options->size = 0");
   options.size = (size_t)-8;
   REFUSED(gridloom_layout_along(pencils, 0, &options, &x), "options->size");
+  options.size = sizeof(void*);
+  REFUSED(gridloom_layout_along(pencils, 0, &options, &x), "not of a pointer");
+  options.size = sizeof(gridloom_pencil_options);
+  REFUSED(gridloom_layout_along(pencils, 0, &options, &x), "options->size = 32");
+
+  gridloom_context* made;
+  const gridloom_context_options settings = {.size = rank == 2 ? 60 : sizeof settings};
+  REFUSED(gridloom_context_create(MPI_COMM_WORLD, &settings, &made), "rank 2: options->size = 60");
 }
 
 void test_structs(void) {
   older_options_end_in_defaults();
   newer_options_must_not_set_what_is_unknown();
   results_fill_just_the_callers_size();
-  a_size_that_was_never_set_is_refused();
+  sizes_that_no_release_had_are_refused();
 }

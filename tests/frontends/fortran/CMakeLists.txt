@@ -10,7 +10,7 @@ function(gridloom_add_fortran_tests target)
   set_target_properties(${target} PROPERTIES Fortran_MODULE_DIRECTORY ${target}_modules)
 endfunction()
 
-set(suite layout_test.f90 exchange_test.f90 error_test.f90 main.f90)
+set(suite layout_test.f90 exchange_test.f90 error_test.f90 array_test.f90 main.f90)
 gridloom_add_fortran_tests(fortran_tests ${suite})
 target_link_libraries(fortran_tests PRIVATE gridloom::fortran)
 gridloom_add_frontend_test(fortran.host fortran_tests SETTINGS GRIDLOOM_RANKS_PER_NODE=3)
@@ -33,6 +33,22 @@ if(TARGET gridloom::fortran_fft)
   gridloom_add_fortran_tests(fortran_fft_tests fft_test.f90)
   target_link_libraries(fortran_fft_tests PRIVATE gridloom::fortran_fft)
   gridloom_add_frontend_test(fortran.fft fortran_fft_tests)
+endif()
+
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  add_test(NAME fortran.temporaries COMMAND ${CMAKE_Fortran_COMPILER} -fsyntax-only
+    -I$<TARGET_PROPERTY:gridloom_fortran,Fortran_MODULE_DIRECTORY>
+    ${CMAKE_CURRENT_SOURCE_DIR}/temporaries.f90)
+  set_tests_properties(fortran.temporaries PROPERTIES
+    PASS_REGULAR_EXPRESSION "f90:7:.*Non-variable.*f90:8:.*vector subscript.*f90:9:.*Error")
+
+  if(TARGET gridloom::fortran_fft_source)
+    add_executable(fortran_wide_defaults wide_defaults.f90)
+    target_link_libraries(fortran_wide_defaults PRIVATE gridloom::fortran_fft_source)
+    target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8 -fdefault-real-8 -O0)
+    set_target_properties(fortran_wide_defaults PROPERTIES Fortran_MODULE_DIRECTORY wide_modules)
+    gridloom_add_frontend_test(fortran.wide_defaults fortran_wide_defaults)
+  endif()
 endif()
 
 foreach(example diffusion with_openacc with_openmp)

@@ -1,4 +1,5 @@
 module error_test
+  use, intrinsic :: iso_c_binding, only: c_f_pointer, c_loc
   use harness
   implicit none
   private
@@ -9,6 +10,7 @@ contains
   subroutine test_errors()
     call local_mistakes_count_from_one()
     call one_bad_rank_fails_a_constructor()
+    call copies_of_the_destroyed_are_refused()
     call a_refused_call_reaches_the_peers(1, 'the output is not contiguous')
     call a_refused_call_reaches_the_peers(2, 'the output has elements of 4 bytes, not 8')
     call a_refused_call_reaches_the_peers(3, 'has shape [2, 7, 13], but its layout has [7, 2, 13]')
@@ -62,6 +64,8 @@ contains
     call other%create(MPI_COMM_WORLD, gridloom_context_options(sync=merge(9, 0, me == 2)), stat, &
                       errmsg)
     call expect_refusal('rank 2: sync = 9')
+    call other%create(MPI_COMM_WORLD, gridloom_context_options(mpi_buffers=5), stat, errmsg)
+    call expect_refusal('mpi_buffers = 5')
     call grid%create(context, [1, 2, 3, 4, 5, 6], [1, 2, 3, 1, 1], stat=stat, errmsg=errmsg)
     call expect_refusal('axes = 6')
     call slab%across(context, n, merge(4, 1, me == 2), stat=stat, errmsg=errmsg)
@@ -82,6 +86,65 @@ contains
     call x%destroy()
   end subroutine
 
+  !> Each object is made twice, so the second might have taken the place of the first.
+  subroutine copies_of_the_destroyed_are_refused()
+    type(gridloom_context) :: other, old_context
+    type(gridloom_pencils) :: grid, old_grid
+    type(gridloom_layout) :: x, old_layout, made
+    type(gridloom_workspace) :: workspace, old_workspace
+    type(gridloom_halo) :: plan, old_plan
+    type(gridloom_tuner) :: tuner, old_tuner
+    real(real64), pointer :: u(:, :, :), view(:, :, :)
+    call make_all()
+    old_context = other
+    old_grid = grid
+    old_layout = x
+    old_workspace = workspace
+    old_plan = plan
+    old_tuner = tuner
+    call destroy_all()
+    call make_all()
+    call gridloom_allocate(u, context, x)
+
+    call old_context%progress(stat, errmsg)
+    call expect_refusal('context has been destroyed')
+    call made%along(old_grid, 1, stat=stat, errmsg=errmsg)
+    call expect_refusal('pencils has been destroyed')
+    call gridloom_view(view, u, old_layout, stat, errmsg)
+    call expect_refusal('layout has been destroyed')
+    call gridloom_allocate(view, context, old_layout, stat, errmsg)
+    call expect_refusal('layout has been destroyed')
+    call old_tuner%add_transpose(1, 2, mold=0.0, stat=stat, errmsg=errmsg)
+    call expect_refusal('tuner has been destroyed')
+    call old_plan%run(u, stat=stat, errmsg=errmsg)
+    call expect_refusal('plan has been destroyed')
+    call old_plan%destroy()
+    call old_plan%create(context, x, u, workspace=old_workspace, stat=stat, errmsg=errmsg)
+    call expect_refusal('workspace has been destroyed')
+
+    call plan%run(u)
+    call context%synchronize()
+    call gridloom_deallocate(u)
+    call destroy_all()
+  contains
+    subroutine make_all()
+      call other%create(MPI_COMM_SELF, gridloom_context_options(huge_pages=gridloom_zero))
+      call grid%create(context, n)
+      call x%along(grid, 1, halo=[1, 1, 1])
+      call workspace%create(context)
+      call plan%create(context, x, mold=0.0_real64)
+      call tuner%create(n)
+    end subroutine
+    subroutine destroy_all()
+      call tuner%destroy()
+      call plan%destroy()
+      call workspace%destroy()
+      call x%destroy()
+      call grid%destroy()
+      call other%destroy()
+    end subroutine
+  end subroutine
+
   !> Every rank waits for rank 2, which makes the mistake numbered `mistake`.
   subroutine a_refused_call_reaches_the_peers(mistake, words)
     integer, intent(in) :: mistake
@@ -90,6 +153,7 @@ contains
     type(gridloom_transpose) :: plan
     real(real64), pointer :: u(:, :, :), v(:, :, :)
     real(real64), target :: wide(14, 2, 13), turned(2, 7, 13)
+    real(real64), pointer :: flat(:)
     real(real32) :: narrow(7, 2, 13)
     call from%across(context, n, 1)
     call to%across(context, n, 2)
@@ -105,7 +169,8 @@ contains
     case (3)
       call plan%run(u, turned, stat=stat, errmsg=errmsg)
     case (4)
-      call plan%run(u, v(:, :, :12), stat=stat, errmsg=errmsg)
+      call c_f_pointer(c_loc(v), flat, [size(v) - 1])
+      call plan%run(u, flat, stat=stat, errmsg=errmsg)
     case (5)
       call plan%run_fields([gridloom_field(u), gridloom_field(u)], [gridloom_field(v)], &
                            stat=stat, errmsg=errmsg)

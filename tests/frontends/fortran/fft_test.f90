@@ -15,6 +15,8 @@ program fft_test
   call real_to_complex()
   call complex_in_place()
   call cosines_have_real_modes()
+  call orthonormal_cosines()
+  call arrays_must_fit()
   call mistakes_and_tuning()
   call x%destroy()
   call end_tests()
@@ -121,6 +123,47 @@ contains
     call fft%backward_fields([gridloom_field(u_hat)], [gridloom_field(v)])
     call expect(all(abs(v - product(2*n)*u) < 1e-8), 'no scaling')
     call fft%destroy()
+  end subroutine
+
+  subroutine orthonormal_cosines()
+    type(gridloom_fft_plan) :: fft
+    real(real64), allocatable :: u_hat(:, :, :)
+    real(real64) :: lengths(3)
+    integer :: a, b, c
+    call fft%create(context, x, mold=0.0_real64, bases=[dct2, dct2, dct2], spectrum=x, &
+                    scaling=gridloom_scaling_orthonormal, reproducible=.true.)
+    allocate (u_hat(n(1), x%lo(2):x%hi(2), x%lo(3):x%hi(3)))
+    call fft%forward(my_part(), u_hat)
+    do concurrent(a=1:n(1), b=x%lo(2):x%hi(2), c=x%lo(3):x%hi(3))
+      lengths = merge(4*n, 2*n, [a, b, c] == 1)
+      u_hat(a, b, c) = u_hat(a, b, c)*sqrt(product(lengths))
+    end do
+    call check_modes(cmplx(u_hat, kind=real64), x, [dct2, dct2, dct2], 1e-10)
+    call fft%destroy()
+  end subroutine
+
+  subroutine arrays_must_fit()
+    type(gridloom_fft_plan) :: fft, copy
+    complex(real32), allocatable :: vel(:, :, :, :), modes(:, :, :)
+    integer :: mistake
+    allocate (vel(n(1), x%lo(2):x%hi(2), x%lo(3):x%hi(3), 2))
+    allocate (modes, mold=vel(:, :, :, 1))
+    do mistake = 1, 3
+      call fft%create(context, x, mold=(0.0, 0.0), spectrum=x, reproducible=.true.)
+      select case (mistake)
+      case (1)
+        call fft%forward(vel, modes, stat=stat, errmsg=errmsg)
+        call expect_refusal('the input has shape')
+      case (2)
+        call fft%forward(my_part(), modes, stat=stat, errmsg=errmsg)
+        call expect_refusal('the input is real, and must be complex')
+      case (3)
+        call copy%backward(modes, vel(:, :, :, 1), stat=stat, errmsg=errmsg)
+        call expect_refusal('fft has been destroyed')
+      end select
+      copy = fft
+      call fft%destroy()
+    end do
   end subroutine
 
   subroutine mistakes_and_tuning()

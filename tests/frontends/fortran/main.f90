@@ -3,6 +3,7 @@ program fortran_tests
   use layout_test
   use exchange_test
   use error_test
+  use array_test
   implicit none
   type(gridloom_layout) :: unchecked
   character(20) :: argument
@@ -13,6 +14,7 @@ program fortran_tests
   call test_layouts()
   call test_exchanges()
   call test_errors()
+  call test_arrays()
   call test_files()
   call test_tuning()
   call end_tests()

@@ -6,11 +6,11 @@
 // Every struct opens with its own size, which the caller sets: `{.size = sizeof options}`. In
 // options, zero is each field's default, and a null pointer stands for all defaults. A struct from
 // an older header lacks only defaults; one from a newer header is accepted unless it sets a field
-// that this library does not have.
+// that this library does not have. Any other size, such as that of a pointer, is refused.
 //
 // A call marked collective fails on all ranks or on none, provided that its context is not null.
 // Handles may be destroyed in any order, even after MPI_Finalize. Destroying never waits for a
-// peer, and accepts null.
+// peer, and accepts null. A handle that has been destroyed is refused by every other call.
 #ifndef GRIDLOOM_GRIDLOOM_H
 #define GRIDLOOM_GRIDLOOM_H
 
@@ -71,6 +71,12 @@ enum {
 };
 enum { GRIDLOOM_SYNC_SIGNAL = 1, GRIDLOOM_SYNC_BARRIER };
 enum { GRIDLOOM_FLUSH_AUTO = 1, GRIDLOOM_FLUSH_ALWAYS, GRIDLOOM_FLUSH_NEVER };
+enum {
+  GRIDLOOM_MPI_BUFFERS_AUTO = 1,
+  GRIDLOOM_MPI_BUFFERS_PINNED,
+  GRIDLOOM_MPI_BUFFERS_DEVICE,
+  GRIDLOOM_MPI_BUFFERS_IN_PLACE
+};
 
 /// Except for `memory`, a field that is 0 takes the environment variable of its name, and then the
 /// default.
@@ -86,6 +92,8 @@ typedef struct gridloom_context_options {
   int report;
   int64_t chunk_bytes;
   double timeout;  ///< In seconds. GRIDLOOM_ZERO is no limit.
+  int mpi_buffers;
+  int huge_pages;  ///< 1 is on, and GRIDLOOM_ZERO is off.
 } gridloom_context_options;
 
 typedef struct gridloom_context_info {

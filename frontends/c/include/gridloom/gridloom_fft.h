@@ -28,8 +28,11 @@ enum {
 enum {
   GRIDLOOM_SCALING_BACKWARD,
   GRIDLOOM_SCALING_FORWARD,
-  GRIDLOOM_SCALING_SYMMETRIC,
-  GRIDLOOM_SCALING_NONE
+  GRIDLOOM_SCALING_SYMMETRIC,  ///< Both divide by its root.
+  GRIDLOOM_SCALING_NONE,
+  /// As symmetric, with the end points of cosine and sine transforms weighted so that the sum of
+  /// squares is kept. It is SciPy's `norm="ortho"`.
+  GRIDLOOM_SCALING_ORTHONORMAL
 };
 
 enum { GRIDLOOM_STRATEGY_AUTO, GRIDLOOM_STRATEGY_FUSED, GRIDLOOM_STRATEGY_STAGED };

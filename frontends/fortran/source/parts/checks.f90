@@ -83,13 +83,13 @@ contains
   integer(c_int) function flag(given)
     logical, optional, intent(in) :: given
     flag = 0
-    if (present(given)) flag = merge(1, 0, given)
+    if (present(given)) flag = merge(1_c_int, 0_c_int, given)
   end function
 
   integer(c_int) function or_default(given)
     integer, optional, intent(in) :: given
     or_default = 0
-    if (present(given)) or_default = given
+    if (present(given)) or_default = int(given, c_int)
   end function
 
   type(c_ptr) function c_stream(stream)
@@ -111,7 +111,7 @@ contains
     character(*), intent(in) :: name
     integer, optional, intent(in) :: given(:)
     integer, intent(in) :: axes
-    integer(c_int) :: list(gridloom_max_axes)
+    integer :: list(gridloom_max_axes)
     list = 0
     if (.not. present(given) .or. .not. is_known(axes)) return
     if (size(given) == axes) then
@@ -127,13 +127,13 @@ contains
     integer, intent(in) :: axes
     integer(c_int) :: list(gridloom_max_axes)
     list = 0
-    if (present(given)) list = per_axis(name, merge(1, 0, given), axes)
+    if (present(given)) list = int(per_axis(name, merge(1, 0, given), axes), c_int)
   end function
 
   integer(c_int) function c_axis(name, axis, axes)
     character(*), intent(in) :: name
     integer, intent(in) :: axis, axes
-    c_axis = axis - 1
+    c_axis = int(axis - 1, c_int)
     if (is_known(axes) .and. (axis < 1 .or. axis > axes)) then
       call object(name//' = '//text(axis)//' must be from 1 to '//text(axes))
     end if
@@ -148,7 +148,7 @@ contains
     integer :: a
     skip = 0
     if (.not. present(given) .or. .not. is_known(axes)) return
-    skip(:axes) = [(merge(0, 1, any(given == a)), a=1, axes)]
+    skip(:axes) = [(flag(all(given /= a)), a=1, axes)]
     if (size(given) == 0 .or. count(skip(:axes) == 0) /= size(given)) then
       call object(name//' = '//text(given)//' must name distinct axes from 1 to '//text(axes))
     end if

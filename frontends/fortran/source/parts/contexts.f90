@@ -22,6 +22,7 @@ module gridloom_contexts_part
     integer(c_int) :: ranks_per_node = 0, threads = 0, shared_keys = 0, report = 0
     integer(c_int64_t) :: chunk_bytes = 0
     real(c_double) :: timeout = 0
+    integer(c_int) :: mpi_buffers = 0, huge_pages = 0
   end type
 
   !> A set of ranks and one kind of memory. Components are for reading.
@@ -30,11 +31,11 @@ module gridloom_contexts_part
     integer :: rank = 0, ranks = 0
     integer :: memory = gridloom_memory_host, transport = 0, sync = 0
   contains
-    generic :: create => create_from_integer, create_from_f08
+    generic :: create => create_from_int32, create_from_int64, create_from_f08
     procedure :: progress, synchronize
     procedure :: close => close_context
     procedure :: destroy => destroy_context
-    procedure, private :: create_from_integer, create_from_f08
+    procedure, private :: create_from_int32, create_from_int64, create_from_f08
   end type
 
   !> Give a plan its own to let it overlap with others that are in place or end in your own memory.
@@ -96,9 +97,9 @@ module gridloom_contexts_part
 contains
 
   !> Collective. A device context binds to the current GPU.
-  subroutine create_from_integer(self, comm, options, stat, errmsg)
+  subroutine create_from_int32(self, comm, options, stat, errmsg)
     class(gridloom_context), intent(out) :: self
-    integer, intent(in) :: comm
+    integer(c_int32_t), intent(in) :: comm
     type(gridloom_context_options), optional, intent(in) :: options
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
@@ -116,13 +117,23 @@ contains
     self%sync = info%sync
   end subroutine
 
+  !> MPI's module may have been compiled with other default integers than this one.
+  subroutine create_from_int64(self, comm, options, stat, errmsg)
+    class(gridloom_context), intent(out) :: self
+    integer(c_int64_t), intent(in) :: comm
+    type(gridloom_context_options), optional, intent(in) :: options
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%create(int(comm, c_int32_t), options, stat, errmsg)
+  end subroutine
+
   subroutine create_from_f08(self, comm, options, stat, errmsg)
     class(gridloom_context), intent(out) :: self
     type(mpi_comm), intent(in) :: comm
     type(gridloom_context_options), optional, intent(in) :: options
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call self%create(int(comm%mpi_val), options, stat, errmsg)
+    call self%create(comm%mpi_val, options, stat, errmsg)
   end subroutine
 
   !> Advances the exchanges that this thread has started, without waiting.

@@ -6,27 +6,31 @@ module gridloom_fields_part
   use gridloom_layouts_part
   implicit none
   private
-  public :: gridloom_field, outline, outline_of, element_bytes_of, require_fit, run_on_fields
+  public :: gridloom_field, field_of, outline, outline_of, element_bytes_of, require_fit
+  public :: run_on_fields
 
-  !> The size of an array's elements, and its shape as far as a layout can have one.
-  type :: outline
-    integer(c_int64_t) :: element_bytes = 0
-    integer :: dimensions = 0
-    integer :: shape(gridloom_max_axes) = 0
-  end type
+  ! These constants and `gridloom_field` are those of gridloom_descriptor.h.
+  integer, parameter :: max_rank = 15, derived_category = 4
 
   !> Refers to an array, so that a call can take a list: `[gridloom_field(u), gridloom_field(v)]`.
   !> The array must be a pointer or a target, and the components are not for users.
-  type :: gridloom_field
+  type, bind(c) :: gridloom_field
     type(c_ptr) :: address = c_null_ptr
-    integer(c_int64_t) :: count = 0
-    logical :: is_dense = .true.
-    type(outline) :: outline
+    integer(c_int64_t) :: count = 0, element_bytes = 0
+    integer(c_int) :: category = 0, rank = 0
+    integer(c_int64_t) :: shape(max_rank) = 0, strides(max_rank) = 0
   end type
 
   interface gridloom_field
-    module procedure field_of
+    module procedure field_of_variable
   end interface
+
+  !> What a plan expects on one side.
+  type, bind(c) :: outline
+    type(layout_info) :: layout
+    integer(c_int64_t) :: element_bytes = 0
+    integer(c_int) :: category = 0
+  end type
 
   abstract interface
     !> The C functions that take an input and an output for each field.
@@ -41,64 +45,60 @@ module gridloom_fields_part
   public :: c_field_call
 
   interface
-    type(c_ptr) function address_of(data) bind(c, name='gridloom_fortran_address')
+    subroutine c_describe(data, rank, field) bind(c, name='gridloom_fortran_describe')
       import
-      type(*), intent(in), target :: data(..)
-    end function
-    integer(c_int64_t) function element_bytes_of(data) &
-      bind(c, name='gridloom_fortran_element_bytes')
+      type(*), target :: data(..)
+      integer(c_int), value :: rank
+      type(gridloom_field), intent(inout) :: field
+    end subroutine
+    subroutine c_require_fit(name, field, wanted, is_both) &
+      bind(c, name='gridloom_fortran_require_fit')
       import
-      type(*), intent(in) :: data(..)
-    end function
+      character(kind=c_char), intent(in) :: name(*)
+      type(gridloom_field), intent(in) :: field
+      type(outline), intent(in) :: wanted
+      integer(c_int), value :: is_both
+    end subroutine
   end interface
 
 contains
 
+  !> For use within one call, since `data` may be the compiler's temporary.
   type(gridloom_field) function field_of(data) result(field)
     type(*), target :: data(..)
-    integer :: d
-    field%address = address_of(data)
-    field%count = size(data, kind=c_int64_t)
-    field%outline%element_bytes = element_bytes_of(data)
-    if (field%count < 0) then
-      ! An assumed-size array does not know its size, so it is taken on trust.
-      field%count = huge(field%count)
-      return
-    end if
-    if (field%count > 1) field%is_dense = is_contiguous(data)
-    field%outline%dimensions = rank(data)
-    do d = 1, min(rank(data), gridloom_max_axes)
-      field%outline%shape(d) = size(data, d)
-    end do
+    call c_describe(data, int(rank(data), c_int), field)
   end function
 
-  type(outline) function outline_of(layout, element_bytes) result(it)
+  !> For use after the call has returned, so no temporary may arrive here or at whatever calls this.
+  !> With `intent(inout)` an expression does not compile. For `cells%density`, gfortran gives
+  !> `type(*)` a copy, but `class(*)` the array itself, described with the size of a whole cell.
+  type(gridloom_field) function field_of_variable(data) result(field)
+    class(*), target, intent(inout) :: data(..)
+    field = field_of(data)
+    if (field%category == derived_category) field%element_bytes = storage_size(data)/8
+  end function
+
+  integer(c_int64_t) function element_bytes_of(mold)
+    type(*) :: mold(..)
+    type(gridloom_field) :: field
+    field = field_of(mold)
+    element_bytes_of = field%element_bytes
+  end function
+
+  type(outline) function outline_of(layout, mold)
     type(gridloom_layout), intent(in) :: layout
-    integer(c_int64_t), intent(in) :: element_bytes
-    it%element_bytes = element_bytes
-    if (layout%size == 0) return
-    it%dimensions = layout%axes
-    it%shape(:layout%axes) = layout%upper - layout%lower + 1
+    type(gridloom_field), intent(in) :: mold
+    outline_of = outline(info_of(layout), mold%element_bytes, mold%category)
   end function
 
-  !> Objects unless the library would see the same elements in `field` as Fortran does. An array
-  !> with as many dimensions as the layout must have its shape, but for a longer last dimension.
-  !> Any other array is just memory, and the C call checks its size.
-  subroutine require_fit(name, field, wanted)
+  !> Objects unless the library would see the same cells in `field` as Fortran does. `is_both` says
+  !> that the one array is input and output.
+  subroutine require_fit(name, field, wanted, is_both)
     character(*), intent(in) :: name
     type(gridloom_field), intent(in) :: field
     type(outline), intent(in) :: wanted
-    associate (given => field%outline, n => wanted%dimensions)
-      if (.not. field%is_dense) then
-        call object(name//' is not contiguous')
-      else if (given%element_bytes /= wanted%element_bytes) then
-        call object(name//' has elements of '//text(given%element_bytes)//' bytes, not '// &
-                    text(wanted%element_bytes))
-      else if (given%dimensions == n .and. any(given%shape(:n - 1) /= wanted%shape(:n - 1))) then
-        call object(name//' has shape '//text(given%shape(:n))//', but its layout has '// &
-                    text(wanted%shape(:n)))
-      end if
-    end associate
+    logical, optional, intent(in) :: is_both
+    call c_require_fit(name//c_null_char, field, wanted, flag(is_both))
   end subroutine
 
   !> Checks the inputs and outputs of a transpose or an FFT, and makes the call.
@@ -109,6 +109,7 @@ contains
     type(outline), intent(in) :: from, to
     integer(c_intptr_t), optional, intent(in) :: stream
     type(c_ptr) :: sources(size(in)), targets(size(out))
+    logical :: is_both
     integer :: f
     if (size(in) /= size(out)) then
       call object('there are '//text(size(in))//' inputs, but '//text(size(out))//' outputs')
@@ -116,14 +117,9 @@ contains
     do f = 1, min(size(in), size(out))
       sources(f) = in(f)%address
       targets(f) = out(f)%address
-      if (c_associated(sources(f), targets(f))) then
-        ! In place, one array cannot have both shapes.
-        call require_fit('the input', in(f), outline(from%element_bytes))
-        call require_fit('the output', out(f), outline(to%element_bytes))
-      else
-        call require_fit('the input', in(f), from)
-        call require_fit('the output', out(f), to)
-      end if
+      is_both = c_associated(sources(f), targets(f)) .and. all(in(f)%shape == out(f)%shape)
+      call require_fit('the input', in(f), from, is_both)
+      call require_fit('the output', out(f), to, is_both)
     end do
     status = c_call(plan, size(in, kind=c_int), sources, minval(in%count), targets, &
                     minval(out%count), c_stream(stream))

@@ -76,14 +76,14 @@ contains
     type(gridloom_context), intent(in) :: context
     character(*), intent(in) :: path
     type(gridloom_layout), intent(in) :: layout
-    integer(c_int), intent(in) :: type
+    integer, intent(in) :: type
     type(gridloom_field), intent(in) :: field
     integer, optional, intent(in) :: order
     integer(c_intptr_t), optional, intent(in) :: stream
     type(file_options) :: options
     options = file_options(c_sizeof(options), c_stream(stream), 0, or_default(order), 0)
-    call require_fit('data', field, outline_of(layout, field%outline%element_bytes))
-    transfer_field = c_call(context%handle, trim(path)//c_null_char, layout%handle, type, &
-                            field%address, field%count, options)
+    call require_fit('data', field, outline_of(layout, field))
+    transfer_field = c_call(context%handle, trim(path)//c_null_char, layout%handle, &
+                            int(type, c_int), field%address, field%count, options)
   end function
 end module

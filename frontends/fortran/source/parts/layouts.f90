@@ -7,6 +7,15 @@ module gridloom_layouts_part
   private
   public :: gridloom_pencils, gridloom_layout
   public :: pencil_options, layout_options, c_pencil_options, c_layout_options, complete_layout
+  public :: layout_info, info_of
+
+  type, bind(c) :: layout_info
+    integer(c_size_t) :: size = 0
+    integer(c_int) :: axes = 0, order(gridloom_max_axes) = 0
+    integer(c_int64_t), dimension(gridloom_max_axes) :: extents = 0, lo = 0, hi = 0, halo = 0
+    integer(c_int64_t), dimension(gridloom_max_axes) :: padding = 0, strides = 0
+    integer(c_int64_t) :: origin = 0, count = 0
+  end type
 
   !> A process grid, from which come the layouts that keep one axis whole.
   type :: gridloom_pencils
@@ -28,6 +37,7 @@ module gridloom_layouts_part
     integer, allocatable :: order(:), lower(:), upper(:)
     !> All elements; 0 on a rank that owns nothing.
     integer(c_int64_t) :: size = 0
+    type(layout_info), private :: info
   contains
     procedure :: along, across, from_box, like, box_of
     procedure :: destroy => destroy_layout
@@ -42,13 +52,6 @@ module gridloom_layouts_part
     integer(c_size_t) :: size
     integer(c_int) :: order(gridloom_max_axes), unused
     integer(c_int64_t), dimension(gridloom_max_axes) :: halo, padding
-  end type
-
-  type, bind(c) :: layout_info
-    integer(c_size_t) :: size
-    integer(c_int) :: axes, order(gridloom_max_axes)
-    integer(c_int64_t), dimension(gridloom_max_axes) :: extents, lo, hi, halo, padding, strides
-    integer(c_int64_t) :: origin, count
   end type
 
   interface
@@ -236,6 +239,7 @@ contains
     call conclude(status, stat, errmsg)
     if (status /= gridloom_success) return
 
+    self%info = info
     self%axes = info%axes
     self%extents = int(info%extents(:info%axes))
     self%lo = int(info%lo(:info%axes)) + 1
@@ -248,10 +252,15 @@ contains
     if (self%size == 0) self%upper = self%lower - 1
   end subroutine
 
+  type(layout_info) function info_of(layout)
+    type(gridloom_layout), intent(in) :: layout
+    info_of = layout%info
+  end function
+
   type(pencil_options) function c_pencil_options(axes, ranks, rank_order) result(options)
     integer, intent(in) :: axes
     integer, optional, intent(in) :: ranks(:), rank_order
-    options = pencil_options(c_sizeof(options), per_axis('ranks', ranks, axes - 1), &
+    options = pencil_options(c_sizeof(options), int(per_axis('ranks', ranks, axes - 1), c_int), &
                              or_default(rank_order))
   end function
 
@@ -259,8 +268,10 @@ contains
     integer, intent(in) :: axes
     integer, optional, intent(in) :: order(:), halo(:), padding(:)
     options%size = c_sizeof(options)
-    options%order = per_axis('order', order, axes)
-    if (all(skipped_axes('order', order, axes) == 0)) options%order = max(options%order - 1, 0)
+    options%order = int(per_axis('order', order, axes), c_int)
+    if (all(skipped_axes('order', order, axes) == 0)) then
+      options%order = max(options%order - 1_c_int, 0_c_int)
+    end if
     options%unused = 0
     options%halo = per_axis('halo', halo, axes)
     options%padding = per_axis('padding', padding, axes)

@@ -8,7 +8,7 @@ module gridloom_memory_part
   implicit none
   private
   public :: gridloom_copy_from_host, gridloom_copy_to_host
-  public :: c_allocate, c_free, require_dimensions, require_room
+  public :: c_allocate, c_free, c_require_layout, c_set_layout, c_view
 
   abstract interface
     integer(c_int) function c_copy(array, host, count, stream) bind(c)
@@ -33,6 +33,27 @@ module gridloom_memory_part
       import
       type(c_ptr), value :: array
     end function
+    subroutine c_require_alike(array, host) bind(c, name='gridloom_fortran_require_alike')
+      import
+      type(gridloom_field), intent(in) :: array, host
+    end subroutine
+    subroutine c_require_layout(layout, dimensions) bind(c, name='gridloom_fortran_require_layout')
+      import
+      type(c_ptr), value :: layout
+      integer(c_int), value :: dimensions
+    end subroutine
+    subroutine c_set_layout(array, layout) bind(c, name='gridloom_fortran_set_layout')
+      import
+      type(c_ptr), value :: array
+      type(layout_info), intent(in) :: layout
+    end subroutine
+    integer(c_int) function c_view(memory, layout, element_bytes) &
+      bind(c, name='gridloom_fortran_view')
+      import
+      type(gridloom_field), intent(in) :: memory
+      type(layout_info), intent(in) :: layout
+      integer(c_int64_t), value :: element_bytes
+    end function
   end interface
 
 contains
@@ -44,8 +65,7 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call conclude(copy(c_copy_from_host, gridloom_field(array), gridloom_field(host), stream), &
-                  stat, errmsg)
+    call conclude(copy(c_copy_from_host, field_of(array), field_of(host), stream), stat, errmsg)
   end subroutine
 
   !> The same in the other direction.
@@ -55,42 +75,14 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call conclude(copy(c_copy_to_host, gridloom_field(array), gridloom_field(host), stream), &
-                  stat, errmsg)
+    call conclude(copy(c_copy_to_host, field_of(array), field_of(host), stream), stat, errmsg)
   end subroutine
 
   integer(c_int) function copy(c_call, array, host, stream) result(status)
     procedure(c_copy) :: c_call
     type(gridloom_field), intent(in) :: array, host
     integer(c_intptr_t), optional, intent(in) :: stream
-    call require_fit('host', host, array%outline)
-    if (host%count /= array%count) then
-      call object('host has '//text(host%count)//' elements, but array has '//text(array%count))
-    end if
+    call c_require_alike(array, host)
     status = c_call(array%address, host%address, array%count, c_stream(stream))
   end function
-
-  subroutine require_dimensions(layout, dimensions)
-    type(gridloom_layout), intent(in) :: layout
-    integer, intent(in) :: dimensions
-    if (.not. c_associated(layout%handle)) then
-      call object('layout has not been created')
-    else if (layout%axes /= dimensions) then
-      call object('the pointer has '//text(dimensions)//' dimensions, but the layout has '// &
-                  text(layout%axes)//' axes')
-    end if
-  end subroutine
-
-  subroutine require_room(memory, layout, element_bytes)
-    type(gridloom_field), intent(in) :: memory
-    type(gridloom_layout), intent(in) :: layout
-    integer(c_int64_t), intent(in) :: element_bytes
-    if (.not. memory%is_dense) call object('memory is not contiguous')
-    if (memory%count == huge(memory%count)) return
-    associate (has => memory%count*memory%outline%element_bytes, needs => layout%size*element_bytes)
-      if (has < needs) then
-        call object('memory has '//text(has)//' bytes, but the layout needs '//text(needs))
-      end if
-    end associate
-  end subroutine
 end module

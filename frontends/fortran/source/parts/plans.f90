@@ -1,5 +1,6 @@
 ! Transposes and halo exchanges. `mold` is any variable or constant of the elements' type. Data
-! given to `start` must be a pointer or a target, and stay in place until `finish`.
+! given to `start` must be a pointer or a target, and stay in place until `finish`. It is declared
+! as for `gridloom_field`, which keeps temporaries out.
 module gridloom_plans_part
   use, intrinsic :: iso_c_binding
   use gridloom_constants_part
@@ -158,8 +159,8 @@ contains
     type(transpose_options) :: options
     options = transpose_options(c_sizeof(options), c_workspace(workspace), flag(symmetric_only), &
                                 or_default(fields))
-    self%from = outline_of(from, element_bytes_of(mold))
-    self%to = outline_of(to, element_bytes_of(mold))
+    self%from = outline_of(from, field_of(mold))
+    self%to = outline_of(to, field_of(mold))
     call conclude(c_create_transpose(context%handle, from%handle, to%handle, &
                                      self%from%element_bytes, options, self%handle), stat, errmsg)
   end subroutine
@@ -172,7 +173,7 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call self%run_fields([gridloom_field(in)], [gridloom_field(out)], stream, stat, errmsg)
+    call self%run_fields([field_of(in)], [field_of(out)], stream, stat, errmsg)
   end subroutine
 
   subroutine run_transposes(self, in, out, stream, stat, errmsg)
@@ -187,8 +188,7 @@ contains
 
   subroutine start_transpose(self, in, out, stream, stat, errmsg)
     class(gridloom_transpose), intent(in) :: self
-    type(*), target :: in(..)
-    type(*), target, intent(inout) :: out(..)
+    class(*), target, intent(inout) :: in(..), out(..)
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
@@ -221,7 +221,7 @@ contains
     options = c_halo_options(layout%axes, periodic, axes, sides, faces_only, span_ghosts, fields)
     options%symmetric_only = flag(symmetric_only)
     options%workspace = c_workspace(workspace)
-    self%outline = outline_of(layout, element_bytes_of(mold))
+    self%outline = outline_of(layout, field_of(mold))
     call conclude(c_create_halo(context%handle, layout%handle, self%outline%element_bytes, &
                                 options, self%handle), stat, errmsg)
   end subroutine
@@ -232,7 +232,7 @@ contains
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call conclude(fill_ghosts(c_run_halos, self, [gridloom_field(data)], stream), stat, errmsg)
+    call conclude(fill_ghosts(c_run_halos, self, [field_of(data)], stream), stat, errmsg)
   end subroutine
 
   subroutine run_halos(self, data, stream, stat, errmsg)
@@ -246,7 +246,7 @@ contains
 
   subroutine start_halo(self, data, stream, stat, errmsg)
     class(gridloom_halo), intent(in) :: self
-    type(*), target, intent(inout) :: data(..)
+    class(*), target, intent(inout) :: data(..)
     integer(c_intptr_t), optional, intent(in) :: stream
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
@@ -286,7 +286,7 @@ contains
     options%fields = or_default(fields)
     options%periodic = flags('periodic', periodic, all_axes)
     options%skip = skipped_axes('axes', axes, all_axes)
-    options%sides = per_axis('sides', sides, all_axes)
+    options%sides = int(per_axis('sides', sides, all_axes), c_int)
     options%faces_only = flag(faces_only)
     options%span_ghosts = flag(span_ghosts)
   end function

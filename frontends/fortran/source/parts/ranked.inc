@@ -9,10 +9,14 @@
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     ELEMENT, pointer :: flat(:)
+    type(gridloom_field) :: field
     nullify (array)
-    call require_dimensions(layout, rank(array))
+    call c_require_layout(layout%handle, int(rank(array), c_int))
     call allocate_flat(flat, context, layout%size, stat, errmsg)
-    if (associated(flat)) call VIEW_N(array, flat, layout, stat, errmsg)
+    if (.not. associated(flat)) return
+    field = field_of(flat)
+    call c_set_layout(field%address, info_of(layout))
+    call VIEW_N(array, flat, layout, stat, errmsg)
   end subroutine
 
   !> Not collective. A null pointer is left as it is.
@@ -22,7 +26,7 @@
     character(*), optional, intent(inout) :: errmsg
     type(gridloom_field) :: field
     integer(c_int) :: status
-    if (associated(array)) field = gridloom_field(array)
+    if (associated(array)) field = field_of(array)
     status = c_free(field%address)
     call conclude(status, stat, errmsg)
     if (status == gridloom_success) nullify (array)
@@ -31,19 +35,19 @@
   !> Not collective. Points `array` at the start of `memory`, a pointer or target of any type.
   subroutine VIEW_N(array, memory, layout, stat, errmsg)
     ELEMENT, pointer, intent(out) :: array(COLONS)
-    type(*), target :: memory(..)
+    class(*), target :: memory(..)
     type(gridloom_layout), intent(in) :: layout
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     ELEMENT, pointer :: flat(:)
     type(gridloom_field) :: field
-    logical :: succeeded
+    integer(c_int) :: status
     field = gridloom_field(memory)
     nullify (array)
-    call require_dimensions(layout, rank(array))
-    call require_room(field, layout, element_bytes)
-    call conclude_alone('gridloom_view', succeeded, stat, errmsg)
-    if (.not. succeeded) return
+    call c_require_layout(layout%handle, int(rank(array), c_int))
+    status = c_view(field, info_of(layout), element_bytes)
+    call conclude(status, stat, errmsg)
+    if (status /= gridloom_success) return
     call c_f_pointer(field%address, flat, [layout%size])
     associate (lo => layout%lower, hi => layout%upper)
       array(BOUNDS) => flat

@@ -40,8 +40,8 @@ module gridloom_tuners_part
     character(:, c_char), allocatable, private :: file
   contains
     procedure :: create, add_transpose, add_halo, destroy
-    generic :: run => run_on_integer, run_on_f08
-    procedure, private :: run_on_integer, run_on_f08
+    generic :: run => run_on_int32, run_on_int64, run_on_f08
+    procedure, private :: run_on_int32, run_on_int64, run_on_f08
   end type
 
   !> The tuner's choice, which is the same on all ranks.
@@ -162,9 +162,9 @@ contains
   end subroutine
 
   !> Collective.
-  subroutine run_on_integer(self, comm, choice, stat, errmsg)
+  subroutine run_on_int32(self, comm, choice, stat, errmsg)
     class(gridloom_tuner), target, intent(in) :: self
-    integer, intent(in) :: comm
+    integer(c_int32_t), intent(in) :: comm
     type(gridloom_tuning), intent(out) :: choice
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
@@ -187,13 +187,22 @@ contains
     choice%from_file = info%from_file /= 0
   end subroutine
 
+  subroutine run_on_int64(self, comm, choice, stat, errmsg)
+    class(gridloom_tuner), intent(in) :: self
+    integer(c_int64_t), intent(in) :: comm
+    type(gridloom_tuning), intent(out) :: choice
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%run(int(comm, c_int32_t), choice, stat, errmsg)
+  end subroutine
+
   subroutine run_on_f08(self, comm, choice, stat, errmsg)
     class(gridloom_tuner), intent(in) :: self
     type(mpi_comm), intent(in) :: comm
     type(gridloom_tuning), intent(out) :: choice
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
-    call self%run(int(comm%mpi_val), choice, stat, errmsg)
+    call self%run(comm%mpi_val, choice, stat, errmsg)
   end subroutine
 
   subroutine destroy(self)

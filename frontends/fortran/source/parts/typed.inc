@@ -58,7 +58,7 @@ contains
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     call conclude(transfer_field(c_save, context, path, layout, FILE_TYPE, &
-                                 gridloom_field(data), order, stream), stat, errmsg)
+                                 field_of(data), order, stream), stat, errmsg)
   end subroutine
 
   !> Collective. Fills the owned cells. The file must have the extents of the layout and this type.
@@ -71,7 +71,7 @@ contains
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     call conclude(transfer_field(c_load, context, path, layout, FILE_TYPE, &
-                                 gridloom_field(data), stream=stream), stat, errmsg)
+                                 field_of(data), stream=stream), stat, errmsg)
   end subroutine
 
 #define ALLOCATE_N allocate_1
