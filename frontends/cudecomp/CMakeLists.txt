@@ -15,7 +15,9 @@ endfunction()
 
 # The tests link the same objects to an emulated GPU.
 add_library(gridloom_cudecomp_objects OBJECT
-  api.cpp buffers.cpp configuration.cpp descriptor.cpp grid.cpp team.cpp tuning.cpp)
+  api.cpp boundary.cpp buffers.cpp configuration.cpp descriptor.cpp fortran.cpp grid.cpp handles.cpp
+  team.cpp tuning.cpp)
+gridloom_add_fortran_descriptor(gridloom_cudecomp_objects)
 target_include_directories(gridloom_cudecomp_objects PRIVATE include ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(gridloom_cudecomp_objects PRIVATE MPI::MPI_CXX fmt::fmt gridloom_warnings)
 
@@ -40,4 +42,5 @@ if(GRIDLOOM_HAS_FORTRAN)
     target_link_options(gridloom_cudecomp_fort PUBLIC $<$<LINK_LANGUAGE:Fortran>:-cuda>)
   endif()
   install(FILES ${modules}/cudecomp.mod ${modules}/cudecomp_c.mod DESTINATION ${home}/include)
+  gridloom_add_fortran_source(cudecomp_fort_source cudecomp.F90 ${home}/include gridloom::cudecomp)
 endif()

@@ -1,108 +1,36 @@
 // The C functions: they check their arguments, and turn errors into results.
 #include <cudecomp.h>
 
-#include <algorithm>
-#include <limits>
-#include <list>
-#include <mutex>
-
 #include "backends.hpp"
+#include "boundary.hpp"
 #include "buffers.hpp"
 #include "configuration.hpp"
-#include "descriptor.hpp"
+#include "handles.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
 
-// The opaque pointers are only ever looked up, so a stale or foreign one is refused.
+/// The size and the version that the caller's header gave a struct.
+struct Stamp {
+  std::int64_t size;
+  std::int32_t version;
 
-template <class T>
-auto position_of(std::list<T>& list, const void* opaque) {
-  return std::ranges::find(list, opaque, [](const T& item) -> const void* { return &item; });
-}
-
-struct Handle {
-  explicit Handle(MPI_Comm comm) : team(comm) {}
-
-  auto find(cudecompGridDesc_t grid_desc) {
-    const auto found = position_of(descriptors, required("grid_desc", grid_desc));
-    if (found == descriptors.end()) refuse("grid_desc is another handle's, or has been destroyed");
-    return found;
-  }
-
-  Team team;
-  std::list<Descriptor> descriptors;
+  friend bool operator==(const Stamp&, const Stamp&) = default;
 };
 
-struct Handles {
-  std::mutex mutex;
-  std::list<Handle> live;
-};
+constexpr Stamp config_stamp{sizeof(Config), CUDECOMP_GRID_DESC_CONFIG_VERSION};
+constexpr Stamp options_stamp{sizeof(AutotuneOptions), CUDECOMP_GRID_DESC_AUTOTUNE_OPTIONS_VERSION};
+constexpr Stamp pencil_stamp{sizeof(cudecompPencilInfo_t), CUDECOMP_PENCIL_INFO_VERSION};
 
-/// Never destroyed: many programs end without cleaning up, after MPI and the GPU runtime have.
-Handles& handles() {
-  static auto* const only = new Handles;
-  return *only;
-}
-
-auto find(cudecompHandle_t handle) {
-  const std::lock_guard lock(handles().mutex);
-  const auto found = position_of(handles().live, required("handle", handle));
-  if (found == handles().live.end()) refuse("handle is not from cudecompInit, or is finalised");
-  return found;
-}
-
-Descriptor& find(cudecompHandle_t handle, cudecompGridDesc_t grid_desc) {
-  return *find(handle)->find(grid_desc);
-}
-
-cudecompResult_t result_for(ErrorKind kind) {
-  switch (kind) {
-    case ErrorKind::invalid_argument:
-    case ErrorKind::mismatch:
-    case ErrorKind::invalid_state:
-      return CUDECOMP_RESULT_INVALID_USAGE;
-    case ErrorKind::unsupported:
-      return CUDECOMP_RESULT_NOT_SUPPORTED;
-    case ErrorKind::out_of_memory:
-      return CUDECOMP_RESULT_CUDA_ERROR;
-    default:
-      return CUDECOMP_RESULT_INTERNAL_ERROR;
-  }
-}
-
-/// Prints the error. Many programs never check a result, so a timeout ends the job.
-cudecompResult_t report(const char* function, ErrorKind kind, const char* message) {
-  std::string place = function;
-  const bool names_rank = std::string_view(message).find(" on rank ") != std::string_view::npos;
-  if (!names_rank && is_mpi_running()) {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    place += fmt::format(" on rank {}", rank);
-  }
-  fmt::print(stderr, "gridloom: {}: {}\n", place, message);
-  if (kind == ErrorKind::timeout) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-  return result_for(kind);
-}
-
-template <class Body>
-cudecompResult_t guarded(const char* function, const Body& body) noexcept {
-  try {
-    body();
-    return CUDECOMP_RESULT_SUCCESS;
-  } catch (const Error& error) {
-    return report(function, error.kind(), error.what());
-  } catch (const std::exception& error) {
-    return report(function, ErrorKind::system, error.what());
-  }
+void check_stamp(const char* name, Stamp given, Stamp known) {
+  if (given == known) return;
+  refuse("{} has size {} and version {}, but this library knows only size {} and version {}", name,
+         given.size, given.version, known.size, known.version);
 }
 
 void init(cudecompHandle_t* handle, MPI_Comm comm) {
   required("handle", handle);
-  std::list<Handle> made;
-  *handle = reinterpret_cast<cudecompHandle_t>(&made.emplace_back(comm));
-  const std::lock_guard lock(handles().mutex);
-  handles().live.splice(handles().live.end(), made);
+  *handle = add_handle(comm);
 }
 
 const char* text_of(Backends backends, int value) {
@@ -166,59 +94,100 @@ cudecompResult_t cudecompInit_F(cudecompHandle_t* handle, MPI_Fint mpi_comm) {
 }
 
 cudecompResult_t cudecompFinalize(cudecompHandle_t handle) {
-  return guarded(__func__, [&] {
-    const auto found = find(handle);
-    std::list<Handle> ending;
-    {
-      const std::lock_guard lock(handles().mutex);
-      ending.splice(ending.end(), handles().live, found);
-    }
-    ending.front().descriptors.clear();
-    ending.front().team.close();
+  return guarded(__func__, [&] { remove_handle(handle)->close(); });
+}
+
+cudecompResult_t cudecompGridDescConfigSetDefaultsVersioned(Config* config, int64_t size,
+                                                            int32_t version) {
+  return guarded("cudecompGridDescConfigSetDefaults", [&] {
+    check_stamp("config", {size, version}, config_stamp);
+    *required("config", config) = default_config();
   });
 }
 
-cudecompResult_t cudecompGridDescConfigSetDefaults(Config* config) {
-  return guarded(__func__, [&] { *required("config", config) = default_config(); });
+cudecompResult_t cudecompGridDescAutotuneOptionsSetDefaultsVersioned(AutotuneOptions* options,
+                                                                     int64_t size,
+                                                                     int32_t version) {
+  return guarded("cudecompGridDescAutotuneOptionsSetDefaults", [&] {
+    check_stamp("options", {size, version}, options_stamp);
+    *required("options", options) = default_options();
+  });
 }
 
-cudecompResult_t cudecompGridDescAutotuneOptionsSetDefaults(AutotuneOptions* options) {
-  return guarded(__func__, [&] { *required("options", options) = default_options(); });
-}
-
-cudecompResult_t cudecompGridDescCreate(cudecompHandle_t handle, cudecompGridDesc_t* grid_desc,
-                                        Config* config, const AutotuneOptions* options) {
-  return guarded(__func__, [&] {
-    Handle& owner = *find(handle);
-    owner.team.all_or_none([&] { required("grid_desc", grid_desc); });
-    const Config settled = settle(owner.team, config, options);
-    Descriptor& made = owner.descriptors.emplace_back(owner.team, settled);
-    *grid_desc = reinterpret_cast<cudecompGridDesc_t>(&made);
+cudecompResult_t cudecompGridDescCreateVersioned(cudecompHandle_t handle,
+                                                 cudecompGridDesc_t* grid_desc, Config* config,
+                                                 int64_t config_size, int32_t config_version,
+                                                 const AutotuneOptions* options,
+                                                 int64_t options_size, int32_t options_version) {
+  return guarded("cudecompGridDescCreate", [&] {
+    Handle& owner = find(handle);
+    owner.team().all_or_none([&] {
+      required("grid_desc", grid_desc);
+      check_stamp("config", {config_size, config_version}, config_stamp);
+      const Stamp given{options_size, options_version};
+      if (options != nullptr || given != Stamp{}) check_stamp("options", given, options_stamp);
+    });
+    const Config settled = settle(owner.team(), config, options);
+    *grid_desc = owner.add(settled);
     *config = settled;
   });
 }
 
-cudecompResult_t cudecompGridDescDestroy(cudecompHandle_t handle, cudecompGridDesc_t grid_desc) {
-  return guarded(__func__, [&] {
-    Handle& owner = *find(handle);
-    owner.descriptors.erase(owner.find(grid_desc));
+cudecompResult_t cudecompGetGridDescConfigVersioned(cudecompHandle_t handle,
+                                                    cudecompGridDesc_t grid_desc, Config* config,
+                                                    int64_t size, int32_t version) {
+  return guarded("cudecompGetGridDescConfig", [&] {
+    check_stamp("config", {size, version}, config_stamp);
+    *required("config", config) = find(handle, grid_desc).grid().config();
   });
+}
+
+cudecompResult_t cudecompGetPencilInfoVersioned(cudecompHandle_t handle,
+                                                cudecompGridDesc_t grid_desc,
+                                                cudecompPencilInfo_t* pencil_info, int64_t size,
+                                                int32_t version, int32_t axis,
+                                                const int32_t halo_extents[],
+                                                const int32_t padding[]) {
+  return guarded("cudecompGetPencilInfo", [&] {
+    check_stamp("pencil_info", {size, version}, pencil_stamp);
+    const Margins margins{widths("halo_extents", halo_extents), widths("padding", padding)};
+    *required("pencil_info", pencil_info) =
+        find(handle, grid_desc).grid().info(checked_axis("axis", axis), margins);
+  });
+}
+
+cudecompResult_t cudecompGridDescConfigSetDefaults(Config* config) {
+  return cudecompGridDescConfigSetDefaultsVersioned(config, config_stamp.size,
+                                                    config_stamp.version);
+}
+
+cudecompResult_t cudecompGridDescAutotuneOptionsSetDefaults(AutotuneOptions* options) {
+  return cudecompGridDescAutotuneOptionsSetDefaultsVersioned(options, options_stamp.size,
+                                                             options_stamp.version);
+}
+
+cudecompResult_t cudecompGridDescCreate(cudecompHandle_t handle, cudecompGridDesc_t* grid_desc,
+                                        Config* config, const AutotuneOptions* options) {
+  return cudecompGridDescCreateVersioned(handle, grid_desc, config, config_stamp.size,
+                                         config_stamp.version, options, options_stamp.size,
+                                         options_stamp.version);
 }
 
 cudecompResult_t cudecompGetGridDescConfig(cudecompHandle_t handle, cudecompGridDesc_t grid_desc,
                                            Config* config) {
-  return guarded(__func__,
-                 [&] { *required("config", config) = find(handle, grid_desc).grid().config(); });
+  return cudecompGetGridDescConfigVersioned(handle, grid_desc, config, config_stamp.size,
+                                            config_stamp.version);
 }
 
 cudecompResult_t cudecompGetPencilInfo(cudecompHandle_t handle, cudecompGridDesc_t grid_desc,
                                        cudecompPencilInfo_t* pencil_info, int32_t axis,
                                        const int32_t halo_extents[], const int32_t padding[]) {
-  return guarded(__func__, [&] {
-    const Margins margins{widths("halo_extents", halo_extents), widths("padding", padding)};
-    *required("pencil_info", pencil_info) =
-        find(handle, grid_desc).grid().info(checked_axis("axis", axis), margins);
-  });
+  return cudecompGetPencilInfoVersioned(handle, grid_desc, pencil_info, pencil_stamp.size,
+                                        pencil_stamp.version, axis, halo_extents, padding);
+}
+
+cudecompResult_t cudecompGridDescDestroy(cudecompHandle_t handle, cudecompGridDesc_t grid_desc) {
+  return guarded(__func__, [&] { find(handle).remove(grid_desc); });
 }
 
 cudecompResult_t cudecompGetShiftedRank(cudecompHandle_t handle, cudecompGridDesc_t grid_desc,
@@ -258,7 +227,7 @@ cudecompResult_t cudecompMalloc(cudecompHandle_t handle, cudecompGridDesc_t grid
                                 void** buffer, size_t buffer_size_bytes) {
   return guarded(__func__, [&] {
     const Descriptor& descriptor = find(handle, grid_desc);
-    find(handle)->team.all_or_none([&] {
+    find(handle).team().all_or_none([&] {
       required("buffer", buffer);
       if (buffer_size_bytes == 0) refuse("buffer_size_bytes is 0");
     });

@@ -6,10 +6,8 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <span>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <gridloom/error.hpp>
@@ -75,11 +73,5 @@ struct AxisPair {
 };
 
 inline constexpr std::array<AxisPair, 4> transposes{{{0, 1}, {1, 2}, {2, 1}, {1, 0}}};
-
-/// An environment variable, which is empty if it is not set.
-inline std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 }  // namespace gridloom::cudecomp

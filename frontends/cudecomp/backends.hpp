@@ -13,7 +13,7 @@ namespace gridloom::cudecomp {
 
 struct Backend {
   int value;
-  std::string_view suffix;
+  std::string_view suffix;  ///< In lower case, as `parse_choice` takes it.
   const char* text;
   Protocol protocol;
 };
@@ -22,22 +22,22 @@ using Backends = std::span<const Backend>;
 
 // clang-format off
 inline constexpr std::array<Backend, 8> transpose_backends{{
-  {CUDECOMP_TRANSPOSE_COMM_MPI_P2P,    "MPI_P2P",    "MPI_P2P",             {Transport::mpi,     Sync::signal}},
-  {CUDECOMP_TRANSPOSE_COMM_MPI_P2P_PL, "MPI_P2P_PL", "MPI_P2P (pipelined)", {Transport::mpi,     Sync::signal}},
-  {CUDECOMP_TRANSPOSE_COMM_MPI_A2A,    "MPI_A2A",    "MPI_A2A",             {Transport::mpi,     Sync::barrier}},
-  {CUDECOMP_TRANSPOSE_COMM_NCCL,       "NCCL",       "NCCL",                {Transport::nccl,    Sync::signal}},
-  {CUDECOMP_TRANSPOSE_COMM_NCCL_PL,    "NCCL_PL",    "NCCL (pipelined)",    {Transport::nccl,    Sync::signal}},
-  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM,    "NVSHMEM",    "NVSHMEM",             {Transport::nvshmem, Sync::barrier}},
-  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM_PL, "NVSHMEM_PL", "NVSHMEM (pipelined)", {Transport::nvshmem, Sync::signal}},
-  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM_SM, "NVSHMEM_SM", "NVSHMEM_SM",          {Transport::nvshmem, Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_MPI_P2P,    "mpi_p2p",    "MPI_P2P",             {Transport::mpi,     Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_MPI_P2P_PL, "mpi_p2p_pl", "MPI_P2P (pipelined)", {Transport::mpi,     Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_MPI_A2A,    "mpi_a2a",    "MPI_A2A",             {Transport::mpi,     Sync::barrier}},
+  {CUDECOMP_TRANSPOSE_COMM_NCCL,       "nccl",       "NCCL",                {Transport::nccl,    Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_NCCL_PL,    "nccl_pl",    "NCCL (pipelined)",    {Transport::nccl,    Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM,    "nvshmem",    "NVSHMEM",             {Transport::nvshmem, Sync::barrier}},
+  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM_PL, "nvshmem_pl", "NVSHMEM (pipelined)", {Transport::nvshmem, Sync::signal}},
+  {CUDECOMP_TRANSPOSE_COMM_NVSHMEM_SM, "nvshmem_sm", "NVSHMEM_SM",          {Transport::nvshmem, Sync::signal}},
 }};
 
 inline constexpr std::array<Backend, 5> halo_backends{{
-  {CUDECOMP_HALO_COMM_MPI,              "MPI",              "MPI",                {Transport::mpi,     Sync::signal}},
-  {CUDECOMP_HALO_COMM_MPI_BLOCKING,     "MPI_BLOCKING",     "MPI (blocking)",     {Transport::mpi,     Sync::barrier}},
-  {CUDECOMP_HALO_COMM_NCCL,             "NCCL",             "NCCL",               {Transport::nccl,    Sync::signal}},
-  {CUDECOMP_HALO_COMM_NVSHMEM,          "NVSHMEM",          "NVSHMEM",            {Transport::nvshmem, Sync::signal}},
-  {CUDECOMP_HALO_COMM_NVSHMEM_BLOCKING, "NVSHMEM_BLOCKING", "NVSHMEM (blocking)", {Transport::nvshmem, Sync::barrier}},
+  {CUDECOMP_HALO_COMM_MPI,              "mpi",              "MPI",                {Transport::mpi,     Sync::signal}},
+  {CUDECOMP_HALO_COMM_MPI_BLOCKING,     "mpi_blocking",     "MPI (blocking)",     {Transport::mpi,     Sync::barrier}},
+  {CUDECOMP_HALO_COMM_NCCL,             "nccl",             "NCCL",               {Transport::nccl,    Sync::signal}},
+  {CUDECOMP_HALO_COMM_NVSHMEM,          "nvshmem",          "NVSHMEM",            {Transport::nvshmem, Sync::signal}},
+  {CUDECOMP_HALO_COMM_NVSHMEM_BLOCKING, "nvshmem_blocking", "NVSHMEM (blocking)", {Transport::nvshmem, Sync::barrier}},
 }};
 // clang-format on
 

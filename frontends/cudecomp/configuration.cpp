@@ -5,6 +5,7 @@
 
 #include "grid.hpp"
 #include "tuning.hpp"
+#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
@@ -96,7 +97,7 @@ Config settle(Team& team, const Config* given, const AutotuneOptions* options) {
     check_header("config", config, default_config(), "cudecompGridDescConfigSetDefaults");
     normalise(config.transpose_axis_contiguous);
     if (config.rank_order == CUDECOMP_RANK_ORDER_DEFAULT) {
-      const bool by_columns = variable("CUDECOMP_USE_COL_MAJOR_RANK_ORDER") == "1";
+      const bool by_columns = is_on("CUDECOMP_USE_COL_MAJOR_RANK_ORDER");
       config.rank_order =
           by_columns ? CUDECOMP_RANK_ORDER_COL_MAJOR : CUDECOMP_RANK_ORDER_ROW_MAJOR;
     }

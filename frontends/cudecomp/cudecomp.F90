@@ -14,6 +14,14 @@
 #define ADDRESS_OF c_loc
 #endif
 
+! Other compilers copy a strided array for a dummy of assumed size, but gfortran does not notice a
+! pointer to a component. So there the library gets the strides, and makes the copy itself.
+#ifdef __GFORTRAN__
+#define ANY_SHAPE ..
+#else
+#define ANY_SHAPE *
+#endif
+
 module cudecomp_c
   use, intrinsic :: iso_c_binding
 #ifdef _CUDA
@@ -33,13 +41,19 @@ module cudecomp
   use cudecomp_c
   implicit none
 
+  ! Of the default kind, as are the variables in which programs keep them.
+  integer, parameter :: CUDECOMP_FLOAT = -1, CUDECOMP_DOUBLE = -2
+  integer, parameter :: CUDECOMP_FLOAT_COMPLEX = -3, CUDECOMP_DOUBLE_COMPLEX = -4
+
+  integer(c_int32_t), parameter, private :: one = 1
+
   ! The same type as that of mpi_f08: interoperable types are told apart by name and components.
   type, bind(c), private :: MPI_Comm
     integer(c_int) :: MPI_VAL
   end type
 
   interface cudecompInit
-    module procedure init_integer, init_f08
+    module procedure init_int32, init_int64, init_f08
   end interface
 
   interface cudecompMalloc
@@ -52,11 +66,10 @@ module cudecomp
 
   private :: c_transpose, c_update, c_init, c_finalize, c_default_options, c_create, c_destroy
   private :: c_config, c_pencil, c_shifted, c_transpose_size, c_halo_size, c_malloc, c_free
-  private :: c_transpose_text, c_halo_text, c_length
-  private :: c_x_to_y, c_y_to_z, c_z_to_y, c_y_to_x, c_update_x, c_update_y, c_update_z
-  private :: init_integer, init_f08, malloc_r4, malloc_r8, malloc_c4, malloc_c8
+  private :: c_transpose_text, c_halo_text, c_length, c_type_size, c_array, c_describe
+  private :: init_int32, init_int64, init_f08, malloc_r4, malloc_r8, malloc_c4, malloc_c8
   private :: free_r4, free_r8, free_c4, free_c8
-  private :: as_bool, or_zeros, or_default, bytes_of, text_at, count_orders_from_one
+  private :: as_bool, or_zeros, or_default, bytes_of, text_at, count_orders_from_one, array_of
 
 contains
 
@@ -70,7 +83,7 @@ contains
     integer, intent(in), optional :: widths(3)
     integer(c_int32_t) :: all(3)
     all = 0
-    if (present(widths)) all = widths
+    if (present(widths)) all = int(widths, c_int32_t)
   end function
 
   pure integer(c_intptr_t) function or_default(stream) result(handle)
@@ -101,13 +114,30 @@ contains
   pure subroutine count_orders_from_one(config)
     type(cudecompGridDescConfig), intent(inout) :: config
     if (any(config%transpose_mem_order < 0)) return
-    config%transpose_mem_order = config%transpose_mem_order + 1
+    config%transpose_mem_order = config%transpose_mem_order + one
   end subroutine
 
-  integer(c_int) function init_integer(handle, comm) result(status)
+  type(c_array) function array_of(data) result(array)
+    ANY_DATA :: data(ANY_SHAPE)
+    !DIR$ ignore_tkr data
+#ifdef __GFORTRAN__
+    call c_describe(data, int(rank(data), c_int), array)
+#else
+    array%address = ADDRESS_OF(data)
+#endif
+  end function
+
+  integer(c_int) function init_int32(handle, comm) result(status)
     type(cudecompHandle), intent(out) :: handle
-    integer, intent(in) :: comm
+    integer(c_int32_t), intent(in) :: comm
     status = c_init(handle%pointer, comm)
+  end function
+
+  ! MPI's module may have been compiled with other default integers than this one.
+  integer(c_int) function init_int64(handle, comm) result(status)
+    type(cudecompHandle), intent(out) :: handle
+    integer(c_int64_t), intent(in) :: comm
+    status = c_init(handle%pointer, int(comm, c_int))
   end function
 
   integer(c_int) function init_f08(handle, comm) result(status)
@@ -124,7 +154,7 @@ contains
   integer(c_int) function cudecompGridDescAutotuneOptionsSetDefaults(options) result(status)
     type(cudecompGridDescAutotuneOptions), intent(out) :: options
     status = c_default_options(options)
-    options%halo_axis = options%halo_axis + 1
+    options%halo_axis = options%halo_axis + one
   end function
 
   integer(c_int) function cudecompGridDescCreate(handle, grid_desc, config, options) result(status)
@@ -137,13 +167,13 @@ contains
     type(c_ptr) :: options_address
 
     copy = config
-    where (config%transpose_mem_order > 0) copy%transpose_mem_order = config%transpose_mem_order - 1
+    where (copy%transpose_mem_order > 0) copy%transpose_mem_order = copy%transpose_mem_order - one
     ! A zero must be refused, and pass neither for the first axis nor for an order that is unset.
     where (config%transpose_mem_order == 0) copy%transpose_mem_order = 3
     options_address = c_null_ptr
     if (present(options)) then
       options_copy = options
-      options_copy%halo_axis = options%halo_axis - 1
+      options_copy%halo_axis = options%halo_axis - one
       options_address = c_loc(options_copy)
     end if
     status = c_create(handle%pointer, grid_desc%pointer, copy, options_address)
@@ -173,12 +203,12 @@ contains
     type(cudecompPencilInfo), intent(out) :: pencil_info
     integer, intent(in) :: axis
     integer, intent(in), optional :: halo_extents(3), padding(3)
-    status = c_pencil(handle%pointer, grid_desc%pointer, pencil_info, axis - 1, &
+    status = c_pencil(handle%pointer, grid_desc%pointer, pencil_info, int(axis - 1, c_int), &
                       or_zeros(halo_extents), or_zeros(padding))
     if (status /= CUDECOMP_RESULT_SUCCESS) return
-    pencil_info%lo = pencil_info%lo + 1
-    pencil_info%hi = pencil_info%hi + 1
-    pencil_info%order = pencil_info%order + 1
+    pencil_info%lo = pencil_info%lo + one
+    pencil_info%hi = pencil_info%hi + one
+    pencil_info%order = pencil_info%order + one
   end function
 
   integer(c_int) function cudecompGetShiftedRank(handle, grid_desc, axis, dim, displacement, &
@@ -187,9 +217,11 @@ contains
     type(cudecompGridDesc), intent(in) :: grid_desc
     integer, intent(in) :: axis, dim, displacement
     logical, intent(in) :: periodic
-    integer(c_int32_t), intent(out) :: shifted_rank
-    status = c_shifted(handle%pointer, grid_desc%pointer, axis - 1, dim - 1, displacement, &
-                       as_bool(periodic), shifted_rank)
+    integer, intent(out) :: shifted_rank
+    integer(c_int32_t) :: found
+    status = c_shifted(handle%pointer, grid_desc%pointer, int(axis - 1, c_int), &
+                       int(dim - 1, c_int), int(displacement, c_int), as_bool(periodic), found)
+    if (status == CUDECOMP_RESULT_SUCCESS) shifted_rank = found
   end function
 
   integer(c_int) function cudecompGetTransposeWorkspaceSize(handle, grid_desc, &
@@ -206,18 +238,24 @@ contains
     type(cudecompGridDesc), intent(in) :: grid_desc
     integer, intent(in) :: axis, halo_extents(3)
     integer(c_int64_t), intent(out) :: workspace_size
-    status = c_halo_size(handle%pointer, grid_desc%pointer, axis - 1, or_zeros(halo_extents), &
-                         workspace_size)
+    status = c_halo_size(handle%pointer, grid_desc%pointer, int(axis - 1, c_int), &
+                         or_zeros(halo_extents), workspace_size)
+  end function
+
+  integer(c_int) function cudecompGetDataTypeSize(dtype, dtype_size) result(status)
+    integer, intent(in) :: dtype
+    integer(c_int64_t), intent(out) :: dtype_size
+    status = c_type_size(int(dtype, c_int), dtype_size)
   end function
 
   function cudecompTransposeCommBackendToString(comm_backend) result(text)
-    integer, intent(in) :: comm_backend
+    integer(c_int), intent(in) :: comm_backend
     character(len=:), allocatable :: text
     text = text_at(c_transpose_text(comm_backend))
   end function
 
   function cudecompHaloCommBackendToString(comm_backend) result(text)
-    integer, intent(in) :: comm_backend
+    integer(c_int), intent(in) :: comm_backend
     character(len=:), allocatable :: text
     text = text_at(c_halo_text(comm_backend))
   end function
@@ -304,112 +342,109 @@ contains
       input_halo_extents, output_halo_extents, input_padding, output_padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), output(*), work(*)
-    !GCC$ attributes no_arg_check :: input, output, work
+    ANY_DATA :: input(ANY_SHAPE), output(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, output, work
     integer, intent(in) :: dtype
     integer, intent(in), optional :: input_halo_extents(3), output_halo_extents(3)
     integer, intent(in), optional :: input_padding(3), output_padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_x_to_y(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(output), &
-      ADDRESS_OF(work), dtype, or_zeros(input_halo_extents), or_zeros(output_halo_extents), &
-      or_zeros(input_padding), or_zeros(output_padding), or_default(stream))
+    status = c_transpose(0_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(output), array_of(work), int(dtype, c_int), or_zeros(input_halo_extents), &
+      or_zeros(output_halo_extents), or_zeros(input_padding), or_zeros(output_padding), &
+      or_default(stream))
   end function
 
   integer(c_int) function cudecompTransposeYToZ(handle, grid_desc, input, output, work, dtype, &
       input_halo_extents, output_halo_extents, input_padding, output_padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), output(*), work(*)
-    !GCC$ attributes no_arg_check :: input, output, work
+    ANY_DATA :: input(ANY_SHAPE), output(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, output, work
     integer, intent(in) :: dtype
     integer, intent(in), optional :: input_halo_extents(3), output_halo_extents(3)
     integer, intent(in), optional :: input_padding(3), output_padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_y_to_z(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(output), &
-      ADDRESS_OF(work), dtype, or_zeros(input_halo_extents), or_zeros(output_halo_extents), &
-      or_zeros(input_padding), or_zeros(output_padding), or_default(stream))
+    status = c_transpose(1_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(output), array_of(work), int(dtype, c_int), or_zeros(input_halo_extents), &
+      or_zeros(output_halo_extents), or_zeros(input_padding), or_zeros(output_padding), &
+      or_default(stream))
   end function
 
   integer(c_int) function cudecompTransposeZToY(handle, grid_desc, input, output, work, dtype, &
       input_halo_extents, output_halo_extents, input_padding, output_padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), output(*), work(*)
-    !GCC$ attributes no_arg_check :: input, output, work
+    ANY_DATA :: input(ANY_SHAPE), output(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, output, work
     integer, intent(in) :: dtype
     integer, intent(in), optional :: input_halo_extents(3), output_halo_extents(3)
     integer, intent(in), optional :: input_padding(3), output_padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_z_to_y(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(output), &
-      ADDRESS_OF(work), dtype, or_zeros(input_halo_extents), or_zeros(output_halo_extents), &
-      or_zeros(input_padding), or_zeros(output_padding), or_default(stream))
+    status = c_transpose(2_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(output), array_of(work), int(dtype, c_int), or_zeros(input_halo_extents), &
+      or_zeros(output_halo_extents), or_zeros(input_padding), or_zeros(output_padding), &
+      or_default(stream))
   end function
 
   integer(c_int) function cudecompTransposeYToX(handle, grid_desc, input, output, work, dtype, &
       input_halo_extents, output_halo_extents, input_padding, output_padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), output(*), work(*)
-    !GCC$ attributes no_arg_check :: input, output, work
+    ANY_DATA :: input(ANY_SHAPE), output(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, output, work
     integer, intent(in) :: dtype
     integer, intent(in), optional :: input_halo_extents(3), output_halo_extents(3)
     integer, intent(in), optional :: input_padding(3), output_padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_y_to_x(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(output), &
-      ADDRESS_OF(work), dtype, or_zeros(input_halo_extents), or_zeros(output_halo_extents), &
-      or_zeros(input_padding), or_zeros(output_padding), or_default(stream))
+    status = c_transpose(3_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(output), array_of(work), int(dtype, c_int), or_zeros(input_halo_extents), &
+      or_zeros(output_halo_extents), or_zeros(input_padding), or_zeros(output_padding), &
+      or_default(stream))
   end function
 
   integer(c_int) function cudecompUpdateHalosX(handle, grid_desc, input, work, dtype, &
       halo_extents, halo_periods, dim, padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), work(*)
-    !GCC$ attributes no_arg_check :: input, work
+    ANY_DATA :: input(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, work
     integer, intent(in) :: dtype, halo_extents(3), dim
     logical, intent(in) :: halo_periods(3)
     integer, intent(in), optional :: padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_update_x(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(work), &
-      dtype, or_zeros(halo_extents), as_bool(halo_periods), dim - 1, or_zeros(padding), &
-      or_default(stream))
+    status = c_update(0_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(work), int(dtype, c_int), or_zeros(halo_extents), as_bool(halo_periods), &
+      int(dim - 1, c_int), or_zeros(padding), or_default(stream))
   end function
 
   integer(c_int) function cudecompUpdateHalosY(handle, grid_desc, input, work, dtype, &
       halo_extents, halo_periods, dim, padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), work(*)
-    !GCC$ attributes no_arg_check :: input, work
+    ANY_DATA :: input(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, work
     integer, intent(in) :: dtype, halo_extents(3), dim
     logical, intent(in) :: halo_periods(3)
     integer, intent(in), optional :: padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_update_y(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(work), &
-      dtype, or_zeros(halo_extents), as_bool(halo_periods), dim - 1, or_zeros(padding), &
-      or_default(stream))
+    status = c_update(1_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(work), int(dtype, c_int), or_zeros(halo_extents), as_bool(halo_periods), &
+      int(dim - 1, c_int), or_zeros(padding), or_default(stream))
   end function
 
   integer(c_int) function cudecompUpdateHalosZ(handle, grid_desc, input, work, dtype, &
       halo_extents, halo_periods, dim, padding, stream) result(status)
     type(cudecompHandle), intent(in) :: handle
     type(cudecompGridDesc), intent(in) :: grid_desc
-    ANY_DATA :: input(*), work(*)
-    !GCC$ attributes no_arg_check :: input, work
+    ANY_DATA :: input(ANY_SHAPE), work(ANY_SHAPE)
     !DIR$ ignore_tkr input, work
     integer, intent(in) :: dtype, halo_extents(3), dim
     logical, intent(in) :: halo_periods(3)
     integer, intent(in), optional :: padding(3)
     integer(cuda_stream_kind), intent(in), optional :: stream
-    status = c_update_z(handle%pointer, grid_desc%pointer, ADDRESS_OF(input), ADDRESS_OF(work), &
-      dtype, or_zeros(halo_extents), as_bool(halo_periods), dim - 1, or_zeros(padding), &
-      or_default(stream))
+    status = c_update(2_c_int, handle%pointer, grid_desc%pointer, array_of(input), &
+      array_of(work), int(dtype, c_int), or_zeros(halo_extents), as_bool(halo_periods), &
+      int(dim - 1, c_int), or_zeros(padding), or_default(stream))
   end function
 
 end module cudecomp

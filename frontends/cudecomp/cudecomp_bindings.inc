@@ -1,46 +1,54 @@
-! Part of cudecomp.F90: the functions of cudecomp.h. Two need no wrapper, and keep their names.
+! Part of cudecomp.F90: the functions of cudecomp.h. One needs no wrapper, and keeps its name.
 
-  abstract interface
-    integer(c_int) function c_transpose(handle, grid_desc, input, output, work, dtype, input_halo, &
-        output_halo, input_padding, output_padding, stream) bind(c)
+  ! The struct of gridloom_descriptor.h. With rank 0 it is just an address.
+  type, bind(c) :: c_array
+    type(DATA_POINTER) :: address
+    integer(c_int64_t) :: count = 0, element_bytes = 0
+    integer(c_int) :: category = 0, rank = 0
+    integer(c_int64_t) :: shape(15) = 0, strides(15) = 0
+  end type
+
+  interface
+    subroutine c_describe(data, rank, array) &
+        bind(c, name="gridloom_fortran_describe")
       import
+      ANY_DATA :: data(ANY_SHAPE)
+      integer(c_int), value :: rank
+      type(c_array), intent(inout) :: array
+    end subroutine
+
+    integer(c_int) function c_transpose(direction, handle, grid_desc, input, output, work, dtype, &
+        input_halo, output_halo, input_padding, output_padding, stream) &
+        bind(c, name="cudecomp_fortran_transpose")
+      import
+      integer(c_int), value :: direction, dtype
       type(c_ptr), value :: handle, grid_desc
-      type(DATA_POINTER), value :: input, output, work
-      integer(c_int), value :: dtype
+      type(c_array), intent(in) :: input, output, work
       integer(c_int32_t), intent(in) :: input_halo(3), output_halo(3)
       integer(c_int32_t), intent(in) :: input_padding(3), output_padding(3)
       integer(c_intptr_t), value :: stream
     end function
 
-    integer(c_int) function c_update(handle, grid_desc, input, work, dtype, halo, periods, dim, &
-        padding, stream) bind(c)
+    integer(c_int) function c_update(axis, handle, grid_desc, input, work, dtype, halo, periods, &
+        dim, padding, stream) &
+        bind(c, name="cudecomp_fortran_update_halos")
       import
+      integer(c_int), value :: axis, dtype
       type(c_ptr), value :: handle, grid_desc
-      type(DATA_POINTER), value :: input, work
-      integer(c_int), value :: dtype
+      type(c_array), intent(in) :: input, work
       integer(c_int32_t), intent(in) :: halo(3), padding(3)
       integer(c_int8_t), intent(in) :: periods(3)
       integer(c_int32_t), value :: dim
       integer(c_intptr_t), value :: stream
     end function
-  end interface
 
-  procedure(c_transpose), bind(c, name="cudecompTransposeXToY") :: c_x_to_y
-  procedure(c_transpose), bind(c, name="cudecompTransposeYToZ") :: c_y_to_z
-  procedure(c_transpose), bind(c, name="cudecompTransposeZToY") :: c_z_to_y
-  procedure(c_transpose), bind(c, name="cudecompTransposeYToX") :: c_y_to_x
-  procedure(c_update), bind(c, name="cudecompUpdateHalosX") :: c_update_x
-  procedure(c_update), bind(c, name="cudecompUpdateHalosY") :: c_update_y
-  procedure(c_update), bind(c, name="cudecompUpdateHalosZ") :: c_update_z
-
-  interface
     integer(c_int) function cudecompGridDescConfigSetDefaults(config) &
         bind(c, name="cudecompGridDescConfigSetDefaults")
       import
       type(cudecompGridDescConfig), intent(out) :: config
     end function
 
-    integer(c_int) function cudecompGetDataTypeSize(dtype, dtype_size) &
+    integer(c_int) function c_type_size(dtype, dtype_size) &
         bind(c, name="cudecompGetDataTypeSize")
       import
       integer(c_int), value :: dtype

@@ -29,13 +29,6 @@
   end enum
 
   enum, bind(c)
-    enumerator :: CUDECOMP_FLOAT = -1
-    enumerator :: CUDECOMP_DOUBLE = -2
-    enumerator :: CUDECOMP_FLOAT_COMPLEX = -3
-    enumerator :: CUDECOMP_DOUBLE_COMPLEX = -4
-  end enum
-
-  enum, bind(c)
     enumerator :: CUDECOMP_AUTOTUNE_GRID_TRANSPOSE = 0
     enumerator :: CUDECOMP_AUTOTUNE_GRID_HALO = 1
   end enum

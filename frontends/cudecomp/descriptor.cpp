@@ -4,6 +4,7 @@
 
 #include "backends.hpp"
 #include "buffers.hpp"
+#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
@@ -44,13 +45,13 @@ Descriptor::Descriptor(Team& team, const Config& config)
     : team_(team),
       grid_(config, team.rank()),
       transposing_(team.venue(find(transpose_backends, config.transpose_comm_backend)->protocol)),
-      updating_(team.venue(find(halo_backends, config.halo_comm_backend)->protocol)) {
-  for (int axis = 0; axis < 3; ++axis) {
-    pencils_.emplace_back(*context(), config.gdims, grid_.box(axis));
-  }
-}
+      updating_(team.venue(find(halo_backends, config.halo_comm_backend)->protocol)) {}
 
-Layout Descriptor::layout(int axis, const Margins& margins) const {
+Layout Descriptor::layout(int axis, const Margins& margins) {
+  // Not in the constructor, since a grid may be too large to plan on and still be asked about.
+  for (int next = std::ssize(pencils_); next < 3; ++next) {
+    pencils_.emplace_back(*context(), grid_.config().gdims, grid_.box(next));
+  }
   return pencils_[axis].with(layout_options(grid_.config(), axis, margins));
 }
 
@@ -86,7 +87,7 @@ void Descriptor::run(std::int64_t element_bytes, const TransposeCall& call) {
   if (is_first) {
     const bool own_workspace =
         grid_.largest_pencil(axes.to) <= small_pencil_bytes / element_bytes ||
-        variable("GRIDLOOM_CUDECOMP_OWN_WORKSPACE") == "1";
+        is_on("GRIDLOOM_CUDECOMP_OWN_WORKSPACE");
     entry = transposes_.emplace(key, plan_transpose(element_bytes, call, own_workspace)).first;
   }
 

@@ -78,7 +78,8 @@ class Descriptor {
                                  bool own_workspace);
   CachedHalo plan_halo(std::int64_t element_bytes, const HaloCall& call);
 
-  [[nodiscard]] Layout layout(int axis, const Margins& margins) const;
+  /// The first use is collective.
+  [[nodiscard]] Layout layout(int axis, const Margins& margins);
   [[nodiscard]] bool is_in_reach(const void* work) const;
 
   Team& team_;

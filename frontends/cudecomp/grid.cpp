@@ -11,7 +11,17 @@ constexpr Triple natural_order{0, 1, 2};
 /// Which side of the process grid splits `dim` in the pencils along `axis`.
 int side_of(int axis, int dim) { return dim < axis ? dim : dim - 1; }
 
-std::int64_t rounded_up(std::int64_t elements) { return (elements + 63) / 64 * 64; }
+/// Wide enough for the product of three extents.
+__extension__ using Count = __int128;
+
+Count rounded_up(Count elements) { return (elements + 63) / 64 * 64; }
+
+std::int64_t narrowed(const char* subject, Count elements) {
+  if (elements > std::numeric_limits<std::int64_t>::max()) {
+    refuse("{} has {:.3g} elements, which is past 64 bits", subject, static_cast<double>(elements));
+  }
+  return static_cast<std::int64_t>(elements);
+}
 
 bool has_memory_orders(const Config& config) {
   return std::ranges::any_of(config.transpose_mem_order, [](const auto& order) {
@@ -94,18 +104,18 @@ cudecompPencilInfo_t Grid::info(int axis, const Margins& margins) const {
   info.struct_size = sizeof info;
   info.magic = CUDECOMP_PENCIL_INFO_MAGIC;
   info.version = CUDECOMP_PENCIL_INFO_VERSION;
-  info.size = 1;
+  Count size = 1;
   const Box owned = box(axis);
   const Order order = layout_options(config_, axis, {}).order;
   for (int i = 0; i < 3; ++i) {
     const int dim = order[i];
     const std::int64_t stored =
         owned.extent(dim) + std::int64_t{2} * margins.halo[dim] + margins.padding[dim];
-    if (stored > std::numeric_limits<std::int32_t>::max() ||
-        __builtin_mul_overflow(info.size, stored, &info.size) || info.size >> 60 != 0) {
-      refuse("halo extents {} and padding {} make a shape past 32 bits, or a size past 60",
-             listed(margins.halo), listed(margins.padding));
+    if (stored > std::numeric_limits<std::int32_t>::max()) {
+      refuse("halo extents {} and padding {} make a shape past 32 bits", listed(margins.halo),
+             listed(margins.padding));
     }
+    size *= stored;
     info.shape[i] = static_cast<std::int32_t>(stored);
     info.lo[i] = static_cast<std::int32_t>(owned.lo[dim]);
     info.hi[i] = static_cast<std::int32_t>(owned.hi[dim] - 1);
@@ -113,6 +123,7 @@ cudecompPencilInfo_t Grid::info(int axis, const Margins& margins) const {
     info.halo_extents[i] = margins.halo[i];
     info.padding[i] = margins.padding[i];
   }
+  info.size = narrowed("the pencil", size);
   return info;
 }
 
@@ -128,31 +139,41 @@ int Grid::shifted_rank(int axis, int dim, int displacement, bool periodic) const
 }
 
 std::int64_t Grid::largest_pencil(int axis) const {
-  std::int64_t cells = config_.gdims[axis];
+  Count cells = config_.gdims[axis];
   for (int dim = 0; dim < 3; ++dim) {
     if (dim == axis) continue;
     const int widest = (split_[dim] - 1) / config_.pdims[side_of(axis, dim)] + 1;
     cells *= widest + (config_.gdims[dim] - split_[dim]);
   }
-  return cells;
+  return narrowed("the largest pencil", cells);
+}
+
+std::int64_t Grid::widest(int axis, int dim) const {
+  if (dim == axis) return config_.gdims[dim];
+  const int parts = config_.pdims[side_of(axis, dim)];
+  const int first = (split_[dim] - 1) / parts + 1;
+  const int last = std::max(split_[dim] / parts, 1) + (config_.gdims[dim] - split_[dim]);
+  return std::max(first, last);
 }
 
 std::int64_t Grid::transpose_workspace() const {
-  std::int64_t most = 0;
+  Count most = 0;
   for (const auto [from, to] : transposes) {
     most = std::max(most, rounded_up(largest_pencil(from)) + largest_pencil(to));
   }
-  return most;
+  return narrowed("the workspace", most);
 }
 
 std::int64_t Grid::halo_workspace(int axis, const Triple& halo) const {
-  const cudecompPencilInfo_t pencil = info(axis, {.halo = halo});
-  std::int64_t most = 0;
-  for (int i = 0; i < 3; ++i) {
-    const int width = halo[pencil.order[i]];
-    if (width > 0) most = std::max(most, 4 * rounded_up(pencil.size / pencil.shape[i] * width));
+  Count most = 0;
+  for (int dim = 0; dim < 3; ++dim) {
+    Count slab = halo[dim];
+    for (const int other : {(dim + 1) % 3, (dim + 2) % 3}) {
+      slab *= widest(axis, other) + std::int64_t{2} * halo[other];
+    }
+    most = std::max(most, 4 * rounded_up(slab));
   }
-  return most;
+  return narrowed("the workspace", most);
 }
 
 }  // namespace gridloom::cudecomp

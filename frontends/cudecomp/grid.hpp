@@ -30,7 +30,7 @@ class Grid {
   [[nodiscard]] cudecompPencilInfo_t info(int axis, const Margins& margins) const;
   [[nodiscard]] int shifted_rank(int axis, int dim, int displacement, bool periodic) const;
 
-  // All of these count elements.
+  // All of these count elements, are the same on all ranks, and refuse a count past 64 bits.
   /// No rank's pencil has more owned cells than this.
   [[nodiscard]] std::int64_t largest_pencil(int axis) const;
   [[nodiscard]] std::int64_t transpose_workspace() const;
@@ -40,6 +40,8 @@ class Grid {
   using Place = std::array<int, 2>;
 
   [[nodiscard]] int rank_at(const Place& place) const;
+  /// The most cells along `dim` that any rank owns of the pencils along `axis`.
+  [[nodiscard]] std::int64_t widest(int axis, int dim) const;
 
   Config config_;
   Triple split_;

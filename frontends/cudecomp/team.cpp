@@ -1,5 +1,7 @@
 #include "team.hpp"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <optional>
 #include <thread>
@@ -7,14 +9,19 @@
 #include <gridloom/front_end.hpp>
 
 #include "arguments.hpp"
+#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
 
+constexpr double first_notice_seconds = 60;
+
 std::shared_ptr<Context> make_context(MPI_Comm comm, Memory memory,
                                       std::optional<Transport> transport) {
   ContextOptions options{.memory = memory, .transport = transport};
-  if (variable("CUDECOMP_ENABLE_PERFORMANCE_REPORT") == "1") options.report = true;
+  if (is_on("CUDECOMP_ENABLE_PERFORMANCE_REPORT")) options.report = true;
+  // Programs for cuDecomp let one rank lag for as long as it takes to write its output.
+  if (!is_set("GRIDLOOM_TIMEOUT")) options.timeout = 0;
   return std::make_shared<Context>(comm, options);
 }
 
@@ -63,8 +70,8 @@ Venue Team::venue(Protocol wanted) {
   const ContextOptions& settings = home().options();
   const int run = *settings.ranks_per_node;
   const bool has_network = !one_host_ || (run > 0 && run < size_);
-  if (!variable("GRIDLOOM_SYNC").empty()) wanted.sync = *settings.sync;
-  if (!variable("GRIDLOOM_TRANSPORT").empty()) {
+  if (is_set("GRIDLOOM_SYNC")) wanted.sync = *settings.sync;
+  if (is_set("GRIDLOOM_TRANSPORT")) {
     wanted.transport = Transport::automatic;
   } else if (!has_network || settings.memory == Memory::host) {
     wanted.transport = Transport::mpi;
@@ -87,18 +94,41 @@ std::shared_ptr<Context> Team::open(Transport transport) {
   }
 }
 
+/// MPI's own reduction could not say which rank is missing. Here each rank hears from the one that
+/// is 1, 2, 4, ... before it, so whoever waits in the first round waits for a rank that is not
+/// here.
 void Team::take_least(std::vector<std::int64_t>& values, const char* subject) {
+  const int count = static_cast<int>(values.size());
+  std::vector<std::int64_t> heard(count);
+  for (int distance = 1; distance < size_; distance *= 2) {
+    const int source = (rank_ - distance + size_) % size_;
+    std::array<MPI_Request, 2> requests{};
+    MPI_Irecv(heard.data(), count, MPI_INT64_T, source, 0, comm_, &requests[0]);
+    MPI_Isend(values.data(), count, MPI_INT64_T, (rank_ + distance) % size_, 0, comm_,
+              &requests[1]);
+    wait(requests[0], distance == 1 ? std::optional(source) : std::nullopt, subject);
+    wait(requests[1], std::nullopt, subject);
+    for (int i = 0; i < count; ++i) values[i] = std::min(values[i], heard[i]);
+  }
+}
+
+void Team::wait(MPI_Request& request, std::optional<int> absent, const char* subject) {
   const double timeout = *home().options().timeout;
+  const double grace = absent ? 0 : 1;  // So that a rank that can name the cause speaks first.
   const double start = MPI_Wtime();
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MIN,
-                 comm_, &request);
+  double next_notice = first_notice_seconds;
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
     const double waited = MPI_Wtime() - start;
-    if (timeout > 0 && waited > timeout) {
+    if (timeout > 0 && waited > timeout + grace) {
       throw Error(
           ErrorKind::timeout,
-          fmt::format("the timeout passed (GRIDLOOM_TIMEOUT is {} s here): {}", timeout, subject));
+          fmt::format("{} did not answer within the timeout (GRIDLOOM_TIMEOUT is {} s here): {}",
+                      absent ? fmt::format("rank {}", *absent) : "a peer", timeout, subject));
+    }
+    if (timeout == 0 && absent && waited > next_notice) {
+      fmt::print(stderr, "gridloom: rank {} has waited {:.0f} s for rank {}, and goes on waiting\n",
+                 rank_, waited, *absent);
+      next_notice *= 2;
     }
     if (waited > 5e-3) {
       std::this_thread::sleep_for(std::chrono::microseconds(50));

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <gridloom/context.hpp>
@@ -25,7 +26,7 @@ struct Venue {
   [[nodiscard]] Protocol protocol() const { return {*context->options().transport, sync}; }
 };
 
-/// All but the first three functions are collective, and wait no longer than the timeout.
+/// All but the first three functions are collective, and wait no longer than the timeout, if set.
 class Team {
  public:
   [[nodiscard]] MPI_Comm comm() const { return comm_; }
@@ -56,6 +57,8 @@ class Team {
  private:
   std::shared_ptr<Context> open(Transport transport);
   void take_least(std::vector<std::int64_t>& values, const char* subject);
+  /// `absent` is the rank that has not made the call for as long as this lasts, if that is known.
+  void wait(MPI_Request& request, std::optional<int> absent, const char* subject);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;

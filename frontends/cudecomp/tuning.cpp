@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <sstream>
-#include <string>
+#include <string_view>
 
 #include "grid.hpp"
+#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
@@ -19,14 +18,12 @@ struct Range {
 };
 
 Range range_from(const char* name, int ranks) {
-  Range range{1, ranks};
-  const std::string text(variable(name));
-  char rest = 0;
-  if (!text.empty() &&
-      (std::sscanf(text.c_str(), "%d ,%d %c", &range.least, &range.most, &rest) != 2 ||
-       range.least < 0 || range.least > range.most)) {
-    refuse("{} = {} must be min,max", name, text);
-  }
+  if (!is_set(name)) return {1, ranks};
+  const std::vector<std::string_view> ends = items_of(variable(name));
+  if (ends.size() != 2) refuse("{} = {} must be min,max", name, variable(name));
+  const Range range{static_cast<int>(detail::parse_integer(name, ends[0])),
+                    static_cast<int>(detail::parse_integer(name, ends[1]))};
+  if (range.least > range.most) refuse("{} = {} has min above max", name, variable(name));
   return range;
 }
 
@@ -68,13 +65,11 @@ std::vector<Backend> candidate_backends(Backends all, const AutotuneOptions& opt
                                         const char* list) {
   const std::string_view text = variable(list);
   const bool excludes = text.empty() || text.starts_with('^');
-  std::vector<std::string> named;
-  std::istringstream words(std::string(text.substr(text.starts_with('^') ? 1 : 0)));
-  for (std::string word; std::getline(words >> std::ws, word, ',');) {
-    if (std::ranges::count(all, word, &Backend::suffix) == 0) {
-      refuse("{} = {} names \"{}\", which is not a backend", list, text, word);
-    }
-    named.push_back(word);
+  std::vector<std::string_view> suffixes;
+  for (const Backend& backend : all) suffixes.push_back(backend.suffix);
+  std::vector<std::string_view> named;
+  for (const std::string_view word : items_of(text.substr(text.starts_with('^') ? 1 : 0))) {
+    named.push_back(suffixes.at(detail::parse_choice(list, word, suffixes)));
   }
 
   std::vector<Backend> backends;
@@ -158,13 +153,16 @@ int decide(Team& team, const Config& config, const Contest& contest, TuneOptions
     options.protocols.push_back(protocol);
     entrants.push_back(backend.value);
   }
-  if (contest.work.empty() || entrants.size() * grids.size() == 1) {
+  const auto [x, y, z] = config.gdims;
+  const bool fits_no_machine = static_cast<double>(x) * y * z > 0x1p56;
+  if (contest.work.empty() || fits_no_machine || entrants.size() * grids.size() == 1) {
     grids = {grids[(grids.size() - 1) / 2]};  // Of all the grids, the middle one is the squarest.
     return entrants.front();
   }
 
   options.grids = grids;
   options.context.memory = team.home().memory();
+  options.context.timeout = team.home().options().timeout;
   options.context.chunk_bytes = team.home().options().chunk_bytes;  // A config cannot keep it.
   const Candidate best = tune(team.comm(), config.gdims, contest.work, options).candidates.front();
   grids = {best.ranks};

@@ -26,6 +26,8 @@ programs=(
   "Fortran fortran       diffusion.f90"
   "Fortran fortran_fft   fft.f90"
   "Fortran cudecomp_fort drop_in.f90"
+  "Fortran fortran_fft_source   fft.f90"
+  "Fortran cudecomp_fort_source drop_in.f90"
 )
 
 die() {
@@ -60,8 +62,7 @@ with_pkg_config() {
   local flags
   read -ra flags <<<"$(pkg-config --cflags --libs "$2")"
   [[ $1 != CXX ]] || flags+=(-std=c++20)
-  quietly "${wrappers[$1]}" "consumer/$3" -o program "${flags[@]}" \
-    -Wl,-rpath,"$(pkg-config --variable=libdir "$2")"
+  quietly "${wrappers[$1]}" "consumer/$3" -o program "${flags[@]}"
   run ./program
 }
 
@@ -104,7 +105,7 @@ route_package() {
     fi
     package=gridloom-${library//_/-}
     with_cmake "$language" "$library" "$program"
-    with_pkg_config "$language" "${package%-gridloom}" "$program"
+    [[ $library == *_source ]] || with_pkg_config "$language" "${package%-gridloom}" "$program"
     echo "  gridloom::$library works"
   done
 }

@@ -177,12 +177,37 @@ cudecompResult_t cudecompGetGridDescConfig(cudecompHandle_t handle, cudecompGrid
 cudecompResult_t cudecompGetPencilInfo(cudecompHandle_t handle, cudecompGridDesc_t grid_desc,
                                        cudecompPencilInfo_t* pencil_info, int32_t axis,
                                        const int32_t halo_extents[], const int32_t padding[]);
+
+/* The five functions that take structs, given the size and the version of each struct as the caller
+ * was compiled with them. Any that the library does not know is INVALID_USAGE. Null options take 0
+ * and 0. */
+cudecompResult_t cudecompGridDescConfigSetDefaultsVersioned(cudecompGridDescConfig_t* config,
+                                                            int64_t size, int32_t version);
+cudecompResult_t cudecompGridDescAutotuneOptionsSetDefaultsVersioned(
+    cudecompGridDescAutotuneOptions_t* options, int64_t size, int32_t version);
+cudecompResult_t cudecompGridDescCreateVersioned(cudecompHandle_t handle,
+                                                 cudecompGridDesc_t* grid_desc,
+                                                 cudecompGridDescConfig_t* config,
+                                                 int64_t config_size, int32_t config_version,
+                                                 const cudecompGridDescAutotuneOptions_t* options,
+                                                 int64_t options_size, int32_t options_version);
+cudecompResult_t cudecompGetGridDescConfigVersioned(cudecompHandle_t handle,
+                                                    cudecompGridDesc_t grid_desc,
+                                                    cudecompGridDescConfig_t* config, int64_t size,
+                                                    int32_t version);
+cudecompResult_t cudecompGetPencilInfoVersioned(cudecompHandle_t handle,
+                                                cudecompGridDesc_t grid_desc,
+                                                cudecompPencilInfo_t* pencil_info, int64_t size,
+                                                int32_t version, int32_t axis,
+                                                const int32_t halo_extents[],
+                                                const int32_t padding[]);
+
 /* The rank that lies that far along dim among the pencils of axis, or -1 past a wall. */
 cudecompResult_t cudecompGetShiftedRank(cudecompHandle_t handle, cudecompGridDesc_t grid_desc,
                                         int32_t axis, int32_t dim, int32_t displacement,
                                         bool periodic, int32_t* shifted_rank);
 
-/* Workspaces are counted in elements. */
+/* Workspaces are counted in elements, and their sizes are the same on all ranks. */
 cudecompResult_t cudecompGetTransposeWorkspaceSize(cudecompHandle_t handle,
                                                    cudecompGridDesc_t grid_desc,
                                                    int64_t* workspace_size);

@@ -30,7 +30,7 @@ static void pencil_info(void) {
   OK(cudecompGetHaloWorkspaceSize(handle, grid, 1, LIST(0, 2, 0), &elements));
   CHECK(elements == 4 * 64);
   OK(cudecompGetHaloWorkspaceSize(handle, grid, 1, LIST(2, 1, 0), &elements));
-  CHECK(elements == (column == 0 ? 4 * 192 : 4 * 128));
+  CHECK(elements == 4 * 192); /* Only the first column needs more than 4 * 128. */
 
   for (int a = 0; a < 3; ++a) set(config.transpose_mem_order[a], LIST(2, a % 2, 1 - a % 2));
   CHECK(same(pencil_of(create(config), 1, NULL, NULL).order, LIST(2, 1, 0)));
@@ -48,8 +48,34 @@ static void surplus_and_empty_pencils(void) {
   CHECK(pencil_of(grid, 0, NULL, NULL).shape[0] == 10);
   CHECK(transpose_work_bytes(grid, CUDECOMP_FLOAT) == 4 * (256 + 252));
 
+  /* The surplus makes the widest owner 6 cells in x and 4 in z. */
+  int64_t elements = 0;
+  OK(cudecompGetHaloWorkspaceSize(handle, grid, 1, LIST(0, 64, 0), &elements));
+  CHECK(elements == 4 * 64 * 6 * 4);
+
   config.gdims_dist[1] = 0;
   CHECK(pencil_of(create(config), 1, NULL, NULL).shape[0] == 5);
+}
+
+static void the_largest_grids(void) {
+  const int32_t most = INT32_MAX;
+  cudecompGridDesc_t grid = create(config_for(LIST(most, most, most), 2, 3));
+  Pencil pencil;
+  int64_t elements = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    INVALID(cudecompGetPencilInfo(handle, grid, &pencil, axis, NULL, NULL));
+  }
+  INVALID(cudecompGetTransposeWorkspaceSize(handle, grid, &elements));
+  INVALID(cudecompGetHaloWorkspaceSize(handle, grid, 0, LIST(most, most, most), &elements));
+  char* memory = allocate(grid, from_malloc, 1024);
+  INVALID(cudecompTransposeXToY(handle, grid, memory, memory, memory + 512, CUDECOMP_FLOAT, NULL,
+                                NULL, NULL, NULL, 0));
+  OK(cudecompGridDescDestroy(handle, grid));
+
+  grid = create(config_for(LIST(most, most, 6), 1, 6));
+  pencil = pencil_of(grid, 0, NULL, NULL);
+  CHECK(pencil.size == (int64_t)most * most && same(pencil.hi, LIST(most - 1, most - 1, rank)));
+  INVALID(cudecompGetPencilInfo(handle, grid, &pencil, 0, LIST(0, 0, 1), NULL));
 }
 
 static int shifted(cudecompGridDesc_t grid, int axis, int dim, int by, bool periodic) {
@@ -71,7 +97,7 @@ static void rank_orders(void) {
   CHECK(shifted(grid, 1, 1, 2, true) == rank && shifted(grid, 1, 1, 2, false) == -1);
   CHECK(shifted(grid, 1, 1, 0, false) == rank);
 
-  setenv("CUDECOMP_USE_COL_MAJOR_RANK_ORDER", "1", 1);
+  setenv("CUDECOMP_USE_COL_MAJOR_RANK_ORDER", "True\r", 1);
   CHECK(pencil_of(create(config), 0, NULL, NULL).lo[1] == 4 * (rank / 3));
   grid = create(config_for(LIST(8, 8, 9), 2, 3));
   unsetenv("CUDECOMP_USE_COL_MAJOR_RANK_ORDER");
@@ -84,5 +110,6 @@ static void rank_orders(void) {
 void test_geometry(void) {
   pencil_info();
   surplus_and_empty_pencils();
+  the_largest_grids();
   rank_orders();
 }

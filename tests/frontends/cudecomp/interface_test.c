@@ -83,6 +83,40 @@ static void wrong_configs(void) {
   CHECK(grid == NULL);
 }
 
+static void versioned_functions(void) {
+  Config config;
+  Options options;
+  Pencil pencil;
+  cudecompGridDesc_t grid = NULL;
+  INVALID(cudecompGridDescConfigSetDefaultsVersioned(&config, 96, 1));
+  INVALID(cudecompGridDescConfigSetDefaultsVersioned(&config, 104, 2));
+  OK(cudecompGridDescConfigSetDefaultsVersioned(&config, 104, 1));
+  INVALID(cudecompGridDescAutotuneOptionsSetDefaultsVersioned(&options, 328, 1));
+  INVALID(cudecompGridDescAutotuneOptionsSetDefaultsVersioned(&options, 320, 0));
+  OK(cudecompGridDescAutotuneOptionsSetDefaultsVersioned(&options, 320, 1));
+  CHECK(config.magic == 0x434f4e46 && options.n_trials == 5);
+
+  set(config.gdims, LIST(8, 9, 10));
+  config.pdims[0] = 2;
+  config.pdims[1] = 3;
+  INVALID(
+      cudecompGridDescCreateVersioned(handle, &grid, &config, 104, 1 + (rank == 4), NULL, 0, 0));
+  INVALID(cudecompGridDescCreateVersioned(handle, &grid, &config, 104, 1, &options, 0, 0));
+  INVALID(cudecompGridDescCreateVersioned(handle, &grid, &config, 104, 1, NULL, 8, 1));
+  OK(cudecompGridDescCreateVersioned(handle, &grid, &config, 104, 1, &options, 320, 1));
+  OK(cudecompGridDescCreateVersioned(handle, &grid, &config, 104, 1, NULL, 0, 0));
+
+  Config kept = {0};
+  INVALID(cudecompGetGridDescConfigVersioned(handle, grid, &kept, 8, 1));
+  CHECK(kept.magic == 0);
+  OK(cudecompGetGridDescConfigVersioned(handle, grid, &kept, 104, 1));
+  CHECK(same(kept.gdims, LIST(8, 9, 10)));
+  INVALID(cudecompGetPencilInfoVersioned(handle, grid, &pencil, 96, 2, 1, NULL, NULL));
+  INVALID(cudecompGetPencilInfoVersioned(handle, grid, &pencil, -96, 1, 1, NULL, NULL));
+  OK(cudecompGetPencilInfoVersioned(handle, grid, &pencil, 96, 1, 1, LIST(0, 1, 0), LIST(0, 2, 0)));
+  CHECK(pencil.shape[0] == 4 && pencil.shape[1] == 13);
+}
+
 static void wrong_calls(void) {
   const cudecompGridDesc_t grid = create(config_for(LIST(8, 9, 10), 2, 3));
   Pencil pencil;
@@ -131,6 +165,7 @@ static void lifetimes(void) {
   const Move move = {.dtype = CUDECOMP_FLOAT, .input = field, .output = field, .work = work};
   int64_t elements = 0;
   OK(cudecompGridDescDestroy(handle, first));
+  CHECK(create(config_for(LIST(8, 9, 10), 2, 3)) != first);
   INVALID(cudecompGetTransposeWorkspaceSize(handle, first, &elements));
   check_transpose(second, &move);
 
@@ -156,6 +191,7 @@ void test_interface(void) {
   defaults();
   texts_and_sizes();
   wrong_configs();
+  versioned_functions();
   wrong_calls();
   lifetimes();
 }

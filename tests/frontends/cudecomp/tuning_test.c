@@ -37,6 +37,9 @@ static void grids(void) {
   CHECK(tuned(config_for(LIST(2, 12, 3), 0, 0), brief()).pdims[0] == 2); /* None may be empty. */
   CHECK(try_with(config_for(LIST(2, 2, 2), 0, 0), brief()) == CUDECOMP_RESULT_NOT_SUPPORTED);
 
+  CHECK(try_with(config_for(LIST(INT32_MAX, INT32_MAX, INT32_MAX), 0, 0), brief()) ==
+        CUDECOMP_RESULT_SUCCESS);
+
   Options even = brief();
   even.allow_uneven_decompositions = false;
   Config config = config_for(LIST(11, 12, 11), 0, 0);
@@ -45,7 +48,7 @@ static void grids(void) {
   CHECK(tuned(config, even).pdims[0] == 3);
 
   config = config_for(LIST(12, 12, 12), 0, 0);
-  setenv("CUDECOMP_AUTOTUNE_P_ROW_RANGE", "2,6", 1);
+  setenv("CUDECOMP_AUTOTUNE_P_ROW_RANGE", "\"02, 6\"\r", 1);
   setenv("CUDECOMP_AUTOTUNE_P_COL_RANGE", "2,3", 1);
   Options awkward = brief();
   awkward.skip_threshold = 0.5;
@@ -74,7 +77,7 @@ static void backends(void) {
   Config found = tuned(config, options);
   CHECK(found.pdims[0] == 6 && found.transpose_comm_backend >= 4 && found.halo_comm_backend >= 3);
 
-  setenv("CUDECOMP_AUTOTUNE_TRANSPOSE_BACKENDS", "MPI_A2A,NCCL_PL", 1);
+  setenv("CUDECOMP_AUTOTUNE_TRANSPOSE_BACKENDS", "mpi_a2a , NCCL_PL,", 1);
   setenv("CUDECOMP_AUTOTUNE_HALO_BACKENDS", "^NCCL,NVSHMEM", 1);
   options.grid_mode = CUDECOMP_AUTOTUNE_GRID_HALO;
   config.pdims[0] = config.pdims[1] = 0;
