@@ -1,7 +1,10 @@
 #include "fft/chain.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
+
+#include "geometry/boxes.hpp"
 
 namespace gridloom::fft {
 namespace {
@@ -26,6 +29,13 @@ std::vector<Operation> operations_of(const Workshop& workshop, const Task& task)
   return operations;
 }
 
+/// The modes that have twice the energy of the rest. An orthonormal transform divides them by the
+/// root of 2, and its inverse first multiplies them again.
+Ends weighted_ends(Basis basis) {
+  return {basis == Basis::dct1 || basis == Basis::dct2,
+          basis == Basis::dct1 || basis == Basis::dst2};
+}
+
 bool is_aligned(const std::byte* address) {
   return reinterpret_cast<std::uintptr_t>(address) % Kernel::alignment == 0;
 }
@@ -35,9 +45,15 @@ bool is_aligned(const std::byte* address) {
 Chain::Chain(Workshop& workshop, const Task& tile, bool direct)
     : workshop_(workshop), at_{source, tile.from} {
   const bool has_target = !tile.to.strides.empty();
+  const bool is_orthonormal = workshop.problem().scaling == Scaling::orthonormal;
   const std::vector<Operation> operations = operations_of(workshop, tile);
   for (const Operation& operation : operations) {
+    const Basis basis = operation.is_forward ? operation.basis : inverse_of(operation.basis);
+    if (is_orthonormal)
+      add_weights(tile, operation.axes[0], weighted_ends(inverse_of(basis)), std::numbers::sqrt2);
     add_kernel(tile, operation, direct, direct && has_target && &operation == &operations.back());
+    if (is_orthonormal)
+      add_weights(tile, operation.axes[0], weighted_ends(basis), 1 / std::numbers::sqrt2);
   }
   if (tile.factor != 1) try_kernel(tile, {.factor = tile.factor}, at_, at_);
   if (has_target && at_.place != target) add_copy({target, tile.to}, tile.bytes_per_call);
@@ -82,6 +98,18 @@ bool Chain::try_kernel(const Task& tile, Operation operation, const Position& fr
   writes_target_ |= operation.writes_array;
   append({from.place, to.place, nullptr, std::move(kernel)}, to);
   return true;
+}
+
+void Chain::add_weights(const Task& tile, int axis, Ends ends, double factor) {
+  const auto weigh = [&](std::int64_t plane) {
+    if (at_.place == source) add_copy(buffer(tile, at_.block.is_complex), 0);
+    Box part = geometry::whole(at_.block.extents);
+    part.lo[axis] = plane;
+    part.hi[axis] = plane + 1;
+    try_kernel(tile, {.factor = factor, .part = part}, at_, at_);
+  };
+  if (ends.first) weigh(0);
+  if (ends.last) weigh(at_.block.extents[axis] - 1);
 }
 
 void Chain::add_copy(const Position& to, std::int64_t bytes_per_call) {

@@ -23,6 +23,12 @@ struct Task {
   std::int64_t bytes_per_call = 0;
 };
 
+/// Which of a line's two end points are meant.
+struct Ends {
+  bool first = false;
+  bool last = false;
+};
+
 /// The copies and kernels that do a task on one tile.
 class Chain {
  public:
@@ -54,6 +60,8 @@ class Chain {
   void add_copy(const Position& to, std::int64_t bytes_per_call);
   bool try_kernel(const Task& tile, Operation operation, const Position& from, const Position& to);
   void add_kernel(const Task& tile, const Operation& operation, bool may_read, bool may_write);
+  /// Multiplies the tile's `ends` along `axis`.
+  void add_weights(const Task& tile, int axis, Ends ends, double factor);
   void append(Link link, const Position& to);
 
   Workshop& workshop_;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include <gridloom/fft.hpp>
 
@@ -37,6 +38,8 @@ struct Operation {
   Basis basis = Basis::fourier;
   bool is_forward = true;
   double factor = 1;
+  /// If there is one, only this part of the block is multiplied.
+  std::optional<Box> part{};
 
   Block from{};
   Block to{};

@@ -18,7 +18,7 @@ FftCase draw_fft(Dice& dice, const Context& context) {
   for (int a = 0; a < axes; ++a) extents.push_back(dice.between(1, 60 / (axes * axes) + 5));
   const Layout layout = dice.any_layout(context, extents, 1);
 
-  FftOptions options{.scaling = static_cast<Scaling>(dice.between(0, 3)),
+  FftOptions options{.scaling = static_cast<Scaling>(dice.between(0, 4)),
                      .preserve_input = dice.between(0, 3) > 0,
                      .strategy = dice.coin() ? FftStrategy::fused : FftStrategy::staged};
   AxisList<int> fourier;

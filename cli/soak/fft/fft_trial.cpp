@@ -67,7 +67,8 @@ Field& FftTrial::field(bool is_field, int index) {
 
 long double FftTrial::factor(bool is_forward, const Solution& solution) const {
   const long double whole = is_forward ? 1 : solution.round_trip;
-  if (options_.scaling == Scaling::symmetric) return whole / std::sqrt(solution.round_trip);
+  if (options_.scaling == Scaling::symmetric || options_.scaling == Scaling::orthonormal)
+    return whole / std::sqrt(solution.round_trip);
   const bool divides = options_.scaling == (is_forward ? Scaling::forward : Scaling::backward);
   return divides ? whole / solution.round_trip : whole;
 }

@@ -37,11 +37,33 @@ Exact weight(Basis basis, long double j, long double k, long double n) {
   }
 }
 
-Line transformed(const Line& line, Basis basis) {
-  Line modes(line.size());
-  for (std::size_t k = 0; k < line.size(); ++k) {
-    for (std::size_t j = 0; j < line.size(); ++j)
-      modes[k] += line[j] * weight(basis, j, k, line.size());
+/// What SciPy's `orthogonalize` multiplies that weight by.
+long double correction(Basis basis, std::size_t j, std::size_t k, std::size_t n) {
+  const auto root_2_if = [](bool holds) { return holds ? std::sqrt(2.0L) : 1; };
+  switch (basis) {
+    case Basis::dct1:
+      return root_2_if(j == 0 || j == n - 1) / root_2_if(k == 0 || k == n - 1);
+    case Basis::dct2:
+      return 1 / root_2_if(k == 0);
+    case Basis::dct3:
+      return root_2_if(j == 0);
+    case Basis::dst2:
+      return 1 / root_2_if(k == n - 1);
+    case Basis::dst3:
+      return root_2_if(j == n - 1);
+    default:
+      return 1;
+  }
+}
+
+Line transformed(const Line& line, Basis basis, Scaling scaling) {
+  const std::size_t n = line.size();
+  Line modes(n);
+  for (std::size_t k = 0; k < n; ++k) {
+    for (std::size_t j = 0; j < n; ++j) {
+      modes[k] += line[j] * weight(basis, j, k, n) *
+                  (scaling == Scaling::orthonormal ? correction(basis, j, k, n) : 1);
+    }
   }
   return modes;
 }
@@ -75,7 +97,7 @@ Solution random_solution(const Extents& extents, const FftOptions& options, bool
     for (int t = 0; t < terms; ++t) {
       Line& line = field[t].emplace_back(extents[a]);
       for (Exact& value : line) value = {draw(), is_complex ? draw() : 0};
-      spectrum[t].push_back(is_transformed ? transformed(line, basis) : line);
+      spectrum[t].push_back(is_transformed ? transformed(line, basis, options.scaling) : line);
     }
     const long double n = extents[a] + (basis == Basis::dst1) - (basis == Basis::dct1);
     if (is_transformed) round_trip *= basis == Basis::fourier ? n : 2 * n;

@@ -113,6 +113,33 @@ class Scale final : public Kernel {
   Real factor_;
 };
 
+/// Multiplies `operation.part`, which is a few cells of a tile.
+template <class Real>
+class ScalePart final : public Kernel {
+ public:
+  explicit ScalePart(const Operation& operation) : factor_(static_cast<Real>(operation.factor)) {
+    for_each_cell(operation.part.value_or(Box{}), [&](const Extents& cell) {
+      const std::int64_t first = operation.to.offset_of(cell) / sizeof(Real);
+      places_.push_back(first);
+      if (operation.to.is_complex) places_.push_back(first + 1);
+    });
+  }
+
+  void run(const std::byte* /*from*/, std::byte* to, Stream /*stream*/) const override {
+    for (const std::int64_t place : places_) reinterpret_cast<Real*>(to)[place] *= factor_;
+  }
+
+ private:
+  Real factor_;
+  std::vector<std::int64_t> places_;
+};
+
+template <class Real>
+std::unique_ptr<Kernel> plan_scaling(const Operation& operation) {
+  if (operation.part) return std::make_unique<ScalePart<Real>>(operation);
+  return std::make_unique<Scale<Real>>(operation);
+}
+
 class FftwEngine final : public Engine {
  public:
   explicit FftwEngine(bool measure) : measure_(measure) {}
@@ -122,8 +149,8 @@ class FftwEngine final : public Engine {
   std::unique_ptr<Kernel> plan(const Operation& operation) override {
     const Block& from = operation.from;
     if (operation.axes.empty()) {
-      if (from.real_bytes == sizeof(float)) return std::make_unique<Scale<float>>(operation);
-      return std::make_unique<Scale<double>>(operation);
+      return from.real_bytes == sizeof(float) ? plan_scaling<float>(operation)
+                                              : plan_scaling<double>(operation);
     }
     // Only contiguous lines are read from memory at speed, and only a copy can stream its stores.
     const int axis = operation.axes[0];

@@ -125,19 +125,25 @@ class Fourier final : public Kernel {
 class Scale final : public Kernel {
  public:
   explicit Scale(const Operation& operation) {
-    const Order order = geometry::order_of(operation.to.view());
-    work_ = {Pointwise::scale, operation.to.real_bytes, false, operation.factor,
-             lines_of(operation.to, order[0], order)};
+    Block block = operation.to;
+    if (operation.part) {
+      offset_ = block.offset_of(operation.part->lo);
+      block.extents = operation.part->extents();
+    }
+    const Order order = geometry::order_of(block.view());
+    work_ = {Pointwise::scale, block.real_bytes, false, operation.factor,
+             lines_of(block, order[0], order)};
   }
 
   void run(const std::byte* /*from*/, std::byte* to, Stream stream) const override {
     Pointwise work = work_;
-    work.data = to;
+    work.data = to + offset_;
     gpu::launch(work, stream);
   }
 
  private:
   Pointwise work_;
+  std::int64_t offset_ = 0;
 };
 
 class Trigonometric final : public Kernel {
