@@ -26,7 +26,7 @@ long gather_round_a_ring(const gl::Context& ctx) {
   for (int step = 1; step < ranks; ++step) {
     const std::int64_t offset = (me - step + 1 + ranks) % ranks * block;
     // Puts may overtake each other, so each has a signal of its own.
-    const gl::Signal arrived{.index = step};
+    const gl::Signal arrived{.index = step, .value = 1};
     window.put_signal((me + 1) % ranks, offset, std::span(blocks).subspan(offset, block), arrived);
     window.wait(arrived);
   }

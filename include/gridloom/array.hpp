@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -63,14 +64,18 @@ class Array {
  public:
   using value_type = T;
 
-  /// Collective.
-  Array(const Context& context, const Layout& layout) : Array(context, layout.size()) {}
-  /// Collective. The count may differ between ranks.
+  /// Collective. A call that expects another layout refuses the array, unless the call is in place
+  /// or the array is passed as a `std::span`.
+  Array(const Context& context, const Layout& layout)
+      : allocation_(context, layout.size(), sizeof(T)), layout_(layout) {}
+  /// Collective. The count may differ between ranks. The array suits any layout that fits in it.
   Array(const Context& context, std::int64_t count) : allocation_(context, count, sizeof(T)) {}
 
   [[nodiscard]] T* data() { return static_cast<T*>(allocation_.data()); }
   [[nodiscard]] const T* data() const { return static_cast<const T*>(allocation_.data()); }
   [[nodiscard]] std::int64_t size() const { return allocation_.count(); }
+  /// What it was made for, or null if it was made from a count.
+  [[nodiscard]] const Layout* layout() const { return layout_ ? &*layout_ : nullptr; }
 
   // As with `data()`, only a host array's elements may be touched from the host.
   T& operator[](std::int64_t index) { return data()[index]; }
@@ -93,6 +98,7 @@ class Array {
  private:
   friend class Window<T>;
   detail::Allocation allocation_;
+  std::optional<Layout> layout_;
 };
 
 }  // namespace gridloom

@@ -14,6 +14,7 @@
 #include <gridloom/context.hpp>
 #include <gridloom/export.hpp>
 #include <gridloom/fft_options.hpp>
+#include <gridloom/field.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/plan.hpp>
 #include <gridloom/stream.hpp>
@@ -73,7 +74,12 @@ class GRIDLOOM_API FftPlan {
   /// For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1,
   /// and none negative along the real axis. Cosines and sines count half periods. An axis that is
   /// not transformed has zeros.
-  [[nodiscard]] std::vector<double> wavenumbers(int axis) const;
+  [[nodiscard]] std::vector<double> wavenumbers(int axis) const {
+    // The vector is made here, because the program's may differ from the library's.
+    std::vector<double> all(modes_along(axis));
+    write_wavenumbers(axis, all);
+    return all;
+  }
 
   [[nodiscard]] FftInfo info() const;
   /// The steps of a forward transform on this rank, a line for each.
@@ -87,6 +93,8 @@ class GRIDLOOM_API FftPlan {
 
  private:
   [[nodiscard]] detail::FftState& state() const;
+  [[nodiscard]] std::int64_t modes_along(int axis) const;
+  void write_wavenumbers(int axis, std::span<double> all) const;
 
   std::unique_ptr<detail::FftState> state_;
 };
@@ -104,6 +112,10 @@ class Fft : public FftPlan {
                 "fields are float, double, or a std::complex of them");
   static_assert(std::is_same_v<Mode, std::complex<Real>> || std::is_same_v<Mode, T>,
                 "modes are complex in the field's precision, or of the field's own type");
+  template <class Element>
+  using One = detail::FieldOf<Element>;
+  template <class Element>
+  using List = std::initializer_list<detail::FieldOf<Element>>;
 
  public:
   using value_type = T;
@@ -115,24 +127,22 @@ class Fft : public FftPlan {
             context, field, {sizeof(Real), !std::is_same_v<T, Real>, !std::is_same_v<Mode, Real>},
             options)) {}
 
-  void forward(std::span<const T> field, std::span<Mode> modes, Stream stream = {}) {
+  void forward(One<const T> field, One<Mode> modes, Stream stream = {}) {
     forward_fields({&field, 1}, {&modes, 1}, stream);
   }
-  void backward(std::span<const Mode> modes, std::span<T> field, Stream stream = {}) {
+  void backward(One<const Mode> modes, One<T> field, Stream stream = {}) {
     backward_fields({&modes, 1}, {&field, 1}, stream);
   }
 
   /// Several fields at once: `forward({u, v}, {u_hat, v_hat})`. All ranks pass the same number.
-  void forward(std::initializer_list<std::span<const T>> fields,
-               std::initializer_list<std::span<Mode>> modes, Stream stream = {}) {
+  void forward(List<const T> fields, List<Mode> modes, Stream stream = {}) {
     forward_fields({fields.begin(), fields.size()}, {modes.begin(), modes.size()}, stream);
   }
   void forward(std::span<const std::span<const T>> fields, std::span<const std::span<Mode>> modes,
                Stream stream = {}) {
     forward_fields({fields.data(), fields.size()}, {modes.data(), modes.size()}, stream);
   }
-  void backward(std::initializer_list<std::span<const Mode>> modes,
-                std::initializer_list<std::span<T>> fields, Stream stream = {}) {
+  void backward(List<const Mode> modes, List<T> fields, Stream stream = {}) {
     backward_fields({modes.begin(), modes.size()}, {fields.begin(), fields.size()}, stream);
   }
   void backward(std::span<const std::span<const Mode>> modes, std::span<const std::span<T>> fields,

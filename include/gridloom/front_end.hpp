@@ -22,6 +22,9 @@ namespace gridloom::detail {
 /// The ordinal of the context's GPU, or -1 for a host context.
 GRIDLOOM_API int gpu_of(const Context& context);
 
+/// Later work in `later` waits for the work that is now in `earlier`, on the context's GPU.
+GRIDLOOM_API void order_streams(const Context& context, Stream earlier, Stream later);
+
 /// Collective. Lets a front end's own checks fail on all ranks or on none: it throws everywhere if
 /// any rank has a `refusal`, or if the ranks differ in the name of their element type.
 GRIDLOOM_API void agree(const Context& context, const std::string& subject,

@@ -42,7 +42,8 @@ GRIDLOOM_API PlanState* plan_halo(const Context& context, const Layout& layout,
 template <class T>
 class Halo : public Plan {
   static_assert(std::is_trivially_copyable_v<T>, "elements are moved as bytes");
-  using Field = std::span<T>;
+  using Field = detail::FieldOf<T>;
+  using Spans = std::span<const std::span<T>>;
 
  public:
   /// Collective.
@@ -54,9 +55,9 @@ class Halo : public Plan {
 
   /// Several fields at once: `run({u, v, w})`. All ranks pass the same number.
   void run(std::initializer_list<Field> fields, Stream stream = {}) {
-    run(std::span<const Field>(fields.begin(), fields.size()), stream);
+    run_fields({fields.begin(), fields.size()}, {fields.begin(), fields.size()}, stream);
   }
-  void run(std::span<const Field> fields, Stream stream = {}) {
+  void run(Spans fields, Stream stream = {}) {
     run_fields({fields.data(), fields.size()}, {fields.data(), fields.size()}, stream);
   }
 
@@ -64,9 +65,9 @@ class Halo : public Plan {
   /// neighbours need.
   void start(Field field, Stream stream = {}) { start_fields({&field, 1}, {&field, 1}, stream); }
   void start(std::initializer_list<Field> fields, Stream stream = {}) {
-    start(std::span<const Field>(fields.begin(), fields.size()), stream);
+    start_fields({fields.begin(), fields.size()}, {fields.begin(), fields.size()}, stream);
   }
-  void start(std::span<const Field> fields, Stream stream = {}) {
+  void start(Spans fields, Stream stream = {}) {
     start_fields({fields.data(), fields.size()}, {fields.data(), fields.size()}, stream);
   }
 };

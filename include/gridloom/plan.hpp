@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 
 #include <gridloom/export.hpp>
+#include <gridloom/field.hpp>
 #include <gridloom/stream.hpp>
 
 namespace gridloom {
@@ -23,30 +22,6 @@ struct PlanInfo {
 
 namespace detail {
 
-/// The spans of one call, without their element type.
-class Fields {
- public:
-  struct Field {
-    const void* data;
-    std::size_t count;
-  };
-
-  template <class T>
-  Fields(const std::span<T>* spans, std::size_t count)
-      : spans_(spans), count_(count), get_([](const void* all, std::size_t i) {
-          const std::span<T>& one = static_cast<const std::span<T>*>(all)[i];
-          return Field{one.data(), one.size()};
-        }) {}
-
-  [[nodiscard]] std::size_t size() const { return count_; }
-  Field operator[](std::size_t i) const { return get_(spans_, i); }
-
- private:
-  const void* spans_;
-  std::size_t count_;
-  Field (*get_)(const void*, std::size_t);
-};
-
 struct Access;
 struct PlanState;
 
@@ -57,6 +32,9 @@ struct PlanState;
 /// Calls are collective, and all ranks start their plans in the same order. A plan has one call in
 /// flight. A call checks its spans before it writes anything; a refusal or a timeout fails the plan
 /// for good, and the peers get an error that names the rank.
+///
+/// A call that writes cells which a started call uses, or reads cells which it writes, comes after
+/// it. A started call keeps the `Array`s that it uses alive until `finish`.
 class GRIDLOOM_API Plan {
  public:
   Plan(Plan&& other) noexcept;

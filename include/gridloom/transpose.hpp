@@ -34,8 +34,11 @@ GRIDLOOM_API PlanState* plan_transpose(const Context& context, const Layout& fro
 template <class T>
 class Transpose : public Plan {
   static_assert(std::is_trivially_copyable_v<T>, "elements are moved as bytes");
-  using In = std::span<const T>;
-  using Out = std::span<T>;
+  using In = detail::FieldOf<const T>;
+  using StartedIn = detail::FieldOf<const T, true>;
+  using Out = detail::FieldOf<T>;
+  using InSpans = std::span<const std::span<const T>>;
+  using OutSpans = std::span<const std::span<T>>;
 
  public:
   /// Collective.
@@ -50,16 +53,19 @@ class Transpose : public Plan {
   void run(std::initializer_list<In> in, std::initializer_list<Out> out, Stream stream = {}) {
     run_fields({in.begin(), in.size()}, {out.begin(), out.size()}, stream);
   }
-  void run(std::span<const In> in, std::span<const Out> out, Stream stream = {}) {
+  void run(InSpans in, OutSpans out, Stream stream = {}) {
     run_fields({in.data(), in.size()}, {out.data(), out.size()}, stream);
   }
 
   /// Begins the call. Until `finish`, do not write `in` and do not touch the owned cells of `out`.
-  void start(In in, Out out, Stream stream = {}) { start_fields({&in, 1}, {&out, 1}, stream); }
-  void start(std::initializer_list<In> in, std::initializer_list<Out> out, Stream stream = {}) {
+  void start(StartedIn in, Out out, Stream stream = {}) {
+    start_fields({&in, 1}, {&out, 1}, stream);
+  }
+  void start(std::initializer_list<StartedIn> in, std::initializer_list<Out> out,
+             Stream stream = {}) {
     start_fields({in.begin(), in.size()}, {out.begin(), out.size()}, stream);
   }
-  void start(std::span<const In> in, std::span<const Out> out, Stream stream = {}) {
+  void start(InSpans in, OutSpans out, Stream stream = {}) {
     start_fields({in.data(), in.size()}, {out.data(), out.size()}, stream);
   }
 };

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include <gridloom/array.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/export.hpp>
+#include <gridloom/field.hpp>
 #include <gridloom/stream.hpp>
 
 namespace gridloom {
@@ -16,10 +16,20 @@ struct WindowOptions {
   int signals = 1;
 };
 
-/// One of a rank's signals, and a value for it.
+/// One of a rank's signals, and a value for it: `{.index = 0, .value = step}`.
 struct Signal {
+  /// A number with no default. Signals keep their values, so each use needs a higher one.
+  class Value {
+   public:
+    constexpr Value(std::uint64_t number) : number_(number) {}
+    constexpr operator std::uint64_t() const { return number_; }
+
+   private:
+    std::uint64_t number_;
+  };
+
   int index = 0;
-  std::uint64_t value = 1;
+  Value value;
 };
 
 namespace detail {
@@ -34,8 +44,7 @@ class GRIDLOOM_API RawWindow {
   ~RawWindow();
 
   [[nodiscard]] void* peer(int rank) const;
-  void put(int rank, std::int64_t offset, const void* from, std::size_t count, const Signal* signal,
-           Stream stream);
+  void put(int rank, std::int64_t offset, Field from, const Signal* signal, Stream stream);
   void wait(Signal signal, Stream stream);
   void barrier(Stream stream);
 
@@ -65,14 +74,14 @@ class Window {
 
   /// Writes `from`, which lies in an `Array` of the context, into `rank`'s part from element
   /// `offset` on. Afterwards `from` may be changed. The target may read it after a `barrier`.
-  void put(int rank, std::int64_t offset, std::span<const T> from, Stream stream = {}) {
-    raw_.put(rank, offset, from.data(), from.size(), nullptr, stream);
+  void put(int rank, std::int64_t offset, detail::FieldOf<const T> from, Stream stream = {}) {
+    raw_.put(rank, offset, from, nullptr, stream);
   }
 
   /// The same, and once this data is there, sets one of `rank`'s signals. `from` may be empty.
-  void put_signal(int rank, std::int64_t offset, std::span<const T> from, Signal signal,
+  void put_signal(int rank, std::int64_t offset, detail::FieldOf<const T> from, Signal signal,
                   Stream stream = {}) {
-    raw_.put(rank, offset, from.data(), from.size(), &signal, stream);
+    raw_.put(rank, offset, from, &signal, stream);
   }
 
   /// Waits until one of this rank's signals is at least `signal.value`. On a GPU a timeout is

@@ -15,11 +15,19 @@
 namespace gridloom::detail {
 
 struct Allocation::Owner {
+  Owner() = default;
+  Owner(const Owner&) = delete;
+  Owner& operator=(const Owner&) = delete;
+  ~Owner();
+
   std::shared_ptr<Runtime> runtime;
   std::shared_ptr<symmetric::Block> block;
   std::int64_t bytes = 0;
   int serial = 0;
 };
+
+/// Keeps alive the array that `address` lies in, of whichever context. Null if there is none.
+std::shared_ptr<const void> hold_array_at(const void* address);
 
 /// The library's way into the private parts of its public classes.
 struct Access {

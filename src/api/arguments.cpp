@@ -1,6 +1,11 @@
 #include "api/arguments.hpp"
 
+#include <vector>
+
 #include "api/access.hpp"
+#include "exchange/claim.hpp"
+#include "support/integer.hpp"
+#include "symmetric/pages.hpp"
 
 namespace gridloom::detail {
 
@@ -13,6 +18,37 @@ void check_layout(const Runtime& runtime, const char* name, const geometry::Plac
   }
   exchange::check_size(name, placement, element_bytes);
   shared.add(name, placement.describe_shared());
+}
+
+void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
+                std::int64_t element_bytes) {
+  const exchange::Site& site = runtime.site();
+  double cells = 0;
+  for (const int rank :
+       site.on_device() ? std::vector{placement.rank()} : site.heap.mapped_ranks()) {
+    cells += static_cast<double>(placement.decomposition().box(rank).volume());
+  }
+  const double needed = cells * static_cast<double>(element_bytes) / gib;
+  if (needed < 1) return;  // Asking a GPU for its size is slow.
+  const double capacity =
+      static_cast<double>(site.on_device() ? device::properties(site.gpu).memory_bytes
+                                           : symmetric::host_pages(false)->capacity()) /
+      gib;
+  if (needed <= capacity) return;
+  fail(ErrorKind::out_of_memory,
+       "{} with extents {} is too large: it needs {:.1f} GiB on this {}, which has {:.1f} GiB of "
+       "memory",
+       name, to_string(placement.decomposition().extents()), needed,
+       site.on_device() ? "GPU" : "node", capacity);
+}
+
+void admit_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
+                 Field field, bool is_written, Stream stream) {
+  const exchange::Footprint owned(placement, element_bytes);
+  std::vector<exchange::Field> admitted;
+  exchange::admit(runtime.site(), {.in = owned, .out = owned, .single_span = true}, {&field, 1},
+                  {&field, 1}, admitted);
+  exchange::Claim::await(runtime.site(), {field.data, owned, is_written}, stream);
 }
 
 std::shared_ptr<exchange::Workspace> workspace_for(const Runtime& runtime,

@@ -1,4 +1,4 @@
-// What the constructors of all plans check. Each runs within `Runtime::construct`.
+// What constructors, `save` and `load` check. Each runs within `Runtime::construct`.
 #pragma once
 
 #include <memory>
@@ -13,6 +13,16 @@ namespace gridloom::detail {
 
 void check_layout(const Runtime& runtime, const char* name, const geometry::Placement& placement,
                   std::int64_t element_bytes, group::Shared& shared);
+
+/// Refuses a layout whose owned cells are more than the memory of this rank's node or GPU. A plan
+/// asks before it makes its tables, which grow with the cells.
+void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
+                std::int64_t element_bytes);
+
+/// Checks `field` as a plan's call does, and waits for started calls that use its owned cells. On a
+/// GPU, later work in `stream` does.
+void admit_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
+                 Field field, bool is_written, Stream stream);
 
 /// The one that was `given`, or else the context's.
 std::shared_ptr<exchange::Workspace> workspace_for(const Runtime& runtime,

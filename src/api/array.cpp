@@ -1,11 +1,48 @@
 #include <gridloom/array.hpp>
 
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "api/access.hpp"
 #include "api/runtime.hpp"
+#include "exchange/claim.hpp"
 
 namespace gridloom::detail {
+namespace {
+
+/// The process's arrays, by their starts.
+struct Directory {
+  struct Entry {
+    std::weak_ptr<const void> owner;
+    const void* end;
+  };
+
+  std::mutex mutex;
+  std::map<const void*, Entry> arrays;
+};
+
+/// Never destroyed, since arrays may outlive `main`.
+Directory& directory() {
+  static auto* const only = new Directory;
+  return *only;
+}
+
+}  // namespace
+
+std::shared_ptr<const void> hold_array_at(const void* address) {
+  const std::lock_guard lock(directory().mutex);
+  auto array = directory().arrays.upper_bound(address);
+  if (array == directory().arrays.begin()) return nullptr;
+  --array;
+  return std::less()(address, array->second.end) ? array->second.owner.lock() : nullptr;
+}
+
+Allocation::Owner::~Owner() {
+  if (!block) return;
+  const std::lock_guard lock(directory().mutex);
+  directory().arrays.erase(block->data());
+}
 
 Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t element_bytes)
     : owner_(std::make_shared<Owner>()), count_(count) {
@@ -21,6 +58,8 @@ Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t 
   owner_->bytes = count * element_bytes;
   owner_->block = owner_->runtime->site().heap.allocate(owner_->bytes, "Array");
   data_ = owner_->block->data();
+  const std::lock_guard lock(directory().mutex);
+  directory().arrays[data_] = {owner_, owner_->block->data() + owner_->bytes};
 }
 
 void Allocation::copy(void* to, const void* from, std::size_t count, Stream stream) const {
@@ -29,13 +68,15 @@ void Allocation::copy(void* to, const void* from, std::size_t count, Stream stre
     refuse("Array on rank {}: the host span has {} elements, but the array has {}",
            runtime.world().rank(), count, count_);
   }
+  const auto selected = runtime.select();
+  exchange::Claim::await(runtime.site(), {from, owner_->bytes, false}, stream);
+  exchange::Claim::await(runtime.site(), {to, owner_->bytes, true}, stream);
   if (!runtime.site().on_device()) {
     if (count > 0) std::memmove(to, from, owner_->bytes);
     return;
   }
   // Copying blocks the thread, which started plans may need, and must not hand out a failed result.
   runtime.synchronize(stream);
-  const auto selected = runtime.select();
   if (count > 0) device::copy(to, from, owner_->bytes, stream);
   device::synchronize(stream);
 }

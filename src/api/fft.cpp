@@ -8,6 +8,7 @@
 #include "api/report.hpp"
 #include "device/trace.hpp"
 #include "fft/transform.hpp"
+#include "group/caller.hpp"
 
 namespace gridloom {
 
@@ -22,7 +23,7 @@ struct detail::FftState {
         spectrum(Access::layout(transform->spectrum())),
         name(request.name),
         report(runtime->site(), name, transform->info().sent_bytes) {
-    if (runtime->site().on_device()) runtime->site().ledger.enter(transform);
+    if (runtime->site().on_device()) transform = runtime->site().ledger.enter(transform);
   }
   FftState(const FftState&) = delete;
   FftState& operator=(const FftState&) = delete;
@@ -58,6 +59,7 @@ detail::FftState* fft::plan_with(MakeEngine make_host_engine, const Context& con
     check_layout(*runtime, "field", placement, mode_bytes, shared);
     problem.emplace(placement, types, options, shared);
     if (runtime->site().on_device()) problem->check_for_gpu();
+    check_fits(*runtime, "field", placement, problem->element_bytes(types.is_field_complex));
     if (options.spectrum) {
       spectrum = &Access::placement(*options.spectrum);
       check_layout(*runtime, "spectrum", *spectrum, mode_bytes, shared);
@@ -82,8 +84,11 @@ detail::FftState* fft::plan_with(MakeEngine make_host_engine, const Context& con
 
 FftPlan::FftPlan(detail::FftState* adopted) noexcept : state_(adopted) {}
 FftPlan::FftPlan(FftPlan&& other) noexcept = default;
-FftPlan& FftPlan::operator=(FftPlan&& other) noexcept = default;
-FftPlan::~FftPlan() = default;
+FftPlan& FftPlan::operator=(FftPlan&& other) noexcept {
+  if (this != &other) group::dispose(std::exchange(state_, std::move(other.state_)));
+  return *this;
+}
+FftPlan::~FftPlan() { group::dispose(std::move(state_)); }
 
 detail::FftState& FftPlan::state() const {
   if (!state_) fail(ErrorKind::invalid_state, "the plan has been moved from");
@@ -95,13 +100,18 @@ std::optional<int> FftPlan::real_axis() const { return state().transform->proble
 FftInfo FftPlan::info() const { return state().transform->info(); }
 std::string FftPlan::describe() const { return state().transform->description(); }
 
-std::vector<double> FftPlan::wavenumbers(int axis) const {
+std::int64_t FftPlan::modes_along(int axis) const {
   const Box& box = spectrum().box();
   if (axis < 0 || axis >= box.axes()) {
     refuse("Fft::wavenumbers on rank {}: axis = {} must be from 0 to {}",
            state_->runtime->world().rank(), axis, box.axes() - 1);
   }
-  return state_->transform->problem().wavenumbers(axis, box.lo[axis], box.hi[axis]);
+  return box.extent(axis);
+}
+
+void FftPlan::write_wavenumbers(int axis, std::span<double> all) const {
+  std::int64_t mode = spectrum().box().lo[axis];
+  for (double& number : all) number = state_->transform->problem().wavenumber(axis, mode++);
 }
 
 void FftPlan::forward_fields(detail::Fields in, detail::Fields out, Stream stream) {

@@ -3,10 +3,18 @@
 #include "api/access.hpp"
 #include "api/plan_state.hpp"
 #include "api/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace gridloom::detail {
 
 int gpu_of(const Context& context) { return Access::runtime(context)->site().gpu; }
+
+void order_streams(const Context& context, Stream earlier, Stream later) {
+  const auto selected = Access::runtime(context)->select();
+  const device::Event event = device::make_event();
+  device::record(event, earlier);
+  device::wait(later, event);
+}
 
 void agree(const Context& context, const std::string& subject, const std::optional<Error>& refusal,
            const std::string& dtype) {

@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "api/report.hpp"
 #include "api/runtime.hpp"
@@ -14,7 +15,9 @@ struct PlanState {
   PlanState(std::shared_ptr<Runtime> owner, const exchange::Request& request)
       : runtime(std::move(owner)),
         executor(runtime->make_plan(request)),
-        report(runtime->site(), request.name, executor->plan().info.sent_bytes) {}
+        report(runtime->site(), request.name, executor->plan().info.sent_bytes) {
+    held.reserve(std::size_t{2} * copy::max_fields);
+  }
   PlanState(const PlanState&) = delete;
   PlanState& operator=(const PlanState&) = delete;
   ~PlanState() { executor->retire(std::uncaught_exceptions() > exceptions_at_birth); }
@@ -22,6 +25,8 @@ struct PlanState {
   std::shared_ptr<Runtime> runtime;
   std::shared_ptr<exchange::Executor> executor;
   Report report;
+  /// The arrays of the call that has been started.
+  std::vector<std::shared_ptr<const void>> held;
   int exceptions_at_birth = std::uncaught_exceptions();
 };
 

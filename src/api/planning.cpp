@@ -51,6 +51,7 @@ PlanState* make_transpose(const Context& context, const Layout& from, const Layo
     }
     check_layout(*runtime, "from", request.from, element_bytes, shared);
     check_layout(*runtime, "to", request.to, element_bytes, shared);
+    check_fits(*runtime, "to", request.to, element_bytes);
     check_common(*runtime, options, terms, request, shared);
     request.schedule = geometry::transpose_schedule(request.from.decomposition(),
                                                     request.to.decomposition(), context.rank());
@@ -67,6 +68,7 @@ PlanState* make_halo(const Context& context, const Layout& layout, std::int64_t 
   exchange::Request request{{}, {}, placement, placement, element_bytes, true, {}};
   runtime->construct("Halo", [&](group::Shared& shared) {
     check_layout(*runtime, "layout", placement, element_bytes, shared);
+    if (options.symmetric_only) check_fits(*runtime, "layout", placement, element_bytes);
     check_common(*runtime, options, terms, request, shared);
     request.schedule = geometry::halo_schedule(
         placement.decomposition(), ghost_region(placement, options, shared), context.rank());

@@ -1,8 +1,12 @@
 #include <gridloom/window.hpp>
 
+#include <utility>
+
 #include "api/access.hpp"
 #include "api/plan_state.hpp"
+#include "exchange/claim.hpp"
 #include "exchange/one_sided.hpp"
+#include "group/caller.hpp"
 
 namespace gridloom::detail {
 
@@ -70,13 +74,16 @@ RawWindow::RawWindow(const Context& context, const Allocation& array, std::int64
   state_->counts = runtime->world().gather(array.count());
   state_->access = std::make_shared<exchange::OneSided>(runtime->site(), owner.block, owner.bytes,
                                                         options.signals);
-  runtime->enter(state_->access);
+  state_->access = runtime->enter(state_->access);
   if (runtime->site().maps_all_ranks()) state_->barrier = plan_barrier(runtime);
 }
 
 RawWindow::RawWindow(RawWindow&& other) noexcept = default;
-RawWindow& RawWindow::operator=(RawWindow&& other) noexcept = default;
-RawWindow::~RawWindow() = default;
+RawWindow& RawWindow::operator=(RawWindow&& other) noexcept {
+  if (this != &other) group::dispose(std::exchange(state_, std::move(other.state_)));
+  return *this;
+}
+RawWindow::~RawWindow() { group::dispose(std::move(state_)); }
 
 RawWindow::State& RawWindow::state() const {
   if (!state_) fail(ErrorKind::invalid_state, "the window has been moved from");
@@ -89,9 +96,10 @@ void* RawWindow::peer(int rank) const {
   return window.access->part(rank);
 }
 
-void RawWindow::put(int rank, std::int64_t offset, const void* from, std::size_t count,
-                    const Signal* signal, Stream stream) {
+void RawWindow::put(int rank, std::int64_t offset, Field from, const Signal* signal,
+                    Stream stream) {
   const State& window = state();
+  const std::size_t count = from.count;
   window.perform("Window::put", [&] {
     window.check_rank(rank);
     const std::int64_t room = window.counts[rank];
@@ -99,11 +107,12 @@ void RawWindow::put(int rank, std::int64_t offset, const void* from, std::size_t
       refuse("{} elements at offset = {} do not fit the {} elements of rank {}", count, offset,
              room, rank);
     }
-    transport::Put put{rank, offset * window.element_bytes, static_cast<const std::byte*>(from),
+    transport::Put put{rank, offset * window.element_bytes,
+                       static_cast<const std::byte*>(from.data),
                        static_cast<std::int64_t>(count) * window.element_bytes};
     // Checked on one node too, so that a program that works there works on many.
     if (count > 0 && !window.runtime->site().heap.offset_of(put.from, put.bytes)) {
-      refuse("from, at {}, does not lie in an Array of this context", from);
+      refuse("from, at {}, does not lie in an Array of this context", from.data);
     }
     const std::byte* target = window.access->part(rank);
     if (target != nullptr && std::abs(target + put.to - put.from) < put.bytes) {
@@ -113,6 +122,11 @@ void RawWindow::put(int rank, std::int64_t offset, const void* from, std::size_t
       window.check_signal(*signal);
       put.signal = static_cast<std::int64_t>(signal->index * sizeof(copy::Word));
       put.value = signal->value;
+    }
+    const exchange::Site& site = window.runtime->site();
+    exchange::Claim::await(site, {put.from, put.bytes, false}, stream);
+    if (rank == site.world.rank()) {
+      exchange::Claim::await(site, {target + put.to, put.bytes, true}, stream);
     }
     window.access->put(put, stream);
   });
@@ -129,6 +143,11 @@ void RawWindow::wait(Signal signal, Stream stream) {
 void RawWindow::barrier(Stream stream) {
   const State& window = state();
   window.perform("Window::barrier", [&] {
+    // After the barrier, peers may touch any of this rank's part.
+    const int rank = window.runtime->world().rank();
+    const exchange::Use part(window.access->part(rank), window.counts[rank] * window.element_bytes,
+                             true);
+    exchange::Claim::await(window.runtime->site(), part, stream);
     if (!window.barrier) return window.access->barrier_across_nodes(stream);
     const Fields none(static_cast<const std::span<char>*>(nullptr), 0);
     window.barrier->executor->start(none, none, stream, false);

@@ -7,6 +7,7 @@
 
 #include <gridloom/plan.hpp>
 
+#include "exchange/footprint.hpp"
 #include "exchange/route.hpp"
 #include "exchange/site.hpp"
 
@@ -14,16 +15,11 @@ namespace gridloom::exchange {
 
 /// What a plan asks of its spans.
 struct Contract {
-  struct Room {
-    std::int64_t elements = 0;
-    std::int64_t element_bytes = 0;
-    [[nodiscard]] std::int64_t bytes() const { return elements * element_bytes; }
-  };
-
-  Room in;
-  Room out;
+  Footprint in;
+  Footprint out;
   /// A halo exchange reads and writes different cells of one span, which is not "in place".
   bool single_span = false;
+  bool overwrites_input = false;
   bool symmetric_only = false;
   /// Whether peers write into this rank's memory.
   bool is_written_to = true;
@@ -32,6 +28,9 @@ struct Contract {
   // What parking needs.
   std::int64_t scratch_bytes = 0;
   int fields_per_round = 0;
+
+  [[nodiscard]] Use input(const Field& field) const { return {field.in, in, overwrites_input}; }
+  [[nodiscard]] Use output(const Field& field) const { return {field.out, out, true}; }
 };
 
 /// Refuses spans that break the contract, or else describes them in `fields`, all but the parking.

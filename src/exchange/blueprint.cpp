@@ -43,6 +43,26 @@ std::unique_ptr<copy::Batches> prepare_unloading(const Site& site, const Wiring&
   return prepare(site, {direct_blocks, batch}, wiring.parked_bytes, health.tally());
 }
 
+/// One `end` of all the blocks that go one `way`, or a box around them if they are very many.
+std::vector<Box> blocks_of(const geometry::Schedule& schedule,
+                           std::vector<geometry::Piece> geometry::Link::*way,
+                           Box geometry::Piece::*end) {
+  constexpr std::size_t most_blocks = 256;
+  std::vector<Box> blocks;
+  for (const geometry::Link& link : schedule) {
+    for (const geometry::Piece& piece : link.*way) blocks.push_back(piece.*end);
+  }
+  if (blocks.size() <= most_blocks) return blocks;
+  Box around = blocks.front();
+  for (const Box& block : blocks) {
+    for (int a = 0; a < around.axes(); ++a) {
+      around.lo[a] = std::min(around.lo[a], block.lo[a]);
+      around.hi[a] = std::max(around.hi[a], block.hi[a]);
+    }
+  }
+  return {around};
+}
+
 std::vector<int> ranks_of(const std::vector<Peer>& peers) {
   std::vector<int> ranks(peers.size());
   std::ranges::transform(peers, ranks.begin(), &Peer::rank);
@@ -100,13 +120,19 @@ Blueprint::Blueprint(Site& site, const Request& request)
   info.workspace_bytes = workspace ? info.fields_per_round * wiring.parked_bytes : 0;
   info.sent_bytes = wiring.sent_bytes;
   info.network_peers = static_cast<int>(wiring.network.size());
-  contract = {.in = {request.producer != nullptr ? 0 : request.from.size(), request.element_bytes},
-              .out = {request.to.size(), request.element_bytes},
+  contract = {.in = {request.from, request.element_bytes},
+              .out = {request.to, request.element_bytes},
               .single_span = request.single_span,
               .symmetric_only = workspace == nullptr,
               .is_written_to = false,
               .scratch_bytes = wiring.scratch_bytes,
               .fields_per_round = info.fields_per_round};
+  if (request.producer != nullptr) contract.in = {};
+  if (request.single_span) {
+    contract.in.cells = blocks_of(request.schedule, &geometry::Link::sends, &geometry::Piece::from);
+    contract.out.cells =
+        blocks_of(request.schedule, &geometry::Link::receives, &geometry::Piece::to);
+  }
   for (const Peer& peer : wiring.direct) {
     contract.is_written_to |= !peer.receives.empty();
     info.direct_peers += peer.sends.empty() && peer.receives.empty() ? 0 : 1;
@@ -148,8 +174,8 @@ void Blueprint::add_striding(const Site& site, const Placement& from, const Plac
   const geometry::View planned = stridings.front().to.view(to.box());
   const geometry::View actual = to.view(to.box());
   Contract amended = contract;
-  amended.in.elements = from.size();
-  amended.out.elements = to.size();
+  amended.in.placement = from;
+  amended.out.placement = to;
   amended.is_restrided =
       to.size() > 0 && (actual.offset != planned.offset || actual.strides != planned.strides);
   stridings.push_back({from, to, amended, prepare_unloading(site, here, health)});

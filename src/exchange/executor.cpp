@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "group/per_thread.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::exchange {
@@ -13,10 +14,9 @@ namespace {
 
 /// A thread's GPU calls are enqueued whole and in order, whatever their contexts. Streams may share
 /// a hardware queue, where a waiting kernel would hold up the packing of an earlier call.
-const std::shared_ptr<Queue>& enqueuing_order() {
-  thread_local const auto queue = std::make_shared<Queue>();
-  return queue;
-}
+struct EnqueuingOrder {
+  std::shared_ptr<Queue> queue = std::make_shared<Queue>();
+};
 
 [[noreturn]] void refuse_in_flight() {
   fail(ErrorKind::invalid_state, "a call is still in flight; finish it first");
@@ -25,7 +25,10 @@ const std::shared_ptr<Queue>& enqueuing_order() {
 }  // namespace
 
 Executor::Executor(Site& site, const Request& request)
-    : site_(site), plan_(site, request), turn_(request.workspace) {
+    : site_(site),
+      plan_(site, request),
+      turn_(request.workspace),
+      claim_(std::make_shared<Claim>(plan_.streams.get())) {
   fields_.reserve(copy::max_fields);
 }
 
@@ -35,7 +38,7 @@ bool Executor::step() {
   while (active_) {
     if (!in_round_) {
       if (enqueuing_ && !enqueuing_->admits(this)) break;
-      if (!turn_.has_come()) break;
+      if (!turn_.has_come() || !claim_->is_clear(round_.stream)) break;
       begin_round();
       plan_.network->begin(round_);
       plan_.direct->begin(round_);  // Posts every ready signal before anything waits for one.
@@ -75,13 +78,15 @@ void Executor::restride(const geometry::Placement& from, const geometry::Placeme
 }
 
 void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool beside,
-                     bool continues) {
+                     Sequence sequence) {
+  sequence_ = sequence;
   hear_from_gpu();
   if (error_) refuse_call(in.size(), stream);
   try {
     if (started_) refuse_in_flight();
     plan_.health.begin_call();
     parking_ = admit(site_, striding().contract, in, out, fields_, std::exchange(lent_, {}));
+    claim_->find_earlier(striding().contract, fields_);
     round_.stream = caller_ = stream;
     if (plan_.streams) {
       const std::uint64_t capture = device::capture_id(stream);
@@ -90,9 +95,10 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
                        "the stream is capturing a graph, but this transport needs the host");
       }
       round_.stream = plan_.streams->open(stream, capture, beside);
-      enqueuing_ = enqueuing_order();
+      enqueuing_ = group::per_thread<EnqueuingOrder>().queue;
       enqueuing_->join(this);
     }
+    if (beside) claim_->lodge(striding().contract, fields_, round_.stream);
   } catch (...) {
     fail({Verdict::refused, site_.world.rank()}, current_error());
     refuse_call(in.size(), stream);
@@ -102,7 +108,6 @@ void Executor::start(detail::Fields in, detail::Fields out, Stream stream, bool 
   needs_workspace_ = parks_ && parking_ == nullptr;
   if (needs_workspace_) turn_.ask();
   next_field_ = 0;
-  continues_ = continues;
   started_ = active_ = true;
   patience_.renew();
   while (active_ && proceed()) {
@@ -117,9 +122,14 @@ void Executor::finish(std::optional<Stream> stream) {
                      site_.world.rank());
   }
   started_ = false;
+  claim_->withdraw();
   if (active_) {
     group::enlist(shared_from_this());
-    group::wait_until([this] { return !active_; });
+    try {
+      group::wait_until([this] { return !active_; });
+    } catch (...) {  // The program has interrupted the wait.
+      fail({Verdict::broken, site_.world.rank()}, current_error());
+    }
   }
   // Even after a failure, later work must not meet the kernels that are already enqueued.
   const Stream consumer = stream.value_or(caller_);
@@ -130,7 +140,8 @@ void Executor::finish(std::optional<Stream> stream) {
 void Executor::size_round(Round& round, std::size_t fields_left) const {
   const auto most = static_cast<std::size_t>(plan_.info.fields_per_round);
   round.count = static_cast<int>(std::min(fields_left, most));
-  round.signature = round.count + (fields_left > most || continues_ ? copy::max_fields : 0);
+  round.signature = transport::signature_of(round.count, fields_left > most || sequence_.continues,
+                                            sequence_.is_backward);
 }
 
 void Executor::begin_round() {
@@ -168,6 +179,8 @@ void Executor::complete() {
   active_ = in_round_ = false;
   if (enqueuing_) enqueuing_->leave(this);
   turn_.end();
+  claim_->complete();
+  plan_.health.end_call();
   if (plan_.streams) plan_.streams->close();
 }
 
@@ -194,6 +207,8 @@ bool Executor::proceed() noexcept {
     return false;
   } catch (const Failure& failure) {
     fail(failure.verdict);
+  } catch (const transport::Mismatch& mismatch) {
+    fail({Verdict::field_count, mismatch.rank});
   } catch (const transport::Unreachable& error) {
     fail({Verdict::broken, site_.world.rank(), error.rank}, error);
   } catch (...) {
@@ -217,8 +232,7 @@ void Executor::check_patience() {
   }
 
   const double idle = patience_.idle_seconds();
-  // The program's own messages may be what the peer is waiting for.
-  if (idle > 100e-6) site_.notices.poll();
+  plan_.health.keep_waiting(*awaited, idle);
   if (!is_long_wait(idle, *site_.options.timeout)) return;
   holdup_.name(site_.holdups.name_for(plan_.health, *awaited));
   site_.holdups.spread();
@@ -289,6 +303,7 @@ void Executor::give_up(Verdict verdict) noexcept {
 }
 
 void Executor::retire(bool unwinding) noexcept {
+  claim_->withdraw();
   if (started_ || unwinding) give_up({Verdict::abandoned, site_.world.rank()});
 }
 

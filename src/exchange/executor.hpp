@@ -8,9 +8,16 @@
 #include <gridloom/plan.hpp>
 
 #include "exchange/blueprint.hpp"
+#include "exchange/claim.hpp"
 #include "group/progress.hpp"
 
 namespace gridloom::exchange {
+
+/// What a call is part of. All ranks must agree on it.
+struct Sequence {
+  bool continues = false;    ///< The next call has more fields of the same operation.
+  bool is_backward = false;  ///< The operation is an FFT's backward transform.
+};
 
 /// Runs a plan, whatever its schedule, routes and memory. `step` is the whole of a call.
 /// The plan's GPU must be current in `restride`, `start` and `finish`.
@@ -27,10 +34,10 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   /// The next call parks in `scratch`, if it can.
   void lend(std::span<std::byte> scratch) { lent_ = scratch; }
 
-  /// On a GPU, a call that runs `beside` leaves `stream` free until `finish`. A call that
-  /// `continues` leaves more fields to the next, and its peers must say so too.
+  /// Other calls may be made before the `finish` of one that runs `beside` them. On a GPU it leaves
+  /// `stream` free until then.
   void start(detail::Fields in, detail::Fields out, Stream stream, bool beside,
-             bool continues = false);
+             Sequence sequence = {});
   void finish(std::optional<Stream> stream);
 
   /// The plan's error, including one that a kernel found, if the caller has not yet been told.
@@ -70,6 +77,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   Site& site_;
   Blueprint plan_;
   Turn turn_;
+  std::shared_ptr<Claim> claim_;
   std::optional<Error> error_;
   copy::Verdict verdict_;
   std::span<std::byte> lent_;
@@ -78,7 +86,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   bool started_ = false;  ///< From `start` to `finish`.
   bool active_ = false;   ///< Until it is complete or, on a GPU, all enqueued.
   bool in_round_ = false;
-  bool continues_ = false;
+  Sequence sequence_;
   Stream caller_;
   std::vector<Field> fields_;
   std::size_t next_field_ = 0;

@@ -37,8 +37,9 @@ Course::Course(Workshop& workshop, Exchanges& exchanges, const Request& request)
   std::vector<Station> stations = request.stations;
   if (direction == backward) std::reverse(stations.begin(), stations.end());
   const Station::Side end = stations.back().exit(direction);
-  contract.in = {request.input.size(), bytes_of(workshop, stations.front().entry(direction))};
-  contract.out = {request.output.size(), bytes_of(workshop, end)};
+  contract.in = {request.input, bytes_of(workshop, stations.front().entry(direction))};
+  contract.out = {request.output, bytes_of(workshop, end)};
+  contract.overwrites_input = !request.preserves_input;
   const double factor = workshop.problem().factor(direction);
 
   if (const CommonArray* array = request.common_array) {

@@ -1,6 +1,7 @@
 #include "fft/exchanges.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace gridloom::fft {
@@ -11,9 +12,20 @@ Executor& Exchanges::add(exchange::Request request) {
   return *all_.emplace_back(make_(request));
 }
 
-void Exchanges::begin_field(Stream stream, bool continues) {
+std::vector<int> Exchanges::peers() const {
+  std::set<int> ranks;
+  for (const auto& executor : all_) {
+    const exchange::Wiring& wiring = executor->plan().wiring;
+    for (const auto* route : {&wiring.direct, &wiring.network}) {
+      for (const exchange::Peer& peer : *route) ranks.insert(peer.rank);
+    }
+  }
+  return {ranks.begin(), ranks.end()};
+}
+
+void Exchanges::begin_field(Stream stream, exchange::Sequence sequence) {
   stream_ = stream;
-  continues_ = continues;
+  sequence_ = sequence;
   latest_ = nullptr;
   if (site_.on_device()) hear_from_gpu();
 }
@@ -28,12 +40,12 @@ void Exchanges::compute(const Pass& pass, const std::byte* from, std::byte* to) 
 
 void Exchanges::start(Executor& executor, const std::byte* from, std::byte* to, bool beside) {
   const exchange::Blueprint& plan = executor.plan();
-  const std::span in(from, plan.contract.in.elements);
-  const std::span out(to, plan.contract.out.elements);
+  const std::span in(from, plan.contract.in.elements());
+  const std::span out(to, plan.contract.out.elements());
   try {
     if (plan.needs_host && latest_ != nullptr && latest_ != &executor) await_gpu();
     latest_ = &executor;
-    executor.start({&in, 1}, {&out, 1}, stream_, beside, continues_);
+    executor.start({&in, 1}, {&out, 1}, stream_, beside, sequence_);
   } catch (...) {
     fail(executor.verdict(), current_error());
   }

@@ -27,8 +27,11 @@ class Exchanges {
   /// Collective. Plans an exchange that ends in symmetric memory, and fills in `request`'s name.
   Executor& add(exchange::Request request);
 
-  /// What follows concerns one field. `continues` says that the call has more.
-  void begin_field(Stream stream, bool continues);
+  /// The other ranks of the exchanges so far, rising.
+  [[nodiscard]] std::vector<int> peers() const;
+
+  /// What follows concerns one field.
+  void begin_field(Stream stream, exchange::Sequence sequence);
 
   void compute(const Pass& pass, const std::byte* from, std::byte* to);
   /// On a GPU, later work runs beside an exchange until it is finished.
@@ -62,7 +65,7 @@ class Exchanges {
   bool reported_ = false;
 
   Stream stream_;
-  bool continues_ = false;
+  exchange::Sequence sequence_;
   const Executor* latest_ = nullptr;
 };
 

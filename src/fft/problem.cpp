@@ -4,13 +4,14 @@
 
 #include <array>
 #include <cmath>
+#include <vector>
 
 namespace gridloom::fft {
 namespace {
 
 constexpr std::array basis_names{"fourier", "dct1", "dct2", "dct3", "dct4",
                                  "dst1",    "dst2", "dst3", "dst4"};
-constexpr std::array scaling_names{"backward", "forward", "symmetric", "none"};
+constexpr std::array scaling_names{"backward", "forward", "symmetric", "none", "orthonormal"};
 constexpr std::array strategy_names{"automatic", "fused", "staged"};
 
 template <class Enum, std::size_t N>
@@ -130,6 +131,7 @@ Problem::Problem(const geometry::Placement& field, detail::FftTypes element_type
   shared.add("transposed", options.transposed);
   shared.add("whole_axis", options.whole_axis.value_or(-1));
   shared.add("strategy", checked_name("strategy", options.strategy, strategy_names));
+  shared.add("reproducible", options.reproducible);
 }
 
 void Problem::check_for_gpu() const {
@@ -147,19 +149,14 @@ double Problem::factor(Direction direction) const {
   double cells = 1;
   for (const int axis : axes)
     cells *= logical_length(bases[axis], static_cast<double>(extents[axis]));
-  if (scaling == Scaling::symmetric) return 1 / std::sqrt(cells);
+  if (scaling == Scaling::symmetric || scaling == Scaling::orthonormal) return 1 / std::sqrt(cells);
   return scaling == (direction == forward ? Scaling::forward : Scaling::backward) ? 1 / cells : 1;
 }
 
-std::vector<double> Problem::wavenumbers(int axis, std::int64_t lo, std::int64_t hi) const {
-  std::vector<double> all(hi - lo, 0.0);
-  if (!contains(axes, axis)) return all;
-  const bool wraps = is_fourier(axis) && axis != real_axis;
-  for (std::int64_t k = lo; k < hi; ++k) {
-    const std::int64_t mode = wraps && 2 * k >= extents[axis] ? k - extents[axis] : k;
-    all[k - lo] = static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
-  }
-  return all;
+double Problem::wavenumber(int axis, std::int64_t mode) const {
+  if (!contains(axes, axis)) return 0;
+  if (is_fourier(axis) && axis != real_axis && 2 * mode >= extents[axis]) mode -= extents[axis];
+  return static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
 }
 
 }  // namespace gridloom::fft

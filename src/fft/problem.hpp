@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include <gridloom/fft.hpp>
 
@@ -27,8 +26,7 @@ struct Problem {
   }
   /// What the transform in `direction` multiplies its result by.
   [[nodiscard]] double factor(Direction direction) const;
-  /// Of the modes from `lo` up to `hi`.
-  [[nodiscard]] std::vector<double> wavenumbers(int axis, std::int64_t lo, std::int64_t hi) const;
+  [[nodiscard]] double wavenumber(int axis, std::int64_t mode) const;
 
   detail::FftTypes types;
   Extents extents;

@@ -75,6 +75,10 @@ Transform::Transform(exchange::Site& site, const Request& request)
   info_.staging_bytes = workshop_->together([&] { return workshop_->allocate(); });
   exchanges_.describe(info_);
   if (common_array_) info_.direct_peers = site.world.size() - 1;
+  // Both directions meet at a common array's barrier.
+  if (!common_array_ && info_.exchanges > 0 && site.world.size() > 1) {
+    handshake_.emplace(site, request.name, exchanges_);
+  }
   description_ =
       fmt::format("{} on rank {}\n{}", request.name, field.rank(), courses_[forward].description);
   fields_.reserve(copy::max_fields);
@@ -85,13 +89,18 @@ void Transform::run(Direction direction, detail::Fields in, detail::Fields out, 
   std::array<std::byte*, 2> pencils{};
   try {
     admit(site_, course.contract, in, out, fields_);
+    for (const exchange::Field& field : fields_) {
+      exchange::Claim::await(site_, course.contract.input(field), stream);
+      exchange::Claim::await(site_, course.contract.output(field), stream);
+    }
     pencils = take_workspace(stream);
   } catch (...) {
     exchanges_.fail_here(copy::Verdict::refused);
     fields_.assign(std::max<std::size_t>(in.size(), 1), {});
   }
   for (const exchange::Field& field : fields_) {
-    exchanges_.begin_field(stream, &field != &fields_.back());
+    exchanges_.begin_field(stream, {&field != &fields_.back(), direction == backward});
+    if (handshake_ && &field == &fields_.front()) handshake_->run(exchanges_);
     course.run(field, pencils, exchanges_);
   }
   turn_.end();

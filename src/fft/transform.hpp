@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fft/course.hpp"
+#include "fft/handshake.hpp"
 
 namespace gridloom::fft {
 
@@ -49,6 +50,7 @@ class Transform {
   std::optional<CommonArray> common_array_;
   std::optional<geometry::Placement> spectrum_;
   std::vector<Course> courses_;
+  std::optional<Handshake> handshake_;
   std::int64_t first_pencil_bytes_ = 0;
   FftInfo info_;
   std::string description_;

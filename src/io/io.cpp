@@ -41,7 +41,7 @@ struct Operand {
 
     // Only its address and its count are looked at.
     const std::span field(static_cast<const std::byte*>(data), count);
-    const exchange::Contract::Room room{layout.size(), element.bytes};
+    const exchange::Footprint room(Access::placement(layout), element.bytes);
     std::vector<exchange::Field> admitted;
     exchange::admit(runtime.site(), {.in = room, .out = room, .single_span = true}, {&field, 1},
                     {&field, 1}, admitted);

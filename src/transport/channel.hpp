@@ -20,14 +20,25 @@ struct ChannelSpec {
   std::int64_t slot_bytes = 0;
 };
 
-/// A signature tells a round's number of fields, and whether another round follows.
-inline constexpr int max_signature = 2 * copy::max_fields;
+/// What both ends of a message must agree on: the round's number of fields, whether another round
+/// follows, and the direction of an FFT.
+constexpr int signature_of(int fields, bool continues, bool is_backward) {
+  return fields + copy::max_fields * ((continues ? 1 : 0) + (is_backward ? 2 : 0));
+}
+
+inline constexpr int max_signature = signature_of(copy::max_fields, true, true);
 
 struct Message {
   int peer = 0;
   std::int64_t bytes = 0;
-  /// From 1 to `max_signature`. A send and a receive that differ in this must not match.
+  /// From 1 to `max_signature`. A send and a receive that differ in this must not match, and
+  /// one of the two ranks must soon throw a Mismatch.
   int signature = 0;
+};
+
+/// What a transport throws if it finds that a peer's message has another signature.
+struct Mismatch {
+  int rank;
 };
 
 /// What a transport throws if it finds that it has lost a peer.

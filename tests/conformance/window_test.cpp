@@ -145,14 +145,14 @@ TEST_ON(all_ranks, Windows, APutLandsOrIsUnsupported) {
   const auto reaches = [&](int rank) {
     return ring.reaches_all() || ring.window.peer(rank) != nullptr;
   };
-  const auto put = [&] { ring.window.put_signal(ring.next, 1, ring.source, {}, ring.stream); };
+  const auto put = [&] { ring.window.put_signal(ring.next, 1, ring.source, {0, 1}, ring.stream); };
   ring.load(1);
   if (reaches(ring.next)) {
     put();
   } else {
     EXPECT_TRUE(raises(unsupported, {"unsupported", "rank " + std::to_string(ring.next)}, put));
   }
-  if (reaches(ring.previous)) ring.window.wait({}, ring.stream);
+  if (reaches(ring.previous)) ring.window.wait({0, 1}, ring.stream);
   EXPECT_EQ(ring.holds(1), reaches(ring.previous));
 }
 
@@ -162,7 +162,7 @@ TEST_ON(all_ranks, Windows, TheSourceMayChangeRightAfterAPut) {
   for (const bool signals : {false, true}) {
     const int step = signals ? 2 : 1;
     ring.load(step);
-    signals ? ring.window.put_signal(ring.next, 1, ring.source, {}, ring.stream)
+    signals ? ring.window.put_signal(ring.next, 1, ring.source, {0, 1}, ring.stream)
             : ring.window.put(ring.next, 1, ring.source, ring.stream);
     if (on_device()) {
       device::fill_zero(ring.source.data(), ring.source.size() * 8, ring.stream);
@@ -183,8 +183,8 @@ TEST_ON(at_least(3), Windows, AnEmptyPartStillSendsAndSignals) {
   Window<double> window(ring.context, gathered);
   ring.source.copy_from(std::vector<double>(ring.source.size(), ring.me + 1));
   window.put(1, ring.me, std::span(ring.source).first(1));
-  window.put_signal(ring.next, 0, {}, {});
-  window.wait({});
+  window.put_signal(ring.next, 0, {}, {0, 1});
+  window.wait({0, 1});
   window.barrier();
   std::vector<double> found(gathered.size());
   gathered.copy_to(found);
@@ -208,8 +208,8 @@ TEST_ON(all_ranks, Windows, BadCallsAreRefusedAndChangeNothing) {
     refused("offset", [&] { window.put(ring.next, offset, ring.source); });
   }
   for (const int index : {-1, 2}) {
-    refused("signal", [&] { window.put_signal(ring.next, 1, ring.source, {index}); });
-    refused("signal", [&] { window.wait({index}); });
+    refused("signal", [&] { window.put_signal(ring.next, 1, ring.source, {index, 1}); });
+    refused("signal", [&] { window.wait({index, 1}); });
   }
   refused("Array", [&] { window.put(ring.next, 0, std::vector<double>(3)); });
   refused("Array", [&] { window.put(ring.next, 0, {ring.source.end() - 1, 2}); });

@@ -167,14 +167,30 @@ TEST_ON(at_least(3), Misuse, ASecondStartFailsThePlan) {
   settle(team);
 }
 
-TEST_ON(at_least(3), Misuse, DifferentFieldCountsNeverGiveWrongData) {
+TEST_ON(at_least(3), Misuse, DifferentFieldCountsAreAMismatch) {
   if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
-  Trial two = all_to_all(team.context({.timeout = short_timeout()}), {.fields = 2});
-  Trial one = two.with({});
-  // A step that raises nothing is checked against the oracle.
-  EXPECT_TRUE(raises({mismatch, peer_failed, timeout}, {},
-                     [&] { (team.rank() == culprit ? one : two).exercise(3); }));
-  settle(team);
+  // The second pair differs only in whether another round follows the first.
+  for (const int fewer : {1, 16}) {
+    Trial most = all_to_all(team.context({.timeout = 20}), {.fields = fewer + 1});
+    Trial odd = most.with({.fields = fewer});
+    // A step that raises nothing is checked against the oracle.
+    EXPECT_TRUE(raises(mismatch, {"numbers of fields"},
+                       [&] { (team.rank() == culprit ? odd : most).exercise(3); }));
+    settle(team);
+  }
+}
+
+// A fast rank's next message, which has another signature, arrives while a slow one still waits.
+TEST_ON(at_least(3), Misuse, ChangingFieldCountsTogetherIsNoMismatch) {
+  const Context context = team.context();
+  const Layout ring = Slabs(context, {4 * team.size(), 5}).across(0, {.halo = {1, 0}});
+  Trial one = Trial::halo(context, ring, {.periodic = {true, false}});
+  Trial two = one.with({.fields = 2});
+  for (int late = 0; late < team.size(); ++late) {
+    if (team.rank() == late) sleep_for(0.03);
+    one.exercise(1);
+    two.exercise(1);
+  }
 }
 
 TEST_ON(at_least(3), Absence, ATimeoutNamesTheMissingRank) {

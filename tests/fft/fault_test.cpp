@@ -48,6 +48,7 @@ TEST_ON(at_least(2), Arguments, OfAnFft) {
   refuses(invalid_argument, "order = {0, 0, 1}", {.storage = {.order = {0, 0, 1}}});
   refuses(mismatch, "real_axis", {.real_axis = team.rank() % 2});
   refuses(mismatch, "scaling", {.scaling = team.rank() == 1 ? Scaling::none : Scaling::forward});
+  refuses(mismatch, "reproducible", {.reproducible = team.rank() == 1});
   if (on_device()) refuses(unsupported, "types 2 and 3", {.bases = {fourier, dst1, fourier}});
   EXPECT_TRUE(
       raises(invalid_argument, {"Fft<T>"}, [&] { const Fft<double, double> f(context, x); }));
@@ -161,13 +162,67 @@ TEST_ON(all_ranks, Refusals, SpareAnFftThatIsAlreadyEnqueued) {
 }
 
 TEST_ON(at_least(4), Misuse, FftWithDifferentNumbersOfFields) {
-  Call call(team);
-  if (call.context.options().ranks_per_node != 0) GTEST_SKIP() << "needs all ranks on one node";
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
+  Call call(team, {.timeout = 20});
   EXPECT_TRUE(raises(mismatch, {"numbers of fields"}, [&] {
     if (team.rank() == 2) return call.run_properly();
     call.fft.forward({call.u, call.v}, {call.u_hat, call.v_hat});
     call.context.synchronize();
   }));
+}
+
+TEST_ON(at_least(4), Misuse, FftsInDifferentDirections) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
+  // As bits: one rank, a row, a column and a diagonal of four.
+  for (const unsigned backward : {0b0100U, 0b0011U, 0b0101U, 0b1001U}) {
+    Call call(team, {.timeout = 20});
+    call.run_properly();
+    EXPECT_TRUE(raises(mismatch, {"Fft #1"}, [&] {
+      if ((backward >> team.rank() & 1U) == 0) return call.run_properly();
+      call.fft.backward(call.u_hat, call.u);
+      call.context.synchronize();
+    }));
+  }
+}
+
+// On a GPU these slabs make one array, if the strategy allows.
+TEST_ON(at_least(2), Misuse, FftsOfSlabsInDifferentDirections) {
+  if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
+  const Context context = team.context({.timeout = 20});
+  const Layout slabs = Slabs(context, {32, 128, 2 * team.size()}).across(2);
+  for (const FftStrategy strategy : {FftStrategy::fused, FftStrategy::staged}) {
+    Fft<Complex> fft(context, slabs, {.axes = {0, 2}, .strategy = strategy});
+    Array<Complex> u(context, slabs);
+    Array<Complex> u_hat(context, fft.spectrum());
+    EXPECT_TRUE(raises(mismatch, {}, [&] {
+      team.rank() == 1 ? fft.backward(u_hat, u) : fft.forward(u, u_hat);
+      context.synchronize();
+    }));
+    settle(team);
+  }
+}
+
+TEST_ON(at_least(2), Arguments, AnFftsArraysMadeForAnotherLayout) {
+  const Context context = team.context();
+  const Layout x = Slabs(context, {6, 4 * team.size()}).across(1);
+  const Layout faces = Slabs(context, {7, 4 * team.size()}).across(1);
+  for (const bool is_forward : {true, false}) {
+    Fft<Complex> fft(context, x);
+    Array<Complex> u(context, is_forward ? faces : x);
+    Array<Complex> u_hat(context, is_forward ? fft.spectrum() : x);
+    EXPECT_TRUE(raises(invalid_argument, {"input", "made for another layout"},
+                       [&] { is_forward ? fft.forward(u, u_hat) : fft.backward(u_hat, u); }));
+    settle(team);
+  }
+}
+
+TEST_ON(at_least(1), Arguments, AnFftTooLargeIsRefusedBeforeItsTablesAreMade) {
+  const Context context = team.context();
+  const Layout x = Pencils(context, {1 << 15, 1 << 15, 1 << 15}).along(0);
+  const long before = scarcity.allocations;
+  EXPECT_TRUE(raises(out_of_memory, {"field with extents {32768, 32768, 32768} is too large"},
+                     [&] { const Fft<double> fft(context, x); }));
+  EXPECT_LT(scarcity.allocations - before, 1000);
 }
 
 }  // namespace

@@ -93,6 +93,29 @@ TEST_ON(all_ranks, Ffts, ImpulseShiftAndParseval) {
   }
 }
 
+TEST_ON(all_ranks, Ffts, OrthonormalTransformsKeepTheSumOfSquares) {
+  const Context context = team.context();
+  using enum Basis;
+  for (const Basis basis : {fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4}) {
+    if (on_device() && (basis == dct1 || basis == dct4 || basis == dst1 || basis == dst4)) continue;
+    SCOPED_TRACE(fft::to_string(basis));
+    const Extents n{5, 2, 6};
+    const FftOptions options{.bases = {basis, basis, basis}, .scaling = Scaling::orthonormal};
+    const bool is_complex = basis == fourier || basis == dct3;
+    FftTrial trial(context, Pencils(context, n).along(0), {8, is_complex, is_complex}, options);
+    trial.exercise();
+
+    const Solution solution = random_solution(n, options, is_complex, 1);
+    trial.prepare(true, &solution);
+    trial.run();
+    auto in_modes = static_cast<double>(trial.check());
+    MPI_Allreduce(MPI_IN_PLACE, &in_modes, 1, MPI_DOUBLE, MPI_SUM, team.comm());
+    long double in_cells = 0;
+    for_each_cell({{0, 0, 0}, n}, [&](auto& cell) { in_cells += std::norm(solution.field(cell)); });
+    EXPECT_NEAR(in_modes / in_cells, 1, 1e-14);
+  }
+}
+
 TEST_ON(1, Ffts, Wavenumbers) {
   const Context context = team.context();
   using List = std::vector<double>;
@@ -152,6 +175,35 @@ TEST_ON(all_ranks, Overlap, FftBetweenStartAndFinishOfAPlanInItsWorkspace) {
     transpose.plan().finish();
     fft.check();
     transpose.check();
+  }
+}
+
+TEST_ON(all_ranks, Overlap, FftFollowsAStartedTransposeIntoItsField) {
+  const Context context = team.context();
+  const Pencils pencils(context, {7, 11, 13});
+  const Layout x = pencils.along(0);
+  const Layout z = pencils.along(2);
+  Transpose<double> z_to_x(context, z, x);
+  Fft<double> fft(context, x);
+  Array<double> u(context, z);
+  Array<double> v(context, x);
+  Array<std::complex<double>> v_hat(context, fft.spectrum());
+  for (int step = 1; step <= 3; ++step) {
+    u.copy_from(std::vector<double>(u.size(), step));
+    team.barrier();
+    if (team.rank() == step % team.size()) sleep_for(0.02);
+    z_to_x.start(u, v);
+    fft.forward(v, v_hat);
+    z_to_x.finish();
+
+    std::vector<std::complex<double>> modes(v_hat.size());
+    v_hat.copy_to(modes);
+    double error = 0;
+    for_each_cell(fft.spectrum().box(), [&](const Extents& k) {
+      const double expected = k == Extents{0, 0, 0} ? step * 7 * 11 * 13 : 0;
+      error += std::abs(modes[fft.spectrum().index(k)] - expected);
+    });
+    EXPECT_LT(error, 1e-8);
   }
 }
 

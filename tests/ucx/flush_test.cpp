@@ -52,8 +52,8 @@ TEST_ON(2, UcxFlushes, AWindowFlushesBeforeItsWaitEnds) {
   const FlushDecision decision =
       device::decide_flush(Flush::always, device::properties(device::current()), device_path());
   expect_flushes(decision.method, [&] {
-    window.put_signal(1 - team.rank(), 1, std::span(array).first(1), {});
-    window.wait({});
+    window.put_signal(1 - team.rank(), 1, std::span(array).first(1), {0, 1});
+    window.wait({0, 1});
   });
 }
 

@@ -12,6 +12,10 @@ namespace gridloom::transport::mpi {
 namespace {
 
 using group::check_mpi;
+using Clock = std::chrono::steady_clock;
+
+/// How long a receive waits between looks for a message with another signature.
+constexpr std::chrono::milliseconds between_looks(10);
 
 class MpiChannel final : public Channel {
  public:
@@ -24,7 +28,8 @@ class MpiChannel final : public Channel {
         slot_bytes_(spec.slot_bytes),
         staging_(std::move(staging)),
         requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
-        in_callers_memory_(requests_.size()) {}
+        in_callers_memory_(requests_.size()),
+        receiving_(spec.receive_slots) {}
   MpiChannel(const MpiChannel&) = delete;
   MpiChannel& operator=(const MpiChannel&) = delete;
 
@@ -48,6 +53,7 @@ class MpiChannel final : public Channel {
   }
 
   void receive(int slot, std::byte* to, const Message& message) override {
+    receiving_[slot] = {message, Clock::now() + between_looks};
     in_callers_memory_[send_slots_ + slot] = to != receive_buffer(slot);
     check_mpi(MPI_Irecv(to, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
                         comm_, &requests_[send_slots_ + slot]),
@@ -55,7 +61,26 @@ class MpiChannel final : public Channel {
   }
 
   bool is_sent(int slot) override { return test(slot); }
-  bool is_received(int slot) override { return test(send_slots_ + slot); }
+
+  // A message with another signature is either a mismatch or part of the peer's next round. Only
+  // in the first case has this receive not matched, and so can be cancelled.
+  bool is_received(int slot) override {
+    Receiving& in = receiving_[slot];
+    MPI_Status status;
+    if (test(send_slots_ + slot, &status)) {
+      int is_cancelled = 0;
+      check_mpi(MPI_Test_cancelled(&status, &is_cancelled), "MPI_Test_cancelled");
+      if (is_cancelled != 0) throw Mismatch{in.message.peer};
+      return true;
+    }
+    if (in.is_cancelling || Clock::now() < in.next_look) return false;
+    in.next_look = Clock::now() + between_looks;
+    if (has_other_signature(in.message)) {
+      check_mpi(MPI_Cancel(&requests_[send_slots_ + slot]), "MPI_Cancel");
+      in.is_cancelling = true;
+    }
+    return false;
+  }
 
   // MPI can withdraw only a receive that has not matched. One that has, and a send from the
   // caller's memory, get a moment to end.
@@ -63,14 +88,15 @@ class MpiChannel final : public Channel {
     failed_ = true;
     if (!group::mpi_is_running()) return;
     for (std::size_t i = send_slots_; i < requests_.size(); ++i) {
-      if (requests_[i] != MPI_REQUEST_NULL) MPI_Cancel(&requests_[i]);
+      if (requests_[i] == MPI_REQUEST_NULL || receiving_[i - send_slots_].is_cancelling) continue;
+      MPI_Cancel(&requests_[i]);
     }
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    const auto deadline = Clock::now() + std::chrono::seconds(1);
     for (std::size_t i = 0; i < requests_.size(); ++i) {
       int done = 0;
       while (MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0 &&
              (in_callers_memory_[i] || i >= static_cast<std::size_t>(send_slots_)) &&
-             std::chrono::steady_clock::now() < deadline) {
+             Clock::now() < deadline) {
         std::this_thread::yield();
       }
     }
@@ -86,11 +112,28 @@ class MpiChannel final : public Channel {
   }
 
  private:
+  struct Receiving {
+    Message message;
+    Clock::time_point next_look;
+    bool is_cancelling = false;  ///< Open MPI crashes if a receive is cancelled twice.
+  };
+
+  /// Whether the peer has sent this plan a message that no receive of this round can match.
+  [[nodiscard]] bool has_other_signature(const Message& awaited) const {
+    int found = 0;
+    for (Message other{awaited.peer, 0, 1}; found == 0 && other.signature <= max_signature;
+         ++other.signature) {
+      if (other.signature == awaited.signature) continue;
+      check_mpi(MPI_Iprobe(other.peer, tag(other), comm_, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
+    }
+    return found != 0;
+  }
+
   [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
 
-  bool test(int index) {
+  bool test(int index, MPI_Status* status = MPI_STATUS_IGNORE) {
     int done = 0;
-    check_mpi(MPI_Test(&requests_[index], &done, MPI_STATUS_IGNORE), "MPI_Test");
+    check_mpi(MPI_Test(&requests_[index], &done, status), "MPI_Test");
     return done != 0;
   }
 
@@ -103,6 +146,7 @@ class MpiChannel final : public Channel {
   device::Buffer staging_;
   std::vector<MPI_Request> requests_;
   std::vector<bool> in_callers_memory_;
+  std::vector<Receiving> receiving_;  ///< By slot.
 };
 
 }  // namespace

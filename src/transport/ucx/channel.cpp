@@ -12,7 +12,6 @@
 
 #include "group/agreement.hpp"
 #include "group/progress.hpp"
-#include "support/fail.hpp"
 #include "transport/ucx/flusher.hpp"
 #include "transport/ucx/slots.hpp"
 
@@ -143,7 +142,7 @@ class UcxChannel final : public Channel {
     });
     if (credit == credits_.end()) return std::nullopt;
     if (credit->value != static_cast<std::uint64_t>(out.message.signature)) {
-      fail(ErrorKind::mismatch, "rank {} passed a different number of fields", out.message.peer);
+      throw Mismatch{out.message.peer};
     }
     const std::int64_t place = credit->place;
     credits_.erase(credit);

@@ -1,0 +1,87 @@
+#include "exchange/claim.hpp"
+
+#include <algorithm>
+
+#include "group/per_thread.hpp"
+#include "group/progress.hpp"
+
+namespace gridloom::exchange {
+namespace {
+
+/// Room for so many calls in flight is made at planning.
+constexpr std::size_t usual_claims = 64;
+
+/// One thread's claims. Those that have been withdrawn stay until the next is lodged.
+struct Lodged {
+  Lodged() { claims.reserve(usual_claims); }
+  std::vector<std::weak_ptr<Claim>> claims;
+};
+
+std::vector<std::weak_ptr<Claim>>& lodged() { return group::per_thread<Lodged>().claims; }
+
+}  // namespace
+
+Claim::Claim(const Streams* streams) : streams_(streams) { earlier_.reserve(lodged().capacity()); }
+
+void Claim::find_earlier(const Contract& contract, std::span<const Field> fields) {
+  earlier_.clear();
+  for (const std::weak_ptr<Claim>& entry : lodged()) {
+    const auto other = entry.lock();
+    const auto is_in_the_way = [&](const Field& field) {
+      return other->conflicts_with(contract.input(field)) ||
+             other->conflicts_with(contract.output(field));
+    };
+    if (other && std::ranges::any_of(fields, is_in_the_way)) {
+      earlier_.push_back({entry, other->call_});
+    }
+  }
+}
+
+bool Claim::is_clear(Stream stream) {
+  std::erase_if(earlier_, [&](const Earlier& earlier) {
+    const auto other = earlier.claim.lock();
+    return !other || other->gives_way(earlier.call,
+                                      streams_ != nullptr ? std::optional(stream) : std::nullopt);
+  });
+  return earlier_.empty();
+}
+
+void Claim::lodge(const Contract& contract, std::span<const Field> fields, Stream stream) {
+  std::erase_if(lodged(), [](const std::weak_ptr<Claim>& entry) {
+    const auto other = entry.lock();
+    return !other || other->fields_.empty();
+  });
+  lodged().push_back(weak_from_this());
+  ++call_;
+  contract_ = &contract;
+  fields_ = fields;
+  stream_ = stream;
+  is_active_ = true;
+}
+
+void Claim::await(const Site& site, const Use& use, Stream stream) {
+  const auto follower = site.on_device() ? std::optional(stream) : std::nullopt;
+  for (const std::weak_ptr<Claim>& entry : lodged()) {
+    const auto other = entry.lock();
+    if (!other || !other->conflicts_with(use)) continue;
+    group::wait_until([&] { return other->gives_way(other->call_, follower); });
+  }
+}
+
+bool Claim::conflicts_with(const Use& use) const {
+  return std::ranges::any_of(fields_, [&](const Field& field) {
+    return conflict(use, contract_->input(field)) || conflict(use, contract_->output(field));
+  });
+}
+
+bool Claim::gives_way(std::uint64_t call, std::optional<Stream> follower) const {
+  if (is_active_ && call == call_) return false;
+  if (streams_ == nullptr) return true;
+  // A graph is ordered against work outside it only when it is launched.
+  if (streams_->capture() != (follower ? device::capture_id(*follower) : 0)) return true;
+  if (!follower) return device::is_idle(stream_);
+  streams_->join(*follower);
+  return true;
+}
+
+}  // namespace gridloom::exchange
