@@ -35,14 +35,21 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 
 execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
-if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12)
-  gridloom_missing(GRIDLOOM_CUDA CUDA "C++20 needs CUDA 12, and this is ${CMAKE_MATCH_1}")
+string(REGEX MATCH "release ([0-9.]+)" release "${banner}")
+set(release "${CMAKE_MATCH_1}")
+if(release AND release VERSION_LESS 12)
+  gridloom_missing(GRIDLOOM_CUDA CUDA "C++20 needs CUDA 12, and this is ${release}")
   return()
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for Ampere and Hopper. Any other GPU from Turing on compiles the portable code.
-  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90-real" CACHE STRING "GPU architectures")
+  # Machine code for Ampere, Hopper and, where the toolkit knows it, Blackwell. Any other GPU from
+  # Turing on compiles the portable code.
+  set(architectures 75-virtual 80-real 90-real)
+  if(release VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures")
 endif()
 enable_language(CUDA)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # These do not know that nvcc has C++20.

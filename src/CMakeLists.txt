@@ -23,7 +23,11 @@ foreach(name nvshmem nccl)
   file(GLOB sources CONFIGURE_DEPENDS transport/${name}/*.cpp)
   if(GRIDLOOM_HAS_${NAME})
     list(FILTER sources EXCLUDE REGEX "/absent[.]cpp$")
-    target_link_libraries(gridloom_common PRIVATE gridloom_${name}_headers)
+    if(GRIDLOOM_GPU STREQUAL "hip")
+      list(FILTER sources EXCLUDE REGEX "/finder[.]cpp$")
+    else()
+      list(FILTER sources EXCLUDE REGEX "/rccl_finder[.]cpp$")
+    endif()
     set_property(SOURCE transport/${name}/finder.cpp PROPERTY COMPILE_DEFINITIONS
       GRIDLOOM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR}
       GRIDLOOM_FOLDER_AT_BUILD="${GRIDLOOM_${NAME}_FOLDER}")
@@ -32,6 +36,10 @@ foreach(name nvshmem nccl)
   endif()
   target_sources(gridloom_common PRIVATE ${sources})
 endforeach()
+
+if(GRIDLOOM_HAS_NVSHMEM)
+  target_link_libraries(gridloom_common PRIVATE gridloom_nvshmem_headers)
+endif()
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   find_path(GRIDLOOM_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)

@@ -20,7 +20,7 @@ add_executable(gridloom_tests $<TARGET_OBJECTS:gridloom_suites>)
 target_include_directories(gridloom_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src/device/${GRIDLOOM_GPU})
 target_link_libraries(gridloom_tests PRIVATE gridloom_trials gridloom_internal GTest::gtest)
 if(GRIDLOOM_GPU STREQUAL "cuda")
-  target_sources(gridloom_tests PRIVATE support/gpu_vendor.cu)
+  target_sources(gridloom_tests PRIVATE support/gpu_vendor.cu conformance/cuda/rdma_test.cpp)
 elseif(GRIDLOOM_GPU STREQUAL "hip")
   gridloom_add_hip_source(gridloom_tests support/gpu_vendor.cu)
 else()
@@ -72,6 +72,7 @@ set(network GRIDLOOM_RANKS_PER_NODE=1)
 set(two_per_node GRIDLOOM_RANKS_PER_NODE=2)
 set(four_per_node GRIDLOOM_RANKS_PER_NODE=4)
 set(time_sliced GRIDLOOM_STANDIN_TIME_SLICED=1)
+set(own_gpus GRIDLOOM_STANDIN_OWN_GPUS=1)
 # On a device, `auto` prefers NVSHMEM and then NCCL.
 set(mpi GRIDLOOM_TRANSPORT=mpi)
 
@@ -108,6 +109,21 @@ if(GRIDLOOM_HAS_NVSHMEM)
     ${nvshmem} ${mapped_pairs} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_FLUSH=always)
   gridloom_add_run(standin nvshmem.chunked.barrier 3 chunked 5
     ${nvshmem} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_SYNC=barrier)
+  # Version 3.4.5 is the last in which the library knows when a put keeps its order.
+  set(suite_networks "Networks.*")
+  gridloom_add_run(standin nvshmem.networks 3 networks 5 ${nvshmem} ${own_gpus}
+    ${GRIDLOOM_STANDIN_NCCL} GRIDLOOM_STANDIN_NVSHMEM_VERSION=3.4.5)
+  gridloom_add_run(standin nvshmem.flushed 4 chunked 5 ${nvshmem} ${own_gpus} ${mapped_pairs}
+    GRIDLOOM_STANDIN_GPU=ampere NVSHMEM_REMOTE_TRANSPORT=libfabric GRIDLOOM_CHUNK_BYTES=2048)
+  set(suite_free_memory "NvshmemHeap.*FreeMemory")
+  set(suite_heap_limit "NvshmemHeap.*Limit")
+  set(suite_fixed_heap "NvshmemHeap.AFixed*")
+  set(granule NVSHMEM_CUMEM_GRANULARITY=16M)
+  gridloom_add_run(standin nvshmem.heap.free_memory 2 free_memory 5 ${nvshmem} ${own_gpus} ${granule})
+  gridloom_add_run(standin nvshmem.heap.limit 2 heap_limit 5 ${nvshmem} ${granule}
+    NVSHMEM_MAX_MEMORY_PER_GPU=128M)
+  gridloom_add_run(standin nvshmem.heap.fixed 2 fixed_heap 5 ${nvshmem}
+    NVSHMEM_DISABLE_CUDA_VMM=1 NVSHMEM_SYMMETRIC_SIZE=16M)
   gridloom_add_run(standin nvshmem.guest 4 guest 5 ${nvshmem} ${mapped_pairs})
   gridloom_add_run(standin nvshmem.fallback 3 fallback 5 ${time_sliced})
   add_test(NAME standin.nvshmem.stranded
@@ -115,6 +131,25 @@ if(GRIDLOOM_HAS_NVSHMEM)
             ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} ${program_standin})
   set_tests_properties(standin.nvshmem.stranded PROPERTIES
     ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};${nvshmem};${network};GRIDLOOM_SYNC=barrier")
+endif()
+
+# AMD's signals lie in pinned memory, which its kernels find at other addresses.
+set(amd GRIDLOOM_STANDIN_GPU=amd)
+set(suite_signals "*.Random*:Overlap.*:Graphs.*:Windows.*:Refusals.*:Absence.*:Large.Halo")
+gridloom_add_run(standin amd.direct 4 signals 5 ${amd})
+
+if(GRIDLOOM_HAS_NCCL)
+  set(nccl ${GRIDLOOM_STANDIN_NCCL} GRIDLOOM_TRANSPORT=nccl)
+  set(suite_nccl "Nccl.*:Refusals.*:Misuse.*:Streams.*:Graphs.*:*.Random*")
+  set(suite_rounds "*.Random*:*.SeveralFields:Overlap.Finish*:Graphs.*:Refusals.ShortIn*")
+  if(GRIDLOOM_HAS_NVSHMEM)
+    set(suite_choice "Choice.*")
+    gridloom_add_run(standin choice 2 choice 5 ${GRIDLOOM_STANDIN_NCCL} ${own_gpus}
+      GRIDLOOM_TEST_PLUGIN=$<TARGET_FILE:gridloom_standin_nccl>)
+  endif()
+  gridloom_add_run(standin nccl 3 nccl 5 ${nccl} ${network})
+  gridloom_add_run(standin nccl.amd.chunked 4 rounds 5 ${nccl} ${amd} ${two_per_node}
+    GRIDLOOM_CHUNK_BYTES=2048)
 endif()
 
 gridloom_add_run(host ranks_1 1 calls 50)

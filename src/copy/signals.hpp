@@ -56,6 +56,7 @@ struct Verdict {
     absent,
     field_count,
     broken,
+    left,  ///< It exited, or dropped its context, before the call.
     // A vendor's wait does not say whom it waits for, so these two name the rank that gave up.
     unanswered,
     transport_failed,

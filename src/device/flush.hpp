@@ -31,7 +31,9 @@ struct FlushDecision {
 FlushDecision decide_flush(Flush setting, const Properties& gpu, const Path& path);
 
 /// The driver's call: later kernels on the current GPU see what the network has written into it.
-/// Each GPU runtime implements this.
+/// Each GPU runtime implements these.
 void flush_network_writes();
+/// The same, between the earlier and the later work in `stream`. It only enqueues.
+void flush_network_writes(Stream stream);
 
 }  // namespace gridloom::device

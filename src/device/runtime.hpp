@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include <gridloom/stream.hpp>
@@ -29,8 +30,10 @@ struct Properties {
   /// Whether kernels of several processes run side by side (MPS), not in time slices.
   bool concurrent_processes = false;
 
-  // What decides whether writes from the network need a flush.
+  /// Its memory is coarse-grained: only a later kernel sees what another GPU has stored there.
   bool is_amd = false;
+
+  // What else decides whether writes from the network need a flush.
   /// AMD: the host has direct access to its managed memory.
   bool direct_managed_access = false;
   /// NVIDIA: it has a chip-to-chip link to the CPU.
@@ -81,9 +84,15 @@ std::int64_t free_bytes();
 Buffer allocate(std::int64_t bytes);
 /// Host memory that kernels can use at the same address.
 Buffer allocate_pinned(std::int64_t bytes);
-/// Lets kernels use existing host memory, at the same address.
+/// Lets kernels use existing host memory, at the addresses that `for_kernels` gives.
 void pin(std::byte* host, std::int64_t bytes);
 void unpin(std::byte* host) noexcept;
+
+void* address_for_kernels(const void* pinned);
+template <class T>
+T* for_kernels(T* pinned) {
+  return pinned != nullptr ? static_cast<T*>(address_for_kernels(pinned)) : nullptr;
+}
 
 void copy(void* to, const void* from, std::int64_t bytes, Stream stream);
 void fill_zero(void* to, std::int64_t bytes, Stream stream);
@@ -98,6 +107,8 @@ void release_addresses(std::byte* address, std::int64_t bytes) noexcept;
 int map_new(std::byte* address, std::int64_t bytes);
 void map_shared(std::byte* address, std::int64_t bytes, int descriptor);
 void unmap(std::byte* address, std::int64_t bytes) noexcept;
+/// The one mapping or allocation of device memory that holds `address`, or nothing.
+std::span<const std::byte> mapping_around(const void* address);
 
 // Streams and events
 
@@ -122,7 +133,5 @@ std::uint64_t capture_id(Stream stream);
 
 /// Holds `stream` until `*word` is not zero, without occupying a multiprocessor.
 void wait_until_set(Stream stream, const std::uint64_t* word);
-/// Stores `value` after all earlier work in `stream`.
-void write_word(Stream stream, std::uint64_t* word, std::uint64_t value);
 
 }  // namespace gridloom::device

@@ -101,7 +101,9 @@ Conveyor::Conveyor(const Site& site, const Wiring& wiring, const Health& health,
   const std::array<gpu::Tally, 2> blank{};
   gates_ = gpu::upload(host_gates_.data(), host_gates_.size() * sizeof(gpu::Gate));
   guards_ = gpu::upload(blank.data(), sizeof blank);
-  launch_ = {.tally = health.tally(), .status = &health.status(), .timeout_ns = site.timeout_ns()};
+  launch_ = {.tally = health.tally(),
+             .status = device::for_kernels(&health.status()),
+             .timeout_ns = site.timeout_ns()};
   add_striding(wiring);
 }
 

@@ -28,22 +28,36 @@ std::vector<gpu::Request> requests_for(const Wiring& wiring) {
   return requests;
 }
 
+/// The same ports, at the addresses that kernels use.
+std::vector<Port> for_kernels(const Site& site, std::vector<Port> ports) {
+  const bool mailboxes_are_pinned = signals_through_host(site);
+  for (Port& port : ports) {
+    port.verdict = device::for_kernels(port.verdict);
+    if (!mailboxes_are_pinned) continue;
+    port.mine = device::for_kernels(port.mine);
+    port.theirs = device::for_kernels(port.theirs);
+  }
+  return ports;
+}
+
 class DeviceDirect final : public Route {
  public:
   DeviceDirect(Site& site, const Wiring& wiring, Health& health, Ports ports)
-      : ports_(std::move(ports)),
-        ports_on_device_(gpu::upload(ports_.all.data(), ports_.all.size() * sizeof(Port))),
-        sent_bytes_(wiring.sent_bytes) {
+      : host_ports_(std::move(ports)),
+        ports_(for_kernels(site, host_ports_.all)),
+        ports_on_device_(gpu::upload(ports_.data(), ports_.size() * sizeof(Port))),
+        sent_bytes_(wiring.sent_bytes),
+        is_coarse_grained_(device::properties(site.gpu).is_amd) {
     work_.ports = reinterpret_cast<const Port*>(ports_on_device_.get());
-    work_.port_count = static_cast<int>(ports_.all.size());
-    std::copy_n(ports_.all.begin(), std::min(work_.port_count, gpu::near_ports),
+    work_.port_count = static_cast<int>(ports_.size());
+    std::copy_n(ports_.begin(), std::min(work_.port_count, gpu::near_ports),
                 work_.first_ports.begin());
     work_.tally = health.tally();
-    work_.status = &health.status();
+    work_.status = device::for_kernels(&health.status());
     work_.timeout_ns = site.timeout_ns();
     work_.barrier = wiring.sync == Sync::barrier;
     work_.watched = site.time_sliced && work_.port_count > 0;
-    if (work_.watched) guard_.emplace(health.status(), ports_.all, *site.options.timeout);
+    if (work_.watched) guard_.emplace(health.status(), host_ports_.all, *site.options.timeout);
     add_striding(site, wiring);
   }
 
@@ -68,33 +82,40 @@ class DeviceDirect final : public Route {
       work_.steps = steps;
       gpu::launch(work_, table.blocks_for(work_), round.stream);
     };
-    if (ports_.all.empty()) {
+    if (ports_.empty()) {
       if (work_.tiles > 0) launch(gpu::write);
     } else if (work_.watched) {
       launch(gpu::announce);
-      for (const Port& port : ports_.all) {
+      for (const Port& port : ports_) {
         if (port.sends) device::wait_until_set(round.stream, &port.mine->landings[0]);
       }
       launch(gpu::await_ready);
-      launch(gpu::write);
-      for (const Port& port : ports_.all) {
+      launch(gpu::write | gpu::signal_arrived);
+      for (const Port& port : ports_) {
         if (port.receives) device::wait_until_set(round.stream, &port.mine->arrived);
       }
       launch(gpu::await_arrived);
+    } else if (is_coarse_grained_) {  // Peers see the data only once its kernel has ended.
+      launch(gpu::announce | gpu::await_ready);
+      if (work_.tiles > 0) launch(gpu::write);
+      launch(gpu::signal_arrived | gpu::await_arrived);
     } else if (sent_bytes_ * round.count <= most_bytes_in_one_launch) {
-      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::await_arrived);
+      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::signal_arrived |
+             gpu::await_arrived);
     } else {
       launch(gpu::announce | gpu::await_ready);
-      launch(gpu::write | gpu::await_arrived);
+      launch(gpu::write | gpu::signal_arrived | gpu::await_arrived);
     }
   }
 
  private:
-  Ports ports_;
+  Ports host_ports_;
+  std::vector<Port> ports_;
   device::Buffer ports_on_device_;
   std::vector<gpu::TaskTable> tables_;  ///< By striding.
   gpu::Launch work_;
   std::int64_t sent_bytes_;
+  bool is_coarse_grained_;
   std::optional<WaitGuard> guard_;
 };
 

@@ -2,10 +2,13 @@
 
 namespace gridloom::exchange {
 
+bool signals_through_host(const Site& site) {
+  return site.on_device() && (site.time_sliced || device::properties(site.gpu).is_amd);
+}
+
 Ports open_ports(const Site& site, const Wiring& wiring, const Health& health,
                  const std::string& subject) {
-  // Where streams do the waiting, the words lie in host memory, so that a watchdog can set them.
-  symmetric::Heap& heap = site.time_sliced ? site.host_heap : site.heap;
+  symmetric::Heap& heap = signals_through_host(site) ? site.host_heap : site.heap;
   const auto bytes = static_cast<std::int64_t>(wiring.direct.size() * sizeof(copy::Mailbox));
   Ports ports{heap.allocate(bytes, subject), {}};
 

@@ -12,6 +12,10 @@
 
 namespace gridloom::exchange {
 
+/// Whether a GPU's kernels signal each other through pinned host memory. Where streams do the
+/// waiting, a watchdog must be able to set the words, and AMD's device memory would hide them.
+bool signals_through_host(const Site& site);
+
 /// A plan's mailboxes, and a port for each of its direct peers.
 struct Ports {
   std::shared_ptr<symmetric::Block> mailboxes;

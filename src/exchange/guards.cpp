@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <utility>
 
@@ -57,11 +58,34 @@ Word WaitGuard::judge() {
   return load_acquire(status_.progress) == progress ? verdict : 0;
 }
 
+void mark_failed(gpu::Status& status, Verdict verdict) {
+  Word sound = 0;
+  std::atomic_ref(status.verdict).compare_exchange_strong(sound, verdict.word());
+}
+
 void VendorGuard::look() {
+  const Word beacon = load_acquire(status_.beacon);
+  const double waited = stopwatch_.seconds_at(beacon);
+  if (beacon % 2 == 0) return;
   // The direct route runs under the same beacon, and its own waits must time out first.
   const double limit = 2 * timeout_ + 1;
-  const Word beacon = load_acquire(status_.beacon);
-  if (stopwatch_.seconds_at(beacon) < limit || beacon % 2 == 0 || timeout_ == 0) return;
+  constexpr double seconds_to_abort = 10;
+  if (has_aborted_) {
+    if (waited > limit + seconds_to_abort) end_job();
+    return;
+  }
+
+  const bool is_overdue = timeout_ > 0 && waited > limit;
+  if (abortable_ == nullptr) {
+    if (is_overdue) end_job();
+  } else if (is_overdue || abortable_->has_failed()) {
+    mark_failed(status_, {is_overdue ? Verdict::unanswered : Verdict::transport_failed, rank_});
+    abortable_->abort();
+    has_aborted_ = true;
+  }
+}
+
+void VendorGuard::end_job() const {
   const Word verdict = load_acquire(status_.verdict);
   const std::string cause = verdict != 0 ? explain(Verdict::from(verdict), -1, timeout_).what()
                                          : fmt::format(
@@ -69,8 +93,9 @@ void VendorGuard::look() {
                                                "timeout (GRIDLOOM_TIMEOUT is {} s here)",
                                                timeout_);
   fmt::print(stderr,
-             "gridloom: {}: {}. This transport's wait cannot be released, so the job ends.\n",
-             subject_, cause);
+             "gridloom: {} on rank {}: {}. This transport's wait cannot be released, so the job "
+             "ends.\n",
+             subject_, rank_, cause);
   std::_Exit(EXIT_FAILURE);
 }
 
@@ -85,8 +110,9 @@ ExitGuard::ExitGuard(const Site& site, const gpu::Status& status, const std::str
 }
 
 void ExitGuard::judge(Verdict verdict) const {
-  const bool is_own_doing = verdict.culprit == rank_ && verdict.cause != Verdict::absent &&
-                            verdict.cause != Verdict::field_count;
+  const bool is_own_doing = verdict.culprit == rank_ && (verdict.cause == Verdict::refused ||
+                                                         verdict.cause == Verdict::abandoned ||
+                                                         verdict.cause == Verdict::broken);
   if (verdict.cause == Verdict::none || is_own_doing) return;
   fmt::print(stderr, "gridloom: {}: {}. The job ends.\n", subject_,
              explain(verdict, rank_, timeout_).what());

@@ -41,22 +41,33 @@ class WaitGuard {
   Watch watch_;
 };
 
-/// Times a vendor's waits by the status's beacon. Nothing can release those, so it ends the job.
+/// Gives the status its verdict, unless it has one.
+void mark_failed(copy::gpu::Status& status, copy::Verdict verdict);
+
+/// Times a vendor's waits by the status's beacon. When one is overdue or its transport fails, it
+/// fails the plan and aborts the transport. Where that is impossible, it ends the job.
 class VendorGuard {
  public:
-  /// `subject` names what waits, and on which rank.
-  VendorGuard(const copy::gpu::Status& status, std::string subject, double timeout)
+  /// `subject` names what waits. `abortable` may be null.
+  VendorGuard(copy::gpu::Status& status, std::string subject, int rank, double timeout,
+              transport::Convoy* abortable)
       : status_(status),
         subject_(std::move(subject)),
+        rank_(rank),
         timeout_(timeout),
+        abortable_(abortable),
         watch_([this] { look(); }) {}
 
  private:
   void look();
+  [[noreturn]] void end_job() const;
 
-  const copy::gpu::Status& status_;
+  copy::gpu::Status& status_;
   std::string subject_;
+  int rank_;
   double timeout_;
+  transport::Convoy* abortable_;
+  bool has_aborted_ = false;
   Stopwatch stopwatch_;
   Watch watch_;
 };

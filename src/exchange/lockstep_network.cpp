@@ -26,13 +26,16 @@ class LockstepNetwork final : public StagedRoute {
       : StagedRoute(site, wiring, most_fields, subject) {
     std::vector<int> peers;
     for (const Peer& peer : wiring.network) peers.push_back(peer.rank);
-    convoy_ = site.carrier.open_convoy({peers, depot().block});
+    const auto on_abort = [&status = health.status(), rank = site.world.rank()] {
+      mark_failed(status, {copy::Verdict::transport_failed, rank});
+    };
+    convoy_ = site.carrier.open_convoy({peers, depot().block, on_abort});
     group::all_or_none(site.world, subject, [&] {
       std::vector<int> seats(peers.size());
       std::iota(seats.begin(), seats.end(), 0);
       conveyor_.emplace(site, wiring, health, depot(), seats);
-      guard_.emplace(health.status(), fmt::format("{} on rank {}", subject, site.world.rank()),
-                     *site.options.timeout);
+      guard_.emplace(health.status(), subject, site.world.rank(), *site.options.timeout,
+                     convoy_->can_abort() ? convoy_.get() : nullptr);
       sends_.reserve(peers.size());
       receives_.reserve(peers.size());
       if (layout().rounds == 1) return;

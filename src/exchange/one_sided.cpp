@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "copy/gpu/gates.hpp"
+#include "exchange/direct.hpp"
 #include "group/agreement.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
@@ -20,15 +21,21 @@ OneSided::OneSided(Site& site, std::shared_ptr<symmetric::Block> data, std::int6
       health_(site, "Window"),
       is_remote_(site.carrier.abilities().one_sided && !site.maps_all_ranks()),
       waits_on_host_(!site.on_device() || (is_remote_ && site.carrier.abilities().needs_host)),
+      signals_in_host_memory_(waits_on_host_ || signals_through_host(site)),
       data_(std::move(data)) {
   const auto signal_bytes = static_cast<std::int64_t>(signals * sizeof(Word));
-  signals_ = (waits_on_host_ ? site.host_heap : site.heap).allocate(signal_bytes, "Window");
+  signals_ =
+      (signals_in_host_memory_ ? site.host_heap : site.heap).allocate(signal_bytes, "Window");
   if (is_remote_) remote_ = site.carrier.open_remote({data_, bytes, signals_, signal_bytes});
   if (site.on_device()) group::all_or_none(site.world, "Window", copy::gpu::load_kernels);
   if (remote_ && !waits_on_host_) {
-    guard_.emplace(health_.status(), fmt::format("Window::barrier on rank {}", site.world.rank()),
-                   *site.options.timeout);
+    guard_.emplace(health_.status(), "Window::barrier", site.world.rank(), *site.options.timeout,
+                   nullptr);
   }
+}
+
+Word* OneSided::word_for_kernels(int rank, std::int64_t offset) const {
+  return signals_in_host_memory_ ? device::for_kernels(word(rank, offset)) : word(rank, offset);
 }
 
 void OneSided::refuse_capture(Stream stream) const {
@@ -62,8 +69,8 @@ void OneSided::put(const transport::Put& put, Stream stream) {
     remote_->put(put, stream);
   } else if (site_.on_device()) {
     if (put.bytes > 0) device::copy(target + put.to, put.from, put.bytes, stream);
-    // A stream's store is fenced against the work before it.
-    if (put.signal >= 0) device::write_word(stream, word(put.rank, put.signal), put.value);
+    if (put.signal >= 0)
+      copy::gpu::store(word_for_kernels(put.rank, put.signal), put.value, stream);
   } else {
     if (put.bytes > 0) std::memcpy(target + put.to, put.from, put.bytes);
     std::atomic_thread_fence(std::memory_order_seq_cst);  // A large copy uses streaming stores.
@@ -74,11 +81,10 @@ void OneSided::put(const transport::Put& put, Stream stream) {
 void OneSided::wait(Signal signal, Stream stream) {
   if (signal.value == 0) return;
   const auto offset = static_cast<std::int64_t>(signal.index * sizeof(Word));
-  Word* const flag = word(site_.world.rank(), offset);
   if (waits_on_host_) {
     refuse_capture(stream);
     const auto is_set = [&] {
-      if (load_acquire(*flag) >= signal.value) return true;
+      if (load_acquire(*word(site_.world.rank(), offset)) >= signal.value) return true;
       if (remote_) remote_->progress();
       site_.notices.poll();  // The program's own messages may be what the peer is waiting for.
       return false;
@@ -90,11 +96,11 @@ void OneSided::wait(Signal signal, Stream stream) {
       throw timed_out(copy::Verdict::from(health_.status().verdict).culprit);
     }
     pass({.steps = Gates::await_set,
-          .only = {.flag = flag, .label = signal.index},
+          .only = {.flag = word_for_kernels(site_.world.rank(), offset), .label = signal.index},
           .least = signal.value},
          stream);
   }
-  if (remote_) remote_->acquire(offset, stream);
+  if (remote_) remote_->acquire(stream);
 }
 
 void OneSided::barrier_across_nodes(Stream stream) {
@@ -113,7 +119,7 @@ void OneSided::barrier_across_nodes(Stream stream) {
 
 void OneSided::pass(Gates gates, Stream stream) const {
   gates.tally = health_.tally();
-  gates.status = &health_.status();
+  gates.status = device::for_kernels(&health_.status());
   gates.timeout_ns = site_.timeout_ns();
   copy::gpu::launch(gates, stream);
 }

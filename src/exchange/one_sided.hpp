@@ -34,6 +34,7 @@ class OneSided {
   [[nodiscard]] copy::Word* word(int rank, std::int64_t offset) const {
     return reinterpret_cast<copy::Word*>(signals_->part(rank) + offset);
   }
+  [[nodiscard]] copy::Word* word_for_kernels(int rank, std::int64_t offset) const;
   /// Waits for `stream` while taking in other ranks' puts.
   void drain(Stream stream) const;
   void pass(copy::gpu::Gates gates, Stream stream) const;
@@ -46,6 +47,7 @@ class OneSided {
   bool is_remote_;
   /// The transport needs the host to take puts in, so the host does the waiting too.
   bool waits_on_host_;
+  bool signals_in_host_memory_;
   std::shared_ptr<symmetric::Block> data_;
   std::shared_ptr<symmetric::Block> signals_;
   std::unique_ptr<transport::Remote> remote_;  ///< Null if no rank needs one, or there is none.

@@ -111,8 +111,7 @@ class SignalledNetwork final : public StagedRoute {
       const Stream stream = stream_of(lane.receiving);
       if (needs_acquire_) {
         lane.conveyor.pass_gates(Conveyor::in, round, Gates::await_set, load, stream);
-        for (const Conveyor::Leg& leg : legs)
-          remote_->acquire(layout().arrived(leg.seat, round), stream);
+        remote_->acquire(stream);
       }
       lane.conveyor.copy(Conveyor::in, round,
                          Gates::await_set | Gates::clear_flags | Gates::check_seals, load, stream);

@@ -37,8 +37,8 @@ class Streams {
   void condemn(copy::gpu::Status& status, copy::gpu::Tally* tally, copy::Verdict verdict) const {
     const Stream stream = last_words();
     order_.enter(stream, 0);
-    device::write_word(stream, &tally->failed, verdict.word());
-    device::write_word(stream, &status.verdict, verdict.word());
+    copy::gpu::store(&tally->failed, verdict.word(), stream);
+    copy::gpu::store(device::for_kernels(&status.verdict), verdict.word(), stream);
   }
 
   /// Work in this stream comes after `condemn`.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,6 +17,8 @@ struct ConvoySpec {
   std::vector<int> peers;
   /// Where all messages start and end. It has the same size on all ranks.
   std::shared_ptr<symmetric::Block> staging;
+  /// Called from the watchdog's thread before any of the context's convoys aborts.
+  std::function<void()> on_abort{};
 };
 
 /// One message, by its offsets in the two ranks' staging.
@@ -27,7 +30,7 @@ struct Shipment {
 };
 
 /// One plan's messages, moved in rounds that the ranks make together, in stream order. Its waits
-/// are the vendor's, which nothing can release.
+/// are the vendor's, which have no timeout.
 class Convoy {
  public:
   virtual ~Convoy() = default;
@@ -36,6 +39,14 @@ class Convoy {
   /// before earlier work in its rank's `stream` has ended, and later work sees all of them.
   virtual void move(std::span<const Shipment> sends, std::span<const Shipment> receives,
                     Stream stream) = 0;
+
+  // The watchdog's thread calls the rest, and none may wait.
+
+  [[nodiscard]] virtual bool can_abort() const { return false; }
+  /// Whether the transport has found that a link or a peer is lost.
+  [[nodiscard]] virtual bool has_failed() const { return false; }
+  /// Releases the waits of all the context's convoys, which then move nothing more.
+  virtual void abort() {}
 };
 
 }  // namespace gridloom::transport

@@ -45,9 +45,8 @@ class Remote {
   /// Collective. Completes all ranks' puts, and makes them visible.
   virtual void barrier(Stream stream) = 0;
 
-  /// The caller has seen that the word `signal` bytes into its signals is not 0. Makes the data
-  /// that came before it visible to later work.
-  virtual void acquire(std::int64_t signal, Stream stream) = 0;
+  /// Makes visible to later work all the data whose signals the earlier work has seen.
+  virtual void acquire(Stream stream) = 0;
   /// Takes in puts from other ranks, if that needs the host.
   virtual void progress() {}
   /// Collective. All ranks have retired it.

@@ -23,13 +23,18 @@ std::span<const Entry> table() {
 
 Choice choose(const Setup& setup) {
   const Transport wanted = *setup.options.transport;
+  const bool has_choice = setup.gpu >= 0 && setup.has_network;
   for (const Entry& entry : table()) {
     if (wanted == entry.name) return {entry.name, entry.start(setup)};
     if (wanted != Transport::automatic || !entry.suits(setup)) continue;
     try {
-      return {entry.name, entry.start(setup)};
+      Choice choice{entry.name, entry.start(setup)};
+      if (has_choice) print_once(setup.world, "transport = auto chose " + to_string(entry.name));
+      return choice;
     } catch (const Error& error) {  // All ranks have the same error, so all try the next.
       if (error.kind() != ErrorKind::unsupported) throw;
+      print_once(setup.world, fmt::format("transport = auto passed over {}: {}",
+                                          to_string(entry.name), error.what()));
     }
   }
   fail(ErrorKind::unsupported,

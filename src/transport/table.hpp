@@ -24,7 +24,8 @@ struct Choice {
   std::unique_ptr<Carrier> carrier;
 };
 
-/// Collective. Starts the transport that the options ask for.
+/// Collective. Starts the transport that the options ask for. Where `auto` has more than one to
+/// try, it prints its choice and the reason for each refusal.
 Choice choose(const Setup& setup);
 
 }  // namespace gridloom::transport

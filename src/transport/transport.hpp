@@ -9,6 +9,7 @@
 
 #include "group/group.hpp"
 #include "symmetric/heap.hpp"
+#include "transport/adapters.hpp"
 #include "transport/channel.hpp"
 #include "transport/convoy.hpp"
 #include "transport/remote.hpp"
@@ -55,7 +56,11 @@ struct Setup {
   /// The most ranks that any GPU serves, and whether any of those take turns in time slices.
   int ranks_per_gpu = 0;
   bool time_sliced = false;
+  Adapters adapters = list_adapters();  ///< This host's.
 };
+
+/// Rank 0 prints `text` to standard error, unless this process already has.
+void print_once(const group::Group& world, const std::string& text);
 
 /// Whether a transport can be used in this process.
 struct Availability {

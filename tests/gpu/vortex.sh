@@ -5,6 +5,7 @@
 # Usage: vortex.sh CSV_FILE COMMAND..., where the command launches 08_taylor_green.
 set -euo pipefail
 
+rm -f "$1"
 "${@:2}" --size 256 --reynolds 1600 --end 10 --csv "$1"
 awk -F, 'NR > 1 && $4 > peak { peak = $4; time = $2 }
   END {

@@ -34,6 +34,6 @@ std::function<void(Stream)> capture(Stream stream, const std::function<void()>& 
   return standin::capture(stream, enqueue);
 }
 
-std::int64_t free_bytes() { return device::properties(0).memory_bytes - standin::used_bytes(); }
+std::int64_t free_bytes() { return device::free_bytes(); }
 
 }  // namespace gridloom::testing::gpu

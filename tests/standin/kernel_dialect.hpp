@@ -10,6 +10,7 @@
 #include <cstring>
 #include <thread>
 
+#include "standin/memory.hpp"
 #include "standin/streams.hpp"
 
 #define GRIDLOOM_DEVICE inline
@@ -61,10 +62,12 @@ void store_global(std::byte* at, T value) {
 }
 
 inline std::uint64_t load_acquire(const std::uint64_t* word) {
+  standin::check_read(word);
   return std::atomic_ref(*const_cast<std::uint64_t*>(word)).load();
 }
 inline std::uint64_t load_relaxed(const std::uint64_t* word) { return load_acquire(word); }
 inline void store_relaxed(std::uint64_t* word, std::uint64_t value) {
+  standin::check_store(word);
   std::atomic_ref(*word).store(value);
 }
 inline void fence_system() {}

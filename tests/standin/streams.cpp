@@ -10,6 +10,7 @@
 
 #include "device/runtime.hpp"
 #include "standin/hooks.hpp"
+#include "standin/memory.hpp"
 #include "support/fail.hpp"
 
 namespace gridloom::standin {
@@ -151,6 +152,10 @@ void gridloom_standin_enqueue(void* stream, const std::function<void()>& work) {
   gridloom::standin::enqueue(gridloom::Stream::from_handle(stream), work);
 }
 
+bool gridloom_standin_is_capturing(void* stream) {
+  return gridloom::device::capture_id(gridloom::Stream::from_handle(stream)) != 0;
+}
+
 namespace gridloom::device {
 
 using standin::Mark;
@@ -206,13 +211,10 @@ void synchronize_device() {
 std::uint64_t capture_id(Stream stream) { return standin::queue_of(stream).capture; }
 
 void wait_until_set(Stream stream, const std::uint64_t* word) {
+  standin::check_read(word);
   standin::enqueue(stream, [word] {
     standin::sleep_until([&] { return std::atomic_ref(*const_cast<std::uint64_t*>(word)) != 0; });
   });
-}
-
-void write_word(Stream stream, std::uint64_t* word, std::uint64_t value) {
-  standin::enqueue(stream, [=] { std::atomic_ref(*word).store(value); });
 }
 
 }  // namespace gridloom::device

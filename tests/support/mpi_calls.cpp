@@ -3,11 +3,13 @@
 #include <mpi.h>
 
 #include <atomic>
+#include <utility>
 
 namespace {
 
 std::atomic<std::int64_t> calls{0};
 std::atomic<std::int64_t> communicators{0};
+std::function<void(const void*, int)> buffer_watch;
 
 int counted(int code) {
   ++calls;
@@ -23,6 +25,10 @@ int made(int code, const MPI_Comm* comm) {
 
 std::int64_t gridloom::testing::mpi_calls() { return calls; }
 std::int64_t gridloom::testing::live_communicators() { return communicators; }
+
+void gridloom::testing::watch_mpi_buffers(std::function<void(const void*, int)> watch) {
+  buffer_watch = std::move(watch);
+}
 
 // The standard fixes these names, and each MPI names the parameters differently.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
@@ -56,10 +62,12 @@ int MPI_Recv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Co
 }
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
+  if (buffer_watch) buffer_watch(data, count);
   return counted(PMPI_Isend(data, count, type, peer, tag, comm, request));
 }
 int MPI_Irecv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
+  if (buffer_watch) buffer_watch(data, count);
   return counted(PMPI_Irecv(data, count, type, peer, tag, comm, request));
 }
 int MPI_Iprobe(int peer, int tag, MPI_Comm comm, int* found, MPI_Status* status) {

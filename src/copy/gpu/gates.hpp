@@ -53,4 +53,8 @@ struct Gates {
 
 void launch(const Gates& gates, Stream stream);
 
+/// Sets a word after all earlier work in `stream`, and after its writes. It is a kernel, because a
+/// stream's own write reaches mapped memory only from CUDA 12.5.
+void store(Word* word, Word value, Stream stream);
+
 }  // namespace gridloom::copy::gpu

@@ -184,6 +184,17 @@ GRIDLOOM_DEVICE bool is_held_back(const Launch& work) {
 GRIDLOOM_KERNEL(block_threads, 1)
 void pass_gates(GRIDLOOM_CONSTANT Gates work) { pass_through(work); }
 
+struct Store {
+  Word* word;
+  Word value;
+};
+
+GRIDLOOM_KERNEL(1, 1)
+void store_word(GRIDLOOM_CONSTANT Store work) {
+  device::fence_system();
+  device::store_relaxed(work.word, work.value);
+}
+
 template <int E>
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange(GRIDLOOM_CONSTANT Launch work) {
@@ -203,8 +214,10 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
   if ((work.steps & await_ready) != 0 && !waits_while_writing && !await_all(work, ready_signals)) {
     return;
   }
-  if ((work.steps & write) != 0) {
-    if (!write_all<E>(work, held_back)) return;
+  if ((work.steps & write) != 0 && !write_all<E>(work, held_back)) return;
+  if ((work.steps & signal_arrived) != 0) {
+    // The writes were an earlier launch's, which a failure may have stopped.
+    if ((work.steps & write) == 0 && held_back && !await_all(work, ready_signals)) return;
     post_arrived(work);
     report(work, arrived_signals);
   }
@@ -235,7 +248,12 @@ void launch(const Gates& gates, Stream stream) {
   device::launch_kernel(pass_gates, 1, block_threads, stream, gates);
 }
 
+void store(Word* word, Word value, Stream stream) {
+  device::launch_kernel(store_word, 1, 1, stream, Store{word, value});
+}
+
 void load_kernels() {
+  device::load_kernel(store_word);
   device::load_kernel(pass_gates);
   for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
     with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });

@@ -87,7 +87,13 @@ struct Task {
 };
 
 /// The steps of the protocol, in order. A launch performs any run of them.
-enum Steps : std::uint32_t { announce = 1, await_ready = 2, write = 4, await_arrived = 8 };
+enum Steps : std::uint32_t {
+  announce = 1,
+  await_ready = 2,
+  write = 4,
+  signal_arrived = 8,
+  await_arrived = 16,
+};
 
 /// A load that depends on another costs a small exchange 3% of its time, so a launch repeats the
 /// start of its two tables in its argument.

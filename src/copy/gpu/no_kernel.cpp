@@ -8,6 +8,7 @@ namespace gridloom::copy::gpu {
 
 void load_kernels() { fail(ErrorKind::unsupported, "{}", device::why_unavailable()); }
 void launch(const Gates&, Stream) { load_kernels(); }
+void store(Word*, Word, Stream) { load_kernels(); }
 void launch(const Launch&, int, Stream) { load_kernels(); }
 
 }  // namespace gridloom::copy::gpu

@@ -45,6 +45,9 @@ CUmemAllocationProp shareable() {
   memory.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
   memory.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
   memory.location.id = current();
+  // Without this, no network adapter can reach the memory.
+  memory.allocFlags.gpuDirectRDMACapable =
+      attribute(memory.location.id, CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED);
   return memory;
 }
 
@@ -169,6 +172,13 @@ void unmap(std::byte* address, std::int64_t bytes) noexcept {
   driver().unmap(number(address), bytes);
 }
 
+std::span<const std::byte> mapping_around(const void* address) {
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  if (driver().address_range(&start, &bytes, number(address)) != CUDA_SUCCESS) return {};
+  return {reinterpret_cast<const std::byte*>(start), bytes};
+}
+
 void flush_network_writes() {
   check(driver().flush_writes(CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX,
                               CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER),
@@ -179,11 +189,6 @@ void wait_until_set(Stream stream, const std::uint64_t* word) {
   check(driver().wait_value(native(stream), number(word), ~std::uint64_t{0},
                             CU_STREAM_WAIT_VALUE_AND),
         "cuStreamWaitValue64");
-}
-
-void write_word(Stream stream, std::uint64_t* word, std::uint64_t value) {
-  check(driver().write_value(native(stream), number(word), value, CU_STREAM_WRITE_VALUE_DEFAULT),
-        "cuStreamWriteValue64");
 }
 
 }  // namespace gridloom::device

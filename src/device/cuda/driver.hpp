@@ -16,6 +16,7 @@ struct Driver {
   GRIDLOOM_LOAD(attribute, cuDeviceGetAttribute);
   GRIDLOOM_LOAD(total_memory, cuDeviceTotalMem);
   GRIDLOOM_LOAD(pointer_attributes, cuPointerGetAttributes);
+  GRIDLOOM_LOAD(address_range, cuMemGetAddressRange);
   GRIDLOOM_LOAD(granularity, cuMemGetAllocationGranularity);
   GRIDLOOM_LOAD(reserve, cuMemAddressReserve);
   GRIDLOOM_LOAD(free_addresses, cuMemAddressFree);
@@ -27,7 +28,6 @@ struct Driver {
   GRIDLOOM_LOAD(unmap, cuMemUnmap);
   GRIDLOOM_LOAD(set_access, cuMemSetAccess);
   GRIDLOOM_LOAD(wait_value, cuStreamWaitValue64);
-  GRIDLOOM_LOAD(write_value, cuStreamWriteValue64);
   GRIDLOOM_LOAD(flush_writes, cuFlushGPUDirectRDMAWrites);
 };
 

@@ -87,4 +87,14 @@ void unmap(std::byte* address, std::int64_t bytes) noexcept {
   static_cast<void>(hipMemUnmap(address, bytes));
 }
 
+std::span<const std::byte> mapping_around(const void* address) {
+  void* start = nullptr;
+  std::size_t bytes = 0;
+  if (hipMemGetAddressRange(&start, &bytes, const_cast<void*>(address)) == hipSuccess) {
+    return {static_cast<const std::byte*>(start), bytes};
+  }
+  static_cast<void>(hipGetLastError());
+  return {};
+}
+
 }  // namespace gridloom::device

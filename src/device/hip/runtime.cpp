@@ -79,15 +79,12 @@ Location locate(const void* address) {
 
 // The decision on AMD is never this one, but a read-back.
 void flush_network_writes() { fail(ErrorKind::unsupported, "HIP has no call that flushes a GPU"); }
+void flush_network_writes(Stream /*stream*/) { flush_network_writes(); }
 
 void wait_until_set(Stream stream, const std::uint64_t* word) {
   constexpr std::uint64_t any_bit = ~std::uint64_t{0};
   GRIDLOOM_CALL(StreamWaitValue64, native(stream), const_cast<std::uint64_t*>(word), any_bit,
                 hipStreamWaitValueAnd, any_bit);
-}
-
-void write_word(Stream stream, std::uint64_t* word, std::uint64_t value) {
-  GRIDLOOM_CALL(StreamWriteValue64, native(stream), word, value, 0);
 }
 
 }  // namespace gridloom::device

@@ -12,18 +12,23 @@
 #include "support/fail.hpp"
 #include "support/integer.hpp"
 #include "transport/mpi/channel.hpp"
+#include "transport/mpi/gpu_support.hpp"
 
 namespace gridloom::transport::mpi {
 namespace {
 
 using group::check_mpi;
 
-/// Open MPI and MPICH say so through an extension, which others lack.
-bool is_gpu_aware() {
-  const char* name = device::built_with().starts_with("HIP") ? "MPIX_Query_rocm_support"
-                                                             : "MPIX_Query_cuda_support";
-  auto* const query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name));
-  return query != nullptr && query() != 0;
+std::string library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
+
+bool says_it_is_gpu_aware() {
+  return is_gpu_aware(device::built_with().starts_with("HIP"), library_version(),
+                      [](const char* name) { return dlsym(RTLD_DEFAULT, name); });
 }
 
 device::Buffer allocate_host(std::int64_t bytes) {
@@ -39,7 +44,8 @@ class MpiCarrier final : public Carrier {
   explicit MpiCarrier(const Setup& setup)
       : world_(setup.world),
         on_device_(setup.options.memory == Memory::device),
-        reaches_memory_(!on_device_ || world_.all(is_gpu_aware())) {
+        reaches_memory_(takes_context_memory(setup)),
+        takes_arrays_(!on_device_ || setup.options.mpi_buffers == MpiBuffers::in_place) {
     // The limit is the same for all communicators, but only this one is sure to state it.
     int* largest_tag = nullptr;
     int found = 0;
@@ -50,7 +56,7 @@ class MpiCarrier final : public Carrier {
   }
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.any_address = reaches_memory_,
+    return {.any_address = takes_arrays_,
             .chunk_bytes = chunk_bytes(on_device_ ? Memory::device : Memory::host)};
   }
 
@@ -84,6 +90,9 @@ class MpiCarrier final : public Carrier {
   group::Group& world_;
   bool on_device_;
   bool reaches_memory_;
+  /// On a GPU only by request. MPI caches what it has registered, the heap reuses its addresses,
+  /// and UCX before 1.18 does not notice that.
+  bool takes_arrays_;
   std::uint64_t distinct_plans_ = 1;
   /// The first tags of live plans, and of failed ones, whose messages may never have been received.
   std::set<int> taken_;
@@ -92,16 +101,21 @@ class MpiCarrier final : public Carrier {
 }  // namespace
 
 Availability availability() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string version = text.data();
+  std::string version = library_version();
   version = version.substr(0, version.find_first_of(",\n"));
   std::replace(version.begin(), version.end(), '\t', ' ');
   if (!device::built_with().empty()) {
-    version += is_gpu_aware() ? ", GPU-aware" : ", not GPU-aware: device data uses pinned memory";
+    version +=
+        says_it_is_gpu_aware() ? ", GPU-aware" : ", not GPU-aware: device data uses pinned memory";
   }
   return {true, true, version};
+}
+
+bool takes_context_memory(const Setup& setup) {
+  if (setup.options.memory == Memory::host) return true;
+  const MpiBuffers buffers = *setup.options.mpi_buffers;
+  return buffers == MpiBuffers::automatic ? setup.world.all(says_it_is_gpu_aware())
+                                          : buffers != MpiBuffers::pinned;
 }
 
 // On the host, a chunk should still be in cache when it is sent and when it is unpacked.

@@ -1,26 +1,26 @@
 #pragma once
 
-#include <nccl.h>
-
-#include <gridloom/stream.hpp>
-
 #include "support/fail.hpp"
+#include "transport/nccl/abi.hpp"
 #include "transport/nccl/finder.hpp"
 
 namespace gridloom::transport::nccl {
 
-/// NCCL, loaded at run time.
+/// NCCL or RCCL, loaded at run time.
 struct Api {
   const SharedLibrary& library = find();
 
-  GRIDLOOM_LOAD(version, ncclGetVersion);
-  GRIDLOOM_LOAD(error_string, ncclGetErrorString);
-  GRIDLOOM_LOAD(get_unique_id, ncclGetUniqueId);
-  GRIDLOOM_LOAD(init_rank, ncclCommInitRank);
-  GRIDLOOM_LOAD(group_start, ncclGroupStart);
-  GRIDLOOM_LOAD(group_end, ncclGroupEnd);
-  GRIDLOOM_LOAD(send, ncclSend);
-  GRIDLOOM_LOAD(receive, ncclRecv);
+  abi::GetVersion* version = library.require<abi::GetVersion>("ncclGetVersion");
+  abi::GetErrorString* error_string = library.require<abi::GetErrorString>("ncclGetErrorString");
+  abi::GetUniqueId* get_unique_id = library.require<abi::GetUniqueId>("ncclGetUniqueId");
+  abi::CommInitRank* init_rank = library.require<abi::CommInitRank>("ncclCommInitRank");
+  abi::CommGetAsyncError* get_error =
+      library.require<abi::CommGetAsyncError>("ncclCommGetAsyncError");
+  abi::CommAbort* abort = library.require<abi::CommAbort>("ncclCommAbort");
+  abi::Group* group_start = library.require<abi::Group>("ncclGroupStart");
+  abi::Group* group_end = library.require<abi::Group>("ncclGroupEnd");
+  abi::Send* send = library.require<abi::Send>("ncclSend");
+  abi::Receive* receive = library.require<abi::Receive>("ncclRecv");
 };
 
 /// Throws `unsupported` if no library is found.
@@ -29,8 +29,8 @@ inline const Api& api() {
   return loaded;
 }
 
-inline void check(ncclResult_t code, const char* call) {
-  if (code == ncclSuccess) return;
+inline void check(abi::Result code, const char* call) {
+  if (code == abi::success) return;
   fail(ErrorKind::system, "{} failed: {}; NCCL_DEBUG=WARN says more", call,
        api().error_string(code));
 }

@@ -4,6 +4,8 @@
 
 namespace gridloom::transport::nccl {
 
+const Names names{"NCCL", "libnccl-net"};
+
 const SharedLibrary& find() {
   static const SharedLibrary* const found =
       new SharedLibrary(search_for({.name = "nccl",

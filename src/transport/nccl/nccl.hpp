@@ -1,4 +1,4 @@
-// Grouped sends and receives between GPUs, in stream order.
+// Grouped sends and receives between GPUs, in stream order: by NCCL, or on AMD by RCCL.
 #pragma once
 
 #include "support/integer.hpp"
@@ -9,7 +9,7 @@ namespace gridloom::transport::nccl {
 inline constexpr std::int64_t chunk_bytes = 16 * mib;
 
 Availability availability();
-inline bool suits(const Setup& setup) { return setup.ranks_per_gpu == 1 && setup.has_network; }
+inline bool suits(const Setup& setup) { return setup.gpu >= 0 && setup.has_network; }
 std::unique_ptr<Carrier> start(const Setup& setup);
 
 }  // namespace gridloom::transport::nccl

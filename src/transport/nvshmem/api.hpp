@@ -25,7 +25,7 @@ struct Api {
   GRIDLOOM_LOAD(put_signal, nvshmemx_putmem_signal_on_stream);
   GRIDLOOM_LOAD(post_signal, nvshmemx_putmem_signal_nbi_on_stream);
   GRIDLOOM_LOAD(signal, nvshmemx_signal_op_on_stream);
-  GRIDLOOM_LOAD(wait_until, nvshmemx_signal_wait_until_on_stream);
+  GRIDLOOM_LOAD(wait_until, nvshmemx_uint64_wait_until_on_stream);
   GRIDLOOM_LOAD(quiet, nvshmemx_quiet_on_stream);
   GRIDLOOM_LOAD(barrier, nvshmemx_barrier_on_stream);
   GRIDLOOM_LOAD(split_2d, nvshmem_team_split_2d);

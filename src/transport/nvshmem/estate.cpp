@@ -10,6 +10,8 @@
 #include "group/progress.hpp"
 #include "support/fail.hpp"
 #include "transport/nvshmem/api.hpp"
+#include "transport/nvshmem/heap_space.hpp"
+#include "transport/nvshmem/startup.hpp"
 
 namespace gridloom::transport::nvshmem {
 namespace {
@@ -29,8 +31,7 @@ struct Partition {
 struct Estate {
   group::Ledger ledger;
   std::map<Partition, std::weak_ptr<Team>> teams;
-  std::int64_t held_bytes = 0;
-  std::int64_t most_held_bytes = 0;  ///< NVSHMEM's heap never shrinks.
+  HeapSpace space;
 };
 
 Estate& estate() {
@@ -87,31 +88,26 @@ void Team::barrier(Stream stream) {
 
 std::shared_ptr<std::byte> allocate(group::Group& world, std::int64_t bytes, int ranks_per_gpu,
                                     const std::string& subject) {
-  const auto exhausted = [&] {
-    fail(ErrorKind::out_of_memory, "NVSHMEM cannot allocate {} bytes on each rank", bytes);
-  };
   group::all_or_none(world, subject, [&] {
     settle();
-    const std::int64_t spare = estate().most_held_bytes - estate().held_bytes;
-    if (bytes > spare + device::free_bytes() / ranks_per_gpu) exhausted();
+    estate().space.require_room(bytes, device::free_bytes() / ranks_per_gpu, is_guest(),
+                                read_environment(find().version));
   });
 
-  auto* const start = static_cast<std::byte*>(api().align(256, bytes));
+  auto* const start = static_cast<std::byte*>(api().align(HeapSpace::alignment, bytes));
   // The agreement also keeps peers from writing before the memory is zeroed.
   group::all_or_none(world, subject, [&] {
-    if (start == nullptr) exhausted();
+    if (start == nullptr) estate().space.report_full(bytes);
+    estate().space.note_allocated(start, bytes);
     device::fill_zero(start, bytes, {});
     device::synchronize({});
   });
 
-  std::shared_ptr<std::byte> memory(start, [](std::byte*) {});
-  estate().held_bytes += bytes;
-  estate().most_held_bytes = std::max(estate().most_held_bytes, estate().held_bytes);
-  estate().ledger.enter(memory, [start, bytes] {
+  const std::shared_ptr<std::byte> memory(start, [](std::byte*) {});
+  return estate().ledger.enter(memory, [start, bytes] {
     api().free(start);
-    estate().held_bytes -= bytes;
+    estate().space.note_freed(start, bytes);
   });
-  return memory;
 }
 
 std::shared_ptr<Team> whole_team() {

@@ -12,11 +12,11 @@ namespace {
 
 class NvshmemHeap final : public symmetric::Heap {
  public:
-  NvshmemHeap(const Setup& setup, group::Ledger& ledger)
+  NvshmemHeap(const Setup& setup, group::Ledger& ledger, std::shared_ptr<std::byte> anchor)
       : Heap(ledger),
         world_(setup.world),
         ranks_per_gpu_(setup.ranks_per_gpu),
-        anchor_(nvshmem::allocate(world_, 256, ranks_per_gpu_, "Context")) {
+        anchor_(std::move(anchor)) {
     const int run = *setup.options.ranks_per_node;
     const int me = world_.rank();
     std::uint64_t digest = 0;
@@ -79,8 +79,9 @@ class NvshmemHeap final : public symmetric::Heap {
 
 }  // namespace
 
-std::unique_ptr<symmetric::Heap> make_heap(const Setup& setup, group::Ledger& ledger) {
-  return std::make_unique<NvshmemHeap>(setup, ledger);
+std::unique_ptr<symmetric::Heap> make_heap(const Setup& setup, group::Ledger& ledger,
+                                           std::shared_ptr<std::byte> anchor) {
+  return std::make_unique<NvshmemHeap>(setup, ledger, std::move(anchor));
 }
 
 }  // namespace gridloom::transport::nvshmem

@@ -3,10 +3,11 @@
 #include <cstdlib>
 #include <random>
 
-#include "device/runtime.hpp"
+#include "device/flush.hpp"
 #include "group/agreement.hpp"
 #include "support/fail.hpp"
 #include "transport/nvshmem/api.hpp"
+#include "transport/nvshmem/environment.hpp"
 #include "transport/nvshmem/granularity.hpp"
 
 namespace gridloom::transport::nvshmem {
@@ -41,6 +42,17 @@ void check_gpu(const Setup& setup) {
   }
 }
 
+/// What would fail or be unsafe between hosts is refused before NVSHMEM takes memory and a core.
+void check_network(const Setup& setup) {
+  const std::string transport = read_environment(find().version).remote_transport;
+  if (setup.one_host || transport == "none") return;
+  if (transport == "ibrc" && setup.adapters.slingshot && !setup.adapters.verbs) {
+    decline("the network is Slingshot, and NVSHMEM is set up for InfiniBand",
+            "set NVSHMEM_REMOTE_TRANSPORT=libfabric and NVSHMEM_DISABLE_CUDA_VMM=1");
+  }
+  needs_flush(setup, true);
+}
+
 void decline_other_ranks(const std::string& detail) {
   decline("NVSHMEM serves one set of ranks per process, and " + detail,
           "use the communicator that it was started on");
@@ -63,9 +75,10 @@ void check_running(const Setup& setup) {
 /// The user's own values win.
 void set_defaults(const Setup& setup) {
   if (setup.one_host) setenv("NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME", "lo", 0);
-  if (setup.ranks_per_gpu == 1) return;
-  setenv("NVSHMEM_DISABLE_NCCL", "1", 0);  // NCCL refuses ranks that share a GPU.
-  if (setup.ranks_per_gpu == setup.world.size()) setenv("NVSHMEM_REMOTE_TRANSPORT", "none", 0);
+  // It would open several of NCCL's communicators, for collectives that this library never makes.
+  setenv("NVSHMEM_DISABLE_NCCL", "1", 0);
+  const bool is_one_gpu = setup.ranks_per_gpu > 1 && setup.ranks_per_gpu == setup.world.size();
+  if (is_one_gpu) setenv("NVSHMEM_REMOTE_TRANSPORT", "none", 0);
 }
 
 void initialize(const Setup& setup) {
@@ -94,11 +107,27 @@ void initialize(const Setup& setup) {
 
 }  // namespace
 
-bool ensure_running(const Setup& setup) {
+bool needs_flush(const Setup& setup, bool crosses_network) {
+  const device::FlushDecision decision = device::decide_flush(
+      *setup.options.flush, device::properties(setup.gpu),
+      {.may_be_rdma = crosses_network, .adapter_forces_flush = setup.adapters.data_direct});
+  if (decision.method == device::FlushDecision::read_back && crosses_network) {
+    decline(fmt::format("data from the network needs a flush, as {}, and neither NVSHMEM nor the "
+                        "driver makes one here",
+                        decision.reason),
+            "set GRIDLOOM_FLUSH=never if you know that it is not needed, take transport nccl");
+  }
+  return decision.method != device::FlushDecision::none;
+}
+
+bool is_guest() { return instance.serial == 0; }
+
+void ensure_running(const Setup& setup) {
   group::Group& world = setup.world;
   bool running = false;
   group::all_or_none(world, subject, [&] {
     check_gpu(setup);
+    check_network(setup);
     running = api().is_initialized();
     if (running) check_running(setup);
   });
@@ -110,7 +139,6 @@ bool ensure_running(const Setup& setup) {
     protect_old_version(find().version, running && instance.serial == 0, world.rank() == 0);
   });
   if (!running) initialize(setup);
-  return instance.serial == 0;
 }
 
 }  // namespace gridloom::transport::nvshmem

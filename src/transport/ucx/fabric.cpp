@@ -38,7 +38,8 @@ Fabric::Fabric(const Setup& setup)
       keys(shares_keys ? *setup.options.shared_keys : 0, compare_keys) {
   if (!on_device) return;
   group::all_or_none(world, "Context", [&] {
-    const device::Path path = stages_on_host() ? device::Path{.may_be_rdma = false} : device_path();
+    const device::Path path =
+        stages_on_host() ? device::Path{.may_be_rdma = false} : device_path(setup.adapters);
     flush = device::decide_flush(*setup.options.flush, device::properties(setup.gpu), path).method;
   });
 }

@@ -93,7 +93,7 @@ class UcxRemote final : public Remote {
   }
 
   // `progress` flushed before it set the signal.
-  void acquire(std::int64_t /*signal*/, Stream /*stream*/) override {}
+  void acquire(Stream /*stream*/) override {}
 
   void progress() override {
     fabric_.worker.progress();

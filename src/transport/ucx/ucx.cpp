@@ -1,8 +1,5 @@
 #include "transport/ucx/ucx.hpp"
 
-#include <algorithm>
-#include <filesystem>
-
 #include "support/fail.hpp"
 #include "transport/ucx/chunk_bytes.hpp"
 #include "transport/ucx/fabric.hpp"
@@ -32,14 +29,6 @@ class UcxCarrier final : public Carrier {
   Fabric fabric_;
 };
 
-/// Whether a folder of sysfs has an entry with `part` in its name.
-bool lists(const char* folder, const char* part) {
-  std::error_code absent;
-  return std::any_of(std::filesystem::directory_iterator(folder, absent), {}, [&](auto& entry) {
-    return entry.path().filename().string().find(part) != std::string::npos;
-  });
-}
-
 }  // namespace
 
 Availability availability() {
@@ -62,13 +51,10 @@ Availability availability() {
 
 std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<UcxCarrier>(setup); }
 
-device::Path device_path() {
-  // Data Direct is a PCI device of its own, whose driver has gone by both names.
-  const bool has_data_direct =
-      lists("/sys/bus/pci/drivers/mlx5_ib", ":") || lists("/sys/bus/pci/drivers/mlx5_dd", ":");
-  const bool has_adapter = lists("/sys/class/infiniband", "");
-  return {.may_be_rdma = has_adapter && availability().usable && Worker::instance().device_memory(),
-          .adapter_forces_flush = has_data_direct};
+device::Path device_path(const Adapters& adapters) {
+  return {
+      .may_be_rdma = adapters.verbs && availability().usable && Worker::instance().device_memory(),
+      .adapter_forces_flush = adapters.data_direct};
 }
 
 }  // namespace gridloom::transport::ucx

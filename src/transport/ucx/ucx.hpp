@@ -12,6 +12,6 @@ inline bool suits(const Setup& /*setup*/) { return false; }
 std::unique_ptr<Carrier> start(const Setup& setup);
 
 /// How UCX's writes would reach a GPU of this host.
-device::Path device_path();
+device::Path device_path(const Adapters& adapters = list_adapters());
 
 }  // namespace gridloom::transport::ucx

@@ -6,6 +6,7 @@
 #   GRIDLOOM_STANDIN_NVSHMEM_DELAY_MS  the longest that it holds back a put (3)
 #   GRIDLOOM_STANDIN_TIME_SLICED       1 leaves it as limited as NVSHMEM is without MPS
 #   NVSHMEM_MAX_TEAMS                  every team, the world too, uses two of these (32)
+# It also follows GRIDLOOM_STANDIN_GPU, and NVSHMEM's own settings for its network and its heap.
 set(home ${CMAKE_CURRENT_BINARY_DIR}/home)
 set(GRIDLOOM_STANDIN_NVSHMEM NVSHMEM_HOME=${home} CACHE INTERNAL "")
 

@@ -7,6 +7,7 @@
 #include "standin/nvshmem/state.hpp"
 #include "transport/nvshmem/headers.hpp"
 
+using namespace gridloom::standin;
 using namespace gridloom::standin::nvshmem;
 
 static_assert(NVSHMEM_TEAM_WORLD == Teams::world);
@@ -24,8 +25,9 @@ void* nvshmem_align(std::size_t alignment, std::size_t bytes) {
 void nvshmem_free(void* start) {
   State& self = enter(__func__);
   if (start == nullptr) return;
-  self.network.quiet();
+  self.network.deliver_all();
   self.teams.meet(Teams::world, __func__, self.heap.offset_of(start));
+  self.job.flush();
   self.heap.release(static_cast<std::byte*>(start));
 }
 
@@ -48,9 +50,10 @@ int nvshmemx_barrier_on_stream(nvshmem_team_t team, cudaStream_t stream) {
   State& self = enter(__func__);
   self.job.require_concurrency(__func__);
   const char* const call = __func__;
-  gridloom_standin_enqueue(stream, [&self, team, call] {
+  gridloom_standin_enqueue(stream, [&self, team, call, promises = Promises::now()] {
     self.network.quiet();
     self.teams.meet(team, call);
+    if (promises.flushes) self.job.flush();
   });
   return 0;
 }

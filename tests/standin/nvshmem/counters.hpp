@@ -6,6 +6,7 @@
 extern "C" {
 
 /// How often the program has called the NVSHMEM function `name`. A graph's replays do not count.
+/// "ncclCommInitRank" counts the starts at which NVSHMEM would have opened NCCL.
 std::int64_t gridloom_standin_nvshmem_calls(const char* name);
 
 /// The teams that were split off and not yet destroyed.

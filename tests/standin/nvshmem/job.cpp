@@ -1,46 +1,23 @@
 #include "standin/nvshmem/job.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstring>
+#include <span>
 
 namespace gridloom::standin::nvshmem {
 namespace {
 
-// The memory is a sparse file: all the mailboxes, and then each rank's heap.
+// The memory is a sparse file: all the mailboxes, and then for each rank its heap and what has not
+// been flushed into that.
 constexpr std::size_t mailbox_bytes = std::size_t{1} << 30;
+constexpr std::size_t rank_bytes = 2 * heap_bytes + (std::size_t{1} << 30);
 static_assert(sizeof(Mailbox) * max_teams * max_ranks * max_ranks <= mailbox_bytes);
+static_assert(heap_bytes + sizeof(Unflushed) <= rank_bytes);
 
-constexpr std::size_t bytes_for(int ranks) { return mailbox_bytes + heap_bytes * ranks; }
-
-std::byte* open_memory(Ticket ticket, int ranks) {
-  const std::string path = fmt::format("/proc/{}/fd/{}", ticket.process, ticket.descriptor);
-  const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) die("cannot open the job's memory, {}: {}", path, std::strerror(errno));
-  void* memory = mmap(nullptr, bytes_for(ranks), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-  if (memory == MAP_FAILED) die("cannot map the job's memory: {}", std::strerror(errno));
-  madvise(memory, bytes_for(ranks), MADV_DONTDUMP);
-  close(descriptor);
-  return static_cast<std::byte*>(memory);
-}
+constexpr std::size_t bytes_for(int ranks) { return mailbox_bytes + rank_bytes * ranks; }
 
 }  // namespace
 
-int setting(const char* variable, int fallback) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::atoi(text) : fallback;
-}
-
-Ticket issue_ticket() {
-  const int descriptor = memfd_create("stand-in NVSHMEM", MFD_CLOEXEC);
-  if (descriptor < 0 || ftruncate(descriptor, bytes_for(max_ranks)) != 0) {
-    die("cannot create the job's memory: {}", std::strerror(errno));
-  }
-  return {getpid(), descriptor};
-}
+Ticket issue_ticket() { return Ticket::issue(bytes_for(max_ranks)); }
 
 Job::Job(Ticket ticket, int my_rank, int rank_count)
     : rank(my_rank),
@@ -50,7 +27,7 @@ Job::Job(Ticket ticket, int my_rank, int rank_count)
   if (ranks > max_ranks) die("it serves at most {} ranks, not {}", max_ranks, ranks);
   if (ranks_per_node_ < 1) die("GRIDLOOM_STANDIN_NVSHMEM_NODE must be at least 1");
   require_rank("initialisation", rank);
-  memory_ = open_memory(ticket, ranks);
+  memory_ = ticket.map(bytes_for(ranks));
 }
 
 Mailbox& Job::mailbox(int team, int from, int to) const {
@@ -65,6 +42,32 @@ void Job::require_rank(const char* call, int peer) const {
 
 void Job::require_concurrency(const char* call) const {
   if (limited) die("{}: not supported when ranks share a GPU without MPS", call);
+}
+
+template <class Use>
+void Job::with_unflushed(int owner, const Use& use) const {
+  auto& unflushed = *reinterpret_cast<Unflushed*>(heap_of(owner) + heap_bytes);
+  await([&] { return !unflushed.locked.test_and_set(); });
+  use(unflushed);
+  unflushed.locked.clear();
+}
+
+void Job::write_unflushed(int owner, std::size_t offset, const void* data,
+                          std::size_t bytes) const {
+  with_unflushed(owner, [&](Unflushed& unflushed) {
+    if (unflushed.count == Unflushed::most_ranges) die("rank {} never flushes", owner);
+    std::memcpy(unflushed.data + offset, data, bytes);
+    unflushed.ranges[unflushed.count++] = {offset, bytes};
+  });
+}
+
+void Job::flush() const {
+  with_unflushed(rank, [&](Unflushed& unflushed) {
+    for (const auto& [offset, bytes] : std::span(unflushed.ranges, unflushed.count)) {
+      std::memcpy(heap_of(rank) + offset, unflushed.data + offset, bytes);
+    }
+    unflushed.count = 0;
+  });
 }
 
 }  // namespace gridloom::standin::nvshmem

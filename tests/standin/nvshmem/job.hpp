@@ -1,33 +1,13 @@
 // The processes of one job, and the memory that they share.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <thread>
+
+#include "standin/processes.hpp"
 
 namespace gridloom::standin::nvshmem {
-
-/// Ends the process, as NVSHMEM or a network would.
-template <class... Args>
-[[noreturn]] void die(fmt::format_string<Args...> format, Args&&... args) {
-  fmt::print(stderr, "stand-in NVSHMEM: {}\n", fmt::format(format, std::forward<Args>(args)...));
-  std::abort();
-}
-
-/// The number in an environment variable.
-int setting(const char* variable, int fallback);
-
-/// Sleeps until `done`.
-template <class Condition>
-void await(const Condition& done) {
-  while (!done()) std::this_thread::sleep_for(std::chrono::microseconds(50));
-}
 
 inline constexpr int max_ranks = 32;
 inline constexpr int max_teams = 64;
@@ -46,10 +26,17 @@ struct Mailbox {
   Note notes[2];
 };
 
-/// Lets other processes open a job's memory, which has no name and ends with the last of them.
-struct Ticket {
-  int process;
-  int descriptor;
+/// What the network has written to a rank, and its kernels do not yet see.
+struct Unflushed {
+  static constexpr std::size_t most_ranges = std::size_t{1} << 20;
+
+  std::atomic_flag locked;
+  std::size_t count;
+  struct Range {
+    std::size_t offset;
+    std::size_t bytes;
+  } ranges[most_ranges];
+  std::byte data[heap_bytes];  ///< At the same offsets as in the heap.
 };
 
 Ticket issue_ticket();
@@ -68,11 +55,19 @@ class Job {
   /// NVSHMEM ends the process when ranks that take turns on a GPU wait for each other.
   void require_concurrency(const char* call) const;
 
+  /// Writes into `owner`'s heap, where it shows only after that rank's next flush.
+  void write_unflushed(int owner, std::size_t offset, const void* data, std::size_t bytes) const;
+  void flush() const;
+
   const int rank;
   const int ranks;
   const bool limited;
 
  private:
+  /// Calls `use` with the lock held.
+  template <class Use>
+  void with_unflushed(int owner, const Use& use) const;
+
   int ranks_per_node_;
   std::byte* memory_;
 };

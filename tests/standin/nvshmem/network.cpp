@@ -2,23 +2,44 @@
 
 #include <thread>
 
+#include "standin/model.hpp"
+#include "standin/processes.hpp"
+
 namespace gridloom::standin::nvshmem {
+
+Promises Promises::now() {
+  const std::string transport = text_of("NVSHMEM_REMOTE_TRANSPORT", "ibrc");
+  const bool is_ibrc = transport == "ibrc" && setting("NVSHMEM_IB_ENABLE_IBGDA", 0) == 0;
+  return {.orders_posts = is_ibrc && setting("NVSHMEM_IB_NUM_RC_PER_DEVICE", 1) == 1,
+          .quiet_lands = transport != "libfabric",
+          .hides_data = model() == Model::ampere || model() == Model::grace,
+          .flushes = is_ibrc && model() != Model::grace && setting("NVSHMEM_BYPASS_FLUSH", 0) == 0};
+}
 
 Network::Network(int seed) : dice_(seed + 1) {
   std::thread([this] { deliver_when_due(); }).detach();
 }
 
-void Network::post(Delivery delivery, std::chrono::microseconds longest) {
+void Network::post(Delivery delivery, std::chrono::microseconds longest, bool heeds_quiet) {
   const std::lock_guard lock(mutex_);
   std::uniform_int_distribution delay(longest.count() / 4, longest.count());
-  held_.emplace(Clock::now() + std::chrono::microseconds(delay(dice_)), std::move(delivery));
+  held_.emplace(Clock::now() + std::chrono::microseconds(delay(dice_)),
+                Held{std::move(delivery), heeds_quiet});
   posted_.notify_one();
 }
 
 // The random delays have already shuffled them.
 void Network::quiet() {
   const std::lock_guard lock(mutex_);
-  for (const auto& [due, deliver] : held_) deliver();
+  std::erase_if(held_, [](const auto& entry) {
+    if (entry.second.heeds_quiet) entry.second.deliver();
+    return entry.second.heeds_quiet;
+  });
+}
+
+void Network::deliver_all() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [due, held] : held_) held.deliver();
   held_.clear();
 }
 
@@ -29,7 +50,7 @@ void Network::deliver_when_due() {
     if (const Clock::time_point due = held_.begin()->first; due > Clock::now()) {
       posted_.wait_until(lock, due);
     } else {
-      held_.extract(held_.begin()).mapped()();
+      held_.extract(held_.begin()).mapped().deliver();
     }
   }
 }

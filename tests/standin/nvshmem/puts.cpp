@@ -1,12 +1,14 @@
 // NVSHMEM's puts and signals, promising no more than they do over a network.
 #include <cstring>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "standin/hooks.hpp"
 #include "standin/nvshmem/state.hpp"
 #include "transport/nvshmem/headers.hpp"
 
+using namespace gridloom::standin;
 using namespace gridloom::standin::nvshmem;
 
 namespace {
@@ -47,11 +49,15 @@ void check(const State& self, const char* call, const Put& put) {
   }
 }
 
-void deliver(const Heap& heap, const Put& put, const void* data) {
-  if (put.bytes > 0) std::memmove(heap.on(put.peer, put.to), data, put.bytes);
+void deliver(const State& self, const Put& put, const void* data, bool hidden) {
+  if (put.bytes > 0 && hidden) {
+    self.job.write_unflushed(put.peer, self.heap.offset_of(put.to), data, put.bytes);
+  } else if (put.bytes > 0) {
+    std::memmove(self.heap.on(put.peer, put.to), data, put.bytes);
+  }
   if (!put.signal) return;
   const std::atomic_ref word(
-      *reinterpret_cast<std::uint64_t*>(heap.on(put.peer, put.signal->word)));
+      *reinterpret_cast<std::uint64_t*>(self.heap.on(put.peer, put.signal->word)));
   if (put.signal->operation == NVSHMEM_SIGNAL_ADD) {
     word += put.signal->value;
   } else {
@@ -59,22 +65,42 @@ void deliver(const Heap& heap, const Put& put, const void* data) {
   }
 }
 
-void enqueue_put(const char* call, const Put& put, Source source, cudaStream_t stream) {
+Network::Delivery delivery_of(const State& self, const Put& put, Source source, bool hidden) {
+  if (source == Source::read_on_delivery) {
+    return [&self, put, hidden] { deliver(self, put, put.from, hidden); };
+  }
+  const auto* from = static_cast<const std::byte*>(put.from);
+  return [&self, put, hidden, copy = std::vector(from, from + put.bytes)] {
+    deliver(self, put, copy.data(), hidden);
+  };
+}
+
+/// Takes the second half of the data off `put`, which keeps the signal.
+Put split_off_tail(Put& put) {
+  const std::size_t head = put.bytes / 2;
+  return {put.peer, static_cast<std::byte*>(put.to) + head,
+          static_cast<const std::byte*>(put.from) + head, std::exchange(put.bytes, head) - head};
+}
+
+void enqueue_put(const char* call, const Put& whole, Source source, cudaStream_t stream) {
   State& self = enter(call);
-  check(self, call, put);
+  check(self, call, whole);
   const std::chrono::milliseconds delay(setting("GRIDLOOM_STANDIN_NVSHMEM_DELAY_MS", 3));
+  const Promises promises = Promises::now();
+  const bool is_remote = !self.job.maps(whole.peer) && whole.bytes > 0;
+  const bool hidden = is_remote && promises.hides_data;
+  const bool signal_overtakes =
+      is_remote && whole.signal && source == Source::read_on_delivery && !promises.orders_posts;
+  const bool outlasts_quiet = is_remote && !whole.signal && !promises.quiet_lands;
+
   gridloom_standin_enqueue(stream, [=, &self] {
-    check(self, call, put);  // The memory may have been freed since.
-    if (source == Source::read_on_delivery) {
-      self.network.post([put, &self] { deliver(self.heap, put, put.from); }, delay);
-    } else {
-      const auto* from = static_cast<const std::byte*>(put.from);
-      self.network.post(
-          [put, &self, copy = std::vector(from, from + put.bytes)] {
-            deliver(self.heap, put, copy.data());
-          },
-          delay);
+    check(self, call, whole);  // The memory may have been freed since.
+    Put put = whole;
+    if (signal_overtakes || outlasts_quiet) {
+      self.network.post(delivery_of(self, split_off_tail(put), Source::read_at_once, hidden),
+                        16 * delay, !outlasts_quiet);
     }
+    self.network.post(delivery_of(self, put, source, hidden), delay);
   });
 }
 
@@ -95,6 +121,17 @@ bool compare(std::uint64_t seen, int comparison, std::uint64_t value) {
     default:
       die("there is no comparison {}", comparison);
   }
+}
+
+void enqueue_wait(const char* call, std::uint64_t* word, int comparison, std::uint64_t value,
+                  bool flushes, cudaStream_t stream) {
+  const State& self = enter(call);
+  self.job.require_concurrency(call);
+  check_word(self, call, word);
+  gridloom_standin_enqueue(stream, [=, &self] {
+    await([&] { return compare(std::atomic_ref(*word).load(), comparison, value); });
+    if (flushes) self.job.flush();
+  });
 }
 
 }  // namespace
@@ -131,12 +168,12 @@ void nvshmemx_signal_op_on_stream(std::uint64_t* word, std::uint64_t value, int 
 
 void nvshmemx_signal_wait_until_on_stream(std::uint64_t* word, int comparison, std::uint64_t value,
                                           cudaStream_t stream) {
-  const State& self = enter(__func__);
-  self.job.require_concurrency(__func__);
-  check_word(self, __func__, word);
-  gridloom_standin_enqueue(stream, [=] {
-    await([&] { return compare(std::atomic_ref(*word).load(), comparison, value); });
-  });
+  enqueue_wait(__func__, word, comparison, value, false, stream);
+}
+
+void nvshmemx_uint64_wait_until_on_stream(std::uint64_t* word, int comparison, std::uint64_t value,
+                                          cudaStream_t stream) {
+  enqueue_wait(__func__, word, comparison, value, Promises::now().flushes, stream);
 }
 
 void nvshmemx_quiet_on_stream(cudaStream_t stream) {

@@ -171,6 +171,56 @@ TEST(StandinNvshmem, DeliversDataAndSignalWithNoQuietAlsoFromAGraph) {
   EXPECT_JOB(2, body);
 }
 
+/// Rank 0 sends words 0 and 1 into words 2 and 3 of rank 1, with word 4 as the signal.
+template <class Put>
+void send_pair(int rank, Word* words, Put put) {
+  words[0] = words[1] = 7;
+  barrier();
+  if (rank == 0) put(words + 2, words, 16, words + 4, 1, NVSHMEM_SIGNAL_SET, 1, nullptr);
+  if (rank == 1) CALL(nvshmemx_signal_wait_until_on_stream)(words + 4, NVSHMEM_CMP_EQ, 1, nullptr);
+  finish_stream();
+}
+
+TEST(StandinNvshmem, LetsTheSignalOfANonBlockingPutOvertakeItsTail) {
+  const Body body = [](int rank, Word* words) {
+    setenv("NVSHMEM_REMOTE_TRANSPORT", "ucx", 1);
+    setenv("GRIDLOOM_STANDIN_NVSHMEM_DELAY_MS", "200", 1);
+    send_pair(rank, words, CALL(nvshmemx_putmem_signal_nbi_on_stream));
+    REQUIRE(rank == 0 || (words[2] == 7 && words[3] == fresh));
+    CALL(nvshmem_align)(256, 8);  // Unlike a barrier, this makes no quiet.
+    barrier();
+    REQUIRE(rank == 0 || words[3] == 7);
+  };
+  EXPECT_JOB(2, body);
+}
+
+TEST(StandinNvshmem, HidesDataUntilAFlushThatOnlyInfiniBandMakes) {
+  const Body body = [](int rank, Word* words) {
+    const auto wait_on_word = [&] {
+      CALL(nvshmemx_uint64_wait_until_on_stream)(words + 4, NVSHMEM_CMP_GE, 0, nullptr);
+      finish_stream();
+    };
+    setenv("GRIDLOOM_STANDIN_GPU", "ampere", 1);
+    setenv("NVSHMEM_REMOTE_TRANSPORT", "libfabric", 1);
+    send_pair(rank, words, CALL(nvshmemx_putmem_signal_on_stream));
+    wait_on_word();
+    barrier();
+    REQUIRE(words[2] == fresh);
+    setenv("NVSHMEM_REMOTE_TRANSPORT", "ibrc", 1);
+    wait_on_word();
+    REQUIRE(rank == 0 || (words[2] == 7 && words[3] == 7));
+  };
+  EXPECT_JOB(2, body);
+}
+
+TEST(StandinNvshmem, DiesWhenItsHeapCannotGrow) {
+  const Body body = [](int, Word*) {
+    setenv("NVSHMEM_MAX_MEMORY_PER_GPU", "1024M", 1);
+    CALL(nvshmem_align)(256, std::size_t{512} << 20);
+  };
+  EXPECT_DEATH(run_job(1, body), "cannot grow");
+}
+
 TEST(StandinNvshmem, MapsOnlyItsOwnNodeAsDeviceMemory) {
   const Body body = [](int rank, Word* words) {
     words[0] = rank;
@@ -180,7 +230,7 @@ TEST(StandinNvshmem, MapsOnlyItsOwnNodeAsDeviceMemory) {
     REQUIRE(device::locate(neighbour).kind == device::Location::device);
     REQUIRE(CALL(nvshmem_ptr)(words, rank ^ 2) == nullptr);
     CALL(nvshmem_free)(words);
-    REQUIRE(device::locate(words).kind != device::Location::device);
+    REQUIRE(CALL(nvshmem_ptr)(words, rank ^ 1) == nullptr);
   };
   setenv("GRIDLOOM_STANDIN_NVSHMEM_NODE", "2", 1);
   EXPECT_JOB(4, body);

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <string>
 
+#include "standin/hooks.hpp"
 #include "standin/nvshmem/counters.hpp"
 #include "standin/nvshmem/state.hpp"
 #include "transport/nvshmem/headers.hpp"
@@ -36,6 +37,7 @@ State& enter(const char* call) {
 
 }  // namespace gridloom::standin::nvshmem
 
+using namespace gridloom::standin;
 using namespace gridloom::standin::nvshmem;
 
 void nvshmemx_vendor_get_version_info(int* major, int* minor, int* patch) {
@@ -87,6 +89,8 @@ int nvshmemx_hostlib_init_attr(unsigned int flags, nvshmemx_init_attr_t* attribu
   Ticket ticket{};
   std::memcpy(&ticket, arguments.id->internal, sizeof ticket);
   state = new State{Job(ticket, arguments.myrank, arguments.nranks)};
+  gridloom_standin_on_flush([] { state->job.flush(); });
+  if (setting("NVSHMEM_DISABLE_NCCL", 0) == 0) count("ncclCommInitRank");
   state->teams.meet(Teams::world, __func__, arguments.nranks);
   return 0;
 }

@@ -1,0 +1,29 @@
+// Only a real GPU can show this.
+#include <cuda.h>
+
+#include "device/cuda/driver.hpp"
+#include "support/streams.hpp"
+
+namespace gridloom::testing {
+namespace {
+
+TEST_ON(all_ranks, Arrays, AreOpenToNetworkAdapters) {
+  if (!on_device() || on_nvshmem()) GTEST_SKIP() << "needs the library's own heap on a GPU";
+  const device::Driver& driver = device::driver();
+  int is_supported = 0;
+  driver.attribute(&is_supported, CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED,
+                   device::current());
+  if (!team.all(is_supported != 0)) GTEST_SKIP() << "this GPU has no RDMA into mapped memory";
+
+  Array<double> array(team.context({.transport = Transport::mpi}), 1000);
+  CUmemGenericAllocationHandle handle = 0;
+  CUmemAllocationProp memory{};
+  EXPECT_EQ(GRIDLOOM_SYMBOL(driver.library, cuMemRetainAllocationHandle)(&handle, array.data()),
+            CUDA_SUCCESS);
+  GRIDLOOM_SYMBOL(driver.library, cuMemGetAllocationPropertiesFromHandle)(&memory, handle);
+  driver.release(handle);
+  EXPECT_EQ(memory.allocFlags.gpuDirectRDMACapable, 1);
+}
+
+}  // namespace
+}  // namespace gridloom::testing
