@@ -303,9 +303,8 @@ TEST_ON(2, Tuner, WarnsOnceOfABadFileAndLeavesIt) {
                      "Gridloom reads version 1"));
   EXPECT_EQ(scratch.read(), newer);
   const std::string lost = scratch.folder + "/absent/tuning.json";
-  EXPECT_EQ(
-      warning(lost),
-      expected(lost, "was not updated: cannot open it for writing: No such file or directory"));
+  EXPECT_EQ(warning(lost),
+            expected(lost, "was not updated: cannot open " + lost + ": No such file or directory"));
 }
 
 }  // namespace
