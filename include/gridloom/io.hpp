@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -15,6 +16,7 @@
 #include <gridloom/axes.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/export.hpp>
+#include <gridloom/field.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/stream.hpp>
 
@@ -85,32 +87,53 @@ constexpr ElementType element_type_of() {
 /// Reads a file's header, so that a layout can be made to fit it. Refuses a truncated file.
 GRIDLOOM_API FileInfo inspect_file(const Context& context, const std::string& path);
 
+namespace detail {
+
+GRIDLOOM_API void save_field(const Context& context, const std::string& path, const Layout& layout,
+                             ElementType type, Field field, const SaveOptions& options,
+                             Stream stream);
+GRIDLOOM_API void load_field(const Context& context, const std::string& path, const Layout& layout,
+                             ElementType type, Field field, const LoadOptions& options,
+                             Stream stream);
+
+}  // namespace detail
+
 /// Writes the owned cells of `data`, which is `count` elements in memory of the context's kind,
 /// after the work in `stream`. The new file takes the place of an old one only once it is complete
-/// and on storage.
-GRIDLOOM_API void save(const Context& context, const std::string& path, const Layout& layout,
-                       ElementType type, const void* data, std::size_t count,
-                       const SaveOptions& options = {}, Stream stream = {});
+/// and on storage. A path that ends like another well-known format, as in .h5, is refused.
+inline void save(const Context& context, const std::string& path, const Layout& layout,
+                 ElementType type, const void* data, std::size_t count,
+                 const SaveOptions& options = {}, Stream stream = {}) {
+  detail::save_field(context, path, layout, type, {data, count}, options, stream);
+}
 
 /// Fills the owned cells of `data`, after the work in `stream`. The file must have the layout's
 /// extents and this very type, in either byte order; otherwise nothing is written.
-GRIDLOOM_API void load(const Context& context, const std::string& path, const Layout& layout,
-                       ElementType type, void* data, std::size_t count,
-                       const LoadOptions& options = {}, Stream stream = {});
+inline void load(const Context& context, const std::string& path, const Layout& layout,
+                 ElementType type, void* data, std::size_t count, const LoadOptions& options = {},
+                 Stream stream = {}) {
+  detail::load_field(context, path, layout, type, {data, count}, options, stream);
+}
 
-/// `values` is an `Array`, a `std::span` or any other contiguous range.
+/// `values` is a `std::span`, any other contiguous range, or an `Array` that was not made for
+/// another layout.
 template <class Range>
 void save(const Context& context, const std::string& path, const Layout& layout,
           const Range& values, const SaveOptions& options = {}, Stream stream = {}) {
-  save(context, path, layout, element_type_of<typename Range::value_type>(), std::data(values),
-       std::size(values), options, stream);
+  const std::size_t count = std::size(values);
+  detail::save_field(context, path, layout, element_type_of<typename Range::value_type>(),
+                     {std::data(values), count, detail::layout_of(std::addressof(values))}, options,
+                     stream);
 }
 
 template <class Range>
 void load(const Context& context, const std::string& path, const Layout& layout, Range&& values,
           const LoadOptions& options = {}, Stream stream = {}) {
-  load(context, path, layout, element_type_of<typename std::decay_t<Range>::value_type>(),
-       std::data(values), std::size(values), options, stream);
+  void* const writable = std::data(values);
+  const std::size_t count = std::size(values);
+  detail::load_field(context, path, layout,
+                     element_type_of<typename std::decay_t<Range>::value_type>(),
+                     {writable, count, detail::layout_of(std::addressof(values))}, options, stream);
 }
 
 }  // namespace gridloom

@@ -7,7 +7,6 @@
 
 #include "api/access.hpp"
 #include "api/arguments.hpp"
-#include "exchange/admission.hpp"
 #include "group/progress.hpp"
 #include "io/call.hpp"
 #include "io/elements.hpp"
@@ -25,8 +24,8 @@ using detail::Access;
 struct Operand {
   const Layout& layout;
   ElementType type;
-  const void* data;
-  std::size_t count;
+  detail::Field field;
+  bool is_written;
   std::int64_t staging_bytes;
   Stream stream;
 
@@ -39,15 +38,11 @@ struct Operand {
              Shuffle::buffers * element.bytes);
     }
 
-    // Only its address and its count are looked at.
-    const std::span field(static_cast<const std::byte*>(data), count);
-    const exchange::Footprint room(Access::placement(layout), element.bytes);
-    std::vector<exchange::Field> admitted;
-    exchange::admit(runtime.site(), {.in = room, .out = room, .single_span = true}, {&field, 1},
-                    {&field, 1}, admitted);
     if (runtime.site().on_device() && device::capture_id(stream) != 0) {
       fail(ErrorKind::unsupported, "a call that waits for a file cannot be captured in a graph");
     }
+    detail::admit_field(runtime, Access::placement(layout), element.bytes, field, is_written,
+                        stream);
     shared.add("type", element.name);
     shared.add("staging_bytes", staging_bytes);
   }
@@ -131,9 +126,9 @@ FileInfo inspect_file(const Context& context, const std::string& path) {
   return io::Source(call, path).header().info;
 }
 
-void save(const Context& context, const std::string& path, const Layout& layout, ElementType type,
-          const void* data, std::size_t count, const SaveOptions& options, Stream stream) {
-  const io::Operand operand{layout, type, data, count, options.staging_bytes, stream};
+void detail::save_field(const Context& context, const std::string& path, const Layout& layout,
+                        ElementType type, Field field, const SaveOptions& options, Stream stream) {
+  const io::Operand operand{layout, type, field, false, options.staging_bytes, stream};
   FileInfo info;
   const io::Call call(context, "save", path, [&](group::Shared& shared) {
     io::check_suffix(path);
@@ -156,7 +151,8 @@ void save(const Context& context, const std::string& path, const Layout& layout,
 
   const std::string header = io::format_header(info);
   for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
-    call.on_all([&] { transfer.shuffle->gather(round, static_cast<const std::byte*>(data)); });
+    call.on_all(
+        [&] { transfer.shuffle->gather(round, static_cast<const std::byte*>(field.data)); });
     call.on_storage([&] {
       if (transfer.stripes.box(transfer.rank, round).empty()) return;
       file->write(std::ssize(header) + transfer.offset(round), transfer.shuffle->stripe(round));
@@ -171,9 +167,9 @@ void save(const Context& context, const std::string& path, const Layout& layout,
   call.on_root([&] { replacement->commit(); });
 }
 
-void load(const Context& context, const std::string& path, const Layout& layout, ElementType type,
-          void* data, std::size_t count, const LoadOptions& options, Stream stream) {
-  const io::Operand operand{layout, type, data, count, options.staging_bytes, stream};
+void detail::load_field(const Context& context, const std::string& path, const Layout& layout,
+                        ElementType type, Field field, const LoadOptions& options, Stream stream) {
+  const io::Operand operand{layout, type, field, true, options.staging_bytes, stream};
   const io::Call call(context, "load", path,
                       [&](group::Shared& shared) { operand.check(context, shared); });
   io::Source source(call, path);
@@ -182,6 +178,7 @@ void load(const Context& context, const std::string& path, const Layout& layout,
   io::Transfer transfer(call, operand, header.info);
   source.open_everywhere(transfer.uses_file());
 
+  auto* const cells = static_cast<std::byte*>(const_cast<void*>(field.data));
   for (std::int64_t round = 0; round < transfer.stripes.rounds(); ++round) {
     call.on_storage([&] {
       const std::span<std::byte> stripe = transfer.shuffle->stripe(round);
@@ -189,7 +186,7 @@ void load(const Context& context, const std::string& path, const Layout& layout,
       source.file().read(header.data_offset + transfer.offset(round), stripe);
       io::decode(stripe, transfer.element, header.swapped);
     });
-    call.on_all([&] { transfer.shuffle->scatter(round, static_cast<std::byte*>(data)); });
+    call.on_all([&] { transfer.shuffle->scatter(round, cells); });
   }
 }
 

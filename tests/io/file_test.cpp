@@ -423,6 +423,45 @@ TEST_ON(all_ranks, Files, ASaveWorksWhileAnExchangeIsInFlight) {
   EXPECT_TRUE(contents(f.folder / "u.npy") == f.npy.bytes());
 }
 
+TEST_ON(all_ranks, Files, AnArrayOfAnotherLayoutIsRefused) {
+  Fixture f(team);
+  const std::string path = f.folder.write("u.npy", f.npy.bytes());
+  Array<double> faces(f.context, Pencils(f.context, {7, 12, 13}).along(1, {.halo = {1, 0, 2}}));
+  const auto refused = ErrorKind::invalid_argument;
+  EXPECT_TRUE(raises(refused, {"another layout"}, [&] { save(f.context, path, f.layout, faces); }));
+  EXPECT_TRUE(raises(refused, {"another layout"}, [&] { load(f.context, path, f.layout, faces); }));
+  EXPECT_TRUE(contents(path) == f.npy.bytes());
+
+  load(f.context, path, f.layout, std::span(faces));
+  save(f.context, f.folder / "v.npy", f.layout, std::span(faces));
+  EXPECT_TRUE(contents(f.folder / "v.npy") == f.npy.bytes());
+}
+
+TEST_ON(all_ranks, Files, CallsFollowAnExchangeThatUsesTheirCells) {
+  Fixture f(team);
+  f.u.paint(f.layout, f.npy);
+  const Layout z = Pencils(f.context, f.npy.extents).along(2);
+  Values v(f.context, z);
+  Transpose<double> plan(f.context, f.layout, z);
+  const auto start_late = [&] {
+    if (team.rank() == 0) sleep_for(0.05);
+    plan.start(f.u.doubles(), v.doubles());
+  };
+  start_late();
+  save(f.context, f.folder / "v.npy", z, v.doubles());
+  plan.finish();
+  EXPECT_TRUE(contents(f.folder / "v.npy") == f.npy.bytes());
+
+  const Npy other{.extents = f.npy.extents, .seed = 1};
+  const std::string path = f.folder.write("other.npy", other.bytes());
+  start_late();
+  load(f.context, path, f.layout, f.u.doubles());
+  plan.finish();
+  f.context.synchronize();
+  EXPECT_TRUE(v.holds(z, f.npy));
+  EXPECT_TRUE(f.u.holds(f.layout, other));
+}
+
 TEST_ON(all_ranks, Files, ASaveKeepsLinksAndPermissions) {
   Fixture f(team);
   f.u.paint(f.layout, f.npy);
