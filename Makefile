@@ -93,8 +93,8 @@ test-mpich:
 test-hip:
 	@$(NEED) build test hip
 	scripts/build.sh build-hip $(WITH_TESTS) -DGRIDLOOM_HIP=ON -DGRIDLOOM_NVSHMEM=OFF \
-	  -DGRIDLOOM_NCCL=OFF -- gridloom gridloom_cli gridloom_tests
-	$(CTEST) build-hip --tests-regex '^cli\.info_hip$$'
+	  -- gridloom gridloom_cli gridloom_tests gridloom_standin_nccl
+	$(CTEST) build-hip --tests-regex '^(cli\.info_hip|hip\.loads_rccl)$$'
 
 # The distribution's own UCX, headers and library, whichever one the main build found.
 test-system-ucx:
@@ -103,6 +103,7 @@ test-system-ucx:
 	  -DGRIDLOOM_UCX_INCLUDE_DIR=/usr/include -- gridloom_tests gridloom_standin_tests
 	$(CTEST) build-system-ucx --tests-regex '^(host|standin)\.ucx\.'
 
+# The Python package with PyTorch and JAX.
 test-torch: build-tests
 	tests/frontends/python/with_torch.sh $(BUILD)
 
