@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -68,8 +69,21 @@ Paths python_sites() {
   return sites;
 }
 
+/// The folder of the interpreter that `python3` starts, if there is one.
+Paths python_bin() {
+  const char* path = std::getenv("PATH");
+  std::istringstream entries(path != nullptr ? path : "");
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    if (entry.starts_with('/') && access((entry + "/python3").c_str(), X_OK) == 0) {
+      return {escaped(entry)};
+    }
+  }
+  return {};
+}
+
 Paths folders_in(const std::string& variable, const Package& package) {
   if (variable == "SITE") return python_sites();
+  if (variable == "PYTHON_BIN") return python_bin();
   const char* list =
       variable == "BUILT" ? package.folder_at_build.c_str() : std::getenv(variable.c_str());
   return patterns_of(list != nullptr ? list : "");

@@ -5,9 +5,10 @@
 // A row is a prefix, and the folders of the headers and of the library below it.
 //   @name@, @NAME@  the package, as in nvshmem and NVSHMEM
 //   *               any text; of several matches, the highest version comes first
-//   $VARIABLE       each absolute folder that the variable lists; two are not from the environment:
+//   $VARIABLE       each absolute folder that the variable lists; three are not from the environment:
 //   $SITE           the package folders of the Python in use
 //   $BUILT          at run time, the folder of the library that the build found
+//   $PYTHON_BIN     at run time, the first absolute folder on the PATH that has a python3
 
 {"$@NAME@_HOME", "include", "lib*"},
 
@@ -19,3 +20,4 @@
 {"$CONDA_PREFIX", "include", "lib"},
 {"$LD_LIBRARY_PATH", "../include", "."},
 {"$BUILT", "../include", "."},
+{"$PYTHON_BIN/../lib*/python3*/*-packages/nvidia/@name@", "include", "lib"},
