@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include <gridloom/export.hpp>
 #include <gridloom/options.hpp>
@@ -24,6 +25,7 @@ GRIDLOOM_API const char* version() noexcept;
 /// Constructors throughout the library are collective: all ranks call them in the same order, and
 /// they fail on all ranks or on none. Destructors are not: objects may die in any order, even after
 /// `MPI_Finalize`. Copies of a context refer to the same context, which one thread uses at a time.
+/// Any thread may destroy objects. In a forked child, calls are refused and destructors do nothing.
 class GRIDLOOM_API Context {
  public:
   /// Works on a private duplicate of `comm`. A device context binds to the current GPU.
@@ -46,12 +48,20 @@ class GRIDLOOM_API Context {
   void synchronize(Stream stream = {}) const;
 
   /// Collective. Releases now what all ranks have destroyed. Afterwards the context makes nothing
-  /// and its plans refuse to run; arrays that are still alive keep their contents.
+  /// and its plans refuse to run; arrays that are still alive keep their contents. It waits for the
+  /// GPU, and then raises the error of any plan that no call has raised yet. Without it, such an
+  /// error is printed when the context is destroyed or the process exits.
   void close();
 
  private:
   friend struct detail::Access;
   std::shared_ptr<detail::Runtime> runtime_;
 };
+
+namespace detail {
+/// For front ends. Collective. Replaces each of `values` by its least over the ranks, and fails as
+/// a constructor would if a rank is missing.
+GRIDLOOM_API void take_least(const Context& context, std::span<std::int64_t> values);
+}  // namespace detail
 
 }  // namespace gridloom

@@ -14,7 +14,7 @@ enum class ErrorKind {
   unsupported,       ///< This build, machine or transport cannot do it.
   out_of_memory,
   timeout,      ///< A peer did not answer in time.
-  peer_failed,  ///< Another rank refused or abandoned the call.
+  peer_failed,  ///< Another rank refused or abandoned the call, or has left.
   system,       ///< The operating system, MPI or the GPU runtime reported a failure.
 };
 

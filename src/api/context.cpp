@@ -3,6 +3,7 @@
 
 #include "api/access.hpp"
 #include "api/runtime.hpp"
+#include "group/caller.hpp"
 
 namespace gridloom {
 
@@ -20,12 +21,18 @@ const ContextOptions& Context::options() const { return Access::runtime(*this)->
 std::int64_t Context::workspace_bytes() const { return Access::runtime(*this)->workspace_bytes(); }
 
 void Context::progress() const {
+  group::refuse_forked_child();
   while (group::advance_all()) {
   }
 }
 
 void Context::synchronize(Stream stream) const { Access::runtime(*this)->synchronize(stream); }
 void Context::close() { Access::runtime(*this)->close(); }
+
+void detail::take_least(const Context& context, std::span<std::int64_t> values) {
+  Access::runtime(context)->require_open();
+  Access::runtime(context)->world().reduce(values, MPI_MIN);
+}
 
 Workspace::Workspace(const Context& context) : runtime_(Access::runtime(context)) {
   const auto selected = runtime_->select();

@@ -1,16 +1,16 @@
 #include "api/runtime.hpp"
 
+#include <cstdio>
 #include <map>
-#include <mutex>
 #include <random>
 #include <utility>
 
+#include "api/graveyard.hpp"
 #include "device/trace.hpp"
 #include "group/caller.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
-#include "symmetric/node_heap.hpp"
-#include "symmetric/private_heap.hpp"
+#include "symmetric/sharing.hpp"
 #include "transport/table.hpp"
 
 namespace gridloom::detail {
@@ -70,16 +70,6 @@ GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
   return survey;
 }
 
-struct Graveyard {
-  std::mutex mutex;
-  std::vector<Runtime*> runtimes;
-};
-
-Graveyard& graveyard() {
-  static auto* const only = new Graveyard;
-  return *only;
-}
-
 }  // namespace
 
 std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& options) {
@@ -87,8 +77,7 @@ std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& opti
   if (world->rank() == 0) warn_of_unknown_variables();
   const ContextOptions agreed = agree_on_options(*world, options);
   group::all_or_none(*world, "Context", clear_graveyard);
-  std::shared_ptr<Runtime> runtime(new Runtime(std::move(world), agreed), bury);
-  return {runtime.get(), [runtime](Runtime*) mutable { group::dispose(std::move(runtime)); }};
+  return keep(std::unique_ptr<Runtime>(new Runtime(std::move(world), agreed)));
 }
 
 Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& options)
@@ -99,75 +88,48 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     pool_ = std::make_unique<copy::ThreadPool>(gpu < 0 ? *options_.threads : 1);
   });
 
-  auto members = world_->same_host();
-  const GpuSurvey survey = gpu < 0 ? GpuSurvey{} : survey_gpus(*world_, *members, gpu);
+  const auto host = world_->same_host();
+  const GpuSurvey survey = gpu < 0 ? GpuSurvey{} : survey_gpus(*world_, *host, gpu);
+  if (gpu < 0) memory_limit_ = std::make_unique<symmetric::MemoryLimit>(*world_, host);
 
-  const bool one_host = members->size() == world_->size();
-  if (*options_.ranks_per_node > 0)
-    members = members->split(world_->rank() / *options_.ranks_per_node);
-  node_ = std::make_unique<group::Node>(*world_, members);
+  const int run = *options_.ranks_per_node;
+  auto node = std::make_shared<const group::Node>(
+      *world_, run > 0 ? host->split(world_->rank() / run) : host);
+  const bool had_peers = node->size() > 1;
+  host_heap_ = symmetric::share_memory(
+      *world_, node, ledger_, [&] { return symmetric::host_pages(gpu >= 0, *options_.huge_pages); },
+      memory_limit_.get());
 
+  // A transport may bring the GPU's heap. So ours is made first only where it decides whether there
+  // is a network route, on which the choice of a transport depends.
+  const auto share_gpus = [&] {
+    return symmetric::share_device_memory(*world_, node, ledger_, survey.memory_bytes);
+  };
+  const auto spans_nodes = [&](const symmetric::Heap& heap) {
+    return std::ssize(heap.mapped_ranks()) < world_->size();
+  };
+  if (gpu >= 0 && !spans_nodes(*host_heap_)) device_heap_ = share_gpus();
   transport::Choice choice =
-      transport::choose({*world_, options_, gpu, one_host, node_->size() < world_->size(),
+      transport::choose({*world_, options_, gpu, host->size() == world_->size(),
+                         spans_nodes(device_heap_ ? *device_heap_ : *host_heap_),
                          survey.ranks_per_gpu, survey.time_sliced});
   options_.transport = choice.name;
   carrier_ = std::move(choice.carrier);
-  device_heap_ = carrier_->make_heap(ledger_);
-  try {
-    share_memory(gpu, survey.memory_bytes);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::timeout) throw;
-    const bool lost_peers = world_->max(node_->size()) > 1;
-    if (lost_peers && world_->rank() == 0) {
-      fmt::print(stderr,
-                 "gridloom: ranks cannot map each other's memory, so all exchanges take "
-                 "the network route. {}\n",
-                 error.what());
-    }
-    host_heap_.reset();
-    node_ = std::make_unique<group::Node>(*world_, world_->split(world_->rank()));
-    options_.ranks_per_node = 1;
-    if (gpu >= 0 && !device_heap_) device_heap_ = symmetric::make_private_heap(*world_, ledger_);
-    share_memory(gpu, survey.memory_bytes);
+  if (auto brought = carrier_->make_heap(ledger_)) {
+    device_heap_ = std::move(brought);
+  } else {
+    if (gpu >= 0 && !device_heap_) device_heap_ = share_gpus();
+    const bool is_alone = (gpu < 0 ? host_heap_ : device_heap_)->mapped_ranks().size() == 1;
+    if (world_->all(is_alone) && !world_->all(!had_peers)) options_.ranks_per_node = 1;
   }
 
   // MPI may reuse a communicator that still holds messages of a failed plan.
   const std::uint64_t id = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
-  holdups_ = std::make_unique<exchange::Holdups>(notices_, id, world_->rank(), *options_.timeout);
+  holdups_ = std::make_unique<exchange::Holdups>(*world_, notices_, id, node->ranks(), gpu >= 0);
   site_ = std::make_unique<exchange::Site>(exchange::Site{
       options_, *world_, notices_, *holdups_, ledger_, gpu < 0 ? *host_heap_ : *device_heap_,
       *host_heap_, *carrier_, *pool_, gpu, survey.time_sliced, id + 1});
   workspace_ = make_workspace();
-}
-
-void Runtime::share_memory(int gpu, std::int64_t gpu_bytes) {
-  host_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, symmetric::host_pages(gpu >= 0));
-  if (gpu < 0 || device_heap_) return;
-  std::unique_ptr<symmetric::Pages> pages;
-  group::all_or_none(*world_, "Context", [&] { pages = symmetric::device_pages(gpu_bytes); });
-  device_heap_ = symmetric::make_node_heap(*world_, *node_, ledger_, std::move(pages));
-}
-
-// Host memory can go at once: this rank makes no more calls, and peers keep their own mappings. On
-// a GPU, enqueued calls may be waiting for peers, and a destructor must not wait for them.
-void Runtime::bury(Runtime* runtime) noexcept {
-  if (!runtime->site_->on_device()) {
-    delete runtime;
-    return;
-  }
-  const std::lock_guard lock(graveyard().mutex);
-  graveyard().runtimes.push_back(runtime);
-}
-
-void Runtime::clear_graveyard() {
-  const std::lock_guard lock(graveyard().mutex);
-  if (!graveyard().runtimes.empty()) group::complete_all();
-  while (!graveyard().runtimes.empty()) {
-    const device::Selected selected(graveyard().runtimes.back()->site_->gpu);
-    device::synchronize_device();
-    delete graveyard().runtimes.back();
-    graveyard().runtimes.pop_back();
-  }
 }
 
 std::optional<device::Selected> Runtime::select() const {
@@ -218,6 +180,7 @@ std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& 
 }
 
 void Runtime::synchronize(Stream stream) {
+  group::refuse_forked_child();
   if (!site_->on_device()) return;
   const device::Selected selected(site_->gpu);
   // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
@@ -229,19 +192,47 @@ void Runtime::synchronize(Stream stream) {
     }
     return device::is_idle(stream);
   });
-  if (unheard_) throw Error(*std::exchange(unheard_, std::nullopt));
+  if (const auto error = take_unheard()) throw Error(*error);
+}
+
+std::optional<Error> Runtime::take_unheard() {
+  if (unheard_) return std::exchange(unheard_, std::nullopt);
   for (const auto& [source, take_news] : reporters_) {
-    if (const auto news = take_news()) throw Error(*news);
+    if (auto news = take_news()) return news;
+  }
+  return std::nullopt;
+}
+
+void Runtime::print_unheard() noexcept {
+  while (const auto error = take_unheard()) {
+    std::fprintf(stderr,
+                 "gridloom: a call failed, and the program never heard of it, so its results are "
+                 "wrong: %s\n",
+                 error->what());
   }
 }
 
 void Runtime::close() {
   if (closed_) return;
+  require_open();
   const auto selected = select();
-  construct("Context::close", [&](group::Shared&) { group::complete_all(); });
-  closed_ = true;
-  workspace_.reset();
-  collect();
+  std::optional<Error> failure;
+  try {
+    construct("Context::close", [&](group::Shared&) {
+      group::complete_all();
+      if (site_->on_device()) device::synchronize_device();
+    });
+    closed_ = true;
+    workspace_.reset();
+    collect();
+  } catch (const Error& error) {
+    failure = error;
+  }
+  // A plan's error says more than what closing made of its cause, and the first says the most.
+  if (auto first = take_unheard()) failure = std::move(first);
+  while (take_unheard()) {
+  }
+  if (failure) throw Error(*failure);
 }
 
 }  // namespace gridloom::detail

@@ -13,7 +13,7 @@
 #include "exchange/site.hpp"
 #include "exchange/workspace.hpp"
 #include "group/agreement.hpp"
-#include "group/node.hpp"
+#include "symmetric/memory_limit.hpp"
 
 namespace gridloom::detail {
 
@@ -64,14 +64,13 @@ class Runtime {
   void require_open() const;
   void synchronize(Stream stream);
   void close();
+  /// Prints the errors of plans that no call has raised.
+  void print_unheard() noexcept;
 
  private:
   Runtime(std::shared_ptr<group::Group> world, const ContextOptions& options);
 
-  static void bury(Runtime* runtime) noexcept;
-  static void clear_graveyard();
-
-  void share_memory(int gpu, std::int64_t gpu_bytes);
+  std::optional<Error> take_unheard();
   void collect();
 
   // In the order in which they depend on each other.
@@ -80,7 +79,7 @@ class Runtime {
   group::Notices notices_{*world_};
   std::unique_ptr<exchange::Holdups> holdups_;
   std::unique_ptr<copy::ThreadPool> pool_;
-  std::unique_ptr<group::Node> node_;
+  std::unique_ptr<symmetric::MemoryLimit> memory_limit_;  ///< Null on a GPU.
   std::unique_ptr<transport::Carrier> carrier_;
   std::unique_ptr<symmetric::Heap> host_heap_;
   std::unique_ptr<symmetric::Heap> device_heap_;

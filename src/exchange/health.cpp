@@ -12,7 +12,10 @@ Health::Health(Site& site, const std::string& subject, const Health* kin)
     : notices_(site.notices),
       holdups_(site.holdups),
       plan_(site.next_plan++),
-      block_(site.host_heap.allocate(sizeof(copy::gpu::Status), subject)),
+      subject_(fmt::format("{} on rank {}", subject, site.world.rank())),
+      has_timeout_(*site.options.timeout > 0),
+      block_(site.host_heap.allocate(sizeof(Standing), subject)),
+      own_(*reinterpret_cast<Standing*>(block_->data())),
       reported_(kin != nullptr ? kin->reported_ : std::make_shared<bool>()) {
   if (!site.on_device()) return;
   group::all_or_none(site.world, subject, [&] {
@@ -29,9 +32,14 @@ void Health::check_notices(std::span<const int> ranks) const {
   }
 }
 
-void Health::keep_waiting(int /*peer*/, double idle_seconds) {
+void Health::keep_waiting(int peer, double idle_seconds) {
   // The program's own messages may be what the peer is waiting for.
   if (idle_seconds > 100e-6) notices_.poll();
+  if (!has_timeout_ && reminder_.is_due(idle_seconds)) {
+    group::remind(subject_, idle_seconds, fmt::format("rank {}", peer));
+  }
+  if (idle_seconds < group::seconds_before_suspicion) return;
+  if (const auto rank = holdups_.departed(*this, peer)) throw Failure{{Verdict::left, *rank}};
 }
 
 Error explain(Verdict verdict, int rank, double timeout) {
@@ -45,8 +53,22 @@ Error explain(Verdict verdict, int rank, double timeout) {
       return blame(ErrorKind::peer_failed, "refused the call; its own error says why");
     case Verdict::abandoned:
       return blame(ErrorKind::peer_failed, "destroyed the plan without completing the call");
+    case Verdict::left:
+      return blame(ErrorKind::peer_failed, group::has_left);
     case Verdict::field_count:
-      return blame(ErrorKind::mismatch, "and a peer passed different numbers of fields");
+      return blame(ErrorKind::mismatch,
+                   "and a peer made different calls: they passed different numbers of fields, or "
+                   "ran an FFT in different directions");
+    case Verdict::unanswered:
+      return {ErrorKind::timeout,
+              fmt::format("a peer did not make the same call within twice the timeout "
+                          "(GRIDLOOM_TIMEOUT is {} s here), so rank {} aborted the transport",
+                          timeout, verdict.culprit)};
+    case Verdict::transport_failed:
+      return {
+          ErrorKind::peer_failed,
+          fmt::format("the transport failed, or was aborted, on rank {}; NCCL_DEBUG=WARN says more",
+                      verdict.culprit)};
     case Verdict::absent:
       if (verdict.culprit == rank) {
         return blame(ErrorKind::peer_failed, "came to the call after a peer had timed out on it");

@@ -3,12 +3,14 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "copy/gpu/launch.hpp"
 #include "exchange/route.hpp"
 #include "exchange/site.hpp"
+#include "group/progress.hpp"
 
 namespace gridloom::exchange {
 
@@ -42,6 +44,15 @@ class HoldupNote {
   bool is_written_ = false;
 };
 
+/// What a rank shows its node of one plan.
+struct Standing {
+  copy::gpu::Status status;
+  /// Apart from the status, which peers poll.
+  alignas(64) copy::Word calls_begun;
+  /// 0 until the rank leaves, and then 1 plus the calls that it has completed.
+  copy::Word first_missed_call;
+};
+
 /// Whether a plan is sound, on this rank and on its peers.
 ///
 /// Each rank writes only its own verdict, and a rank looks at a peer's only while it waits for that
@@ -57,13 +68,19 @@ class Health {
   /// The same on all ranks.
   [[nodiscard]] std::uint64_t plan() const { return plan_; }
 
+  /// Its name and this rank, for messages.
+  [[nodiscard]] const std::string& subject() const { return subject_; }
+
   /// In host memory that the node shares. Null for a rank on another node.
+  [[nodiscard]] Standing* standing(int rank) const {
+    return reinterpret_cast<Standing*>(block_->part(rank));
+  }
+  [[nodiscard]] Standing& standing() const { return own_; }
+  /// The same.
   [[nodiscard]] copy::gpu::Status* status(int rank) const {
     return reinterpret_cast<copy::gpu::Status*>(block_->part(rank));
   }
-  [[nodiscard]] copy::gpu::Status& status() const {
-    return *reinterpret_cast<copy::gpu::Status*>(block_->data());
-  }
+  [[nodiscard]] copy::gpu::Status& status() const { return own_.status; }
 
   /// On a GPU, where kernels note that the plan has failed. Null on the host.
   [[nodiscard]] copy::gpu::Tally* tally() const {
@@ -75,9 +92,10 @@ class Health {
   bool mark_reported() { return !std::exchange(*reported_, true); }
 
   /// Call `n` is under way from the nth use of this until the next.
-  void begin_call() { ++call_; }
+  void begin_call() { store_release(own_.calls_begun, ++call_); }
   /// This rank has done its part of that call or, on a GPU, enqueued all of it.
   void end_call() { ended_ = call_; }
+  [[nodiscard]] std::uint64_t calls_ended() const { return ended_; }
 
   /// For each poll of a call that has waited `idle_seconds` for `peer`. Throws a Failure if a rank
   /// that the call needs has left, and now and then says that a wait without a limit goes on.
@@ -97,7 +115,11 @@ class Health {
   std::uint64_t plan_;
   std::uint64_t call_ = 0;
   std::uint64_t ended_ = 0;
+  std::string subject_;
+  bool has_timeout_;
+  group::Reminder reminder_;
   std::shared_ptr<symmetric::Block> block_;
+  Standing& own_;
   device::Buffer tally_;
   std::shared_ptr<bool> reported_;
 };

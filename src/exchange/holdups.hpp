@@ -4,10 +4,13 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "copy/signals.hpp"
+#include "exchange/watchdog.hpp"
 #include "group/notices.hpp"
+#include "group/progress.hpp"
 
 namespace gridloom::exchange {
 
@@ -20,9 +23,12 @@ class Health;
 /// network peers in any plan, get notices. Only long waits and failures come here.
 class Holdups {
  public:
-  /// `id` is the same on all ranks, and is no plan's.
-  Holdups(group::Notices& notices, std::uint64_t id, int rank, double timeout)
-      : notices_(notices), id_(id), rank_(rank), timeout_(timeout) {}
+  /// `id` is the same on all ranks, and is no plan's. `node` has the ranks with a status here.
+  Holdups(group::Group& world, group::Notices& notices, std::uint64_t id, std::vector<int> node,
+          bool on_device);
+  Holdups(const Holdups&) = delete;
+  Holdups& operator=(const Holdups&) = delete;
+  ~Holdups() { farewells_.set_plans(nullptr); }
 
   void enter(const Health& plan, std::vector<int> network_peers);
   void leave(const Health& plan) noexcept;
@@ -40,6 +46,9 @@ class Holdups {
   /// Tells them for good, if that is why `plan` has failed.
   void spread_failure(const Health& plan, copy::Verdict verdict) const noexcept;
 
+  /// A rank that has left without completing the call in which `plan` waits for `peer`.
+  [[nodiscard]] std::optional<int> departed(const Health& plan, int peer) const;
+
  private:
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
@@ -50,21 +59,42 @@ class Holdups {
   [[nodiscard]] int behind(int rank) const;
   [[nodiscard]] std::vector<int> neighbours_but(int rank) const;
 
+  /// This rank leaves. Shows the node which calls it has completed, and returns that for the rest.
+  group::PlanCalls take_leave();
+  /// On a GPU the host does not wait, so the watchdog does here what Health::keep_waiting does.
+  void watch_node();
+
   struct Entry {
     const Health* plan;
     std::vector<int> network_peers;
   };
 
+  group::Farewells& farewells_;
   group::Notices& notices_;
   std::uint64_t id_;
   int rank_;
+  std::vector<int> node_;
   Seconds timeout_;
   Clock::time_point last_spread_;
 
   /// Keeps the watchdog's `trace` from the context's thread, which alone changes these.
   mutable std::mutex mutex_;
-  std::vector<Entry> entries_;
-  std::multimap<int, int> heard_;  ///< A neighbour, and a rank that holds it up.
+  std::map<std::uint64_t, Entry> entries_;  ///< By plan.
+  std::multimap<int, int> heard_;           ///< A neighbour, and a rank that holds it up.
+  bool has_left_ = false;
+
+  // The watchdog's own.
+  /// A rank of the node that has made fewer calls of a plan than this one.
+  struct Laggard {
+    const Health* plan = nullptr;
+    int rank = 0;
+    std::uint64_t calls = 0;
+    bool operator==(const Laggard&) const = default;
+  } laggard_;
+  Clock::time_point lagging_since_;
+  Clock::time_point last_look_;
+  group::Reminder reminder_;
+  std::optional<Watch> watch_;
 };
 
 }  // namespace gridloom::exchange

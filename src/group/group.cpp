@@ -3,6 +3,7 @@
 #include <array>
 
 #include "group/caller.hpp"
+#include "group/collective_wait.hpp"
 #include "group/parting.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
@@ -49,73 +50,83 @@ std::shared_ptr<Group> Group::duplicate(MPI_Comm comm, double timeout) {
   check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
   if (inter != 0) refuse("Context on rank {}: comm is an intercommunicator", rank);
 
-  auto pending = std::make_unique<Pending>();
-  check_mpi(MPI_Comm_idup(comm, &pending->comm, pending->requests.data()), "MPI_Comm_idup");
-  complete(pending, rank, timeout);
-  return std::shared_ptr<Group>(new Group(pending->comm, timeout));
+  note_mpi_thread();
+  return std::shared_ptr<Group>(new Group(copy_of(comm, rank, timeout), timeout, rank));
 }
 
-Group::Group(MPI_Comm owned, double timeout) : comm_(owned), timeout_(timeout) {
+MPI_Comm Group::copy_of(MPI_Comm comm, int rank, double timeout) {
+  auto pending = std::make_unique<Pending>();
+  check_mpi(MPI_Comm_idup(comm, &pending->comm, pending->requests.data()), "MPI_Comm_idup");
+  wait(pending, rank, timeout, nullptr);
+  return pending->comm;
+}
+
+Group::Group(MPI_Comm owned, double timeout, int context_rank)
+    : comm_(owned), timeout_(timeout), context_rank_(context_rank) {
   MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
-  adopt(comm_);
+  MPI_Comm second = copy_of(comm_, context_rank_, timeout_);
+  farewells_ = std::make_shared<Farewells>(second, context_rank_);
+  adopt(comm_, second, farewells_);
 }
 
-Group::~Group() { part_with(comm_, !broken_); }
+Group::~Group() { part_with(*farewells_); }
 
 std::shared_ptr<Group> Group::same_host() {
   barrier();  // Splitting cannot time out, so first make sure that everyone is here.
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
             "MPI_Comm_split_type");
-  return std::shared_ptr<Group>(new Group(part, timeout_));
+  return std::shared_ptr<Group>(new Group(part, timeout_, context_rank_));
 }
 
 std::shared_ptr<Group> Group::split(int color) {
   barrier();
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(comm_, color, rank_, &part), "MPI_Comm_split");
-  return std::shared_ptr<Group>(new Group(part, timeout_));
+  return std::shared_ptr<Group>(new Group(part, timeout_, context_rank_));
 }
 
 std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
   if (!mpi_is_running()) fail(ErrorKind::invalid_state, "MPI has been finalised");
   note_mpi_thread();
   drop_deferred();
-  if (broken_) {
-    fail(ErrorKind::invalid_state, "on rank {}, an earlier collective call timed out", rank_);
+  if (is_broken()) {
+    fail(ErrorKind::invalid_state,
+         "on rank {}, an earlier collective call timed out or failed; make a new context",
+         context_rank_);
   }
   auto pending = std::make_unique<Pending>();
   pending->bytes.resize(bytes);
   return pending;
 }
 
-void Group::complete(std::unique_ptr<Pending>& pending, int rank, double timeout) {
-  const auto done = [&] {
-    int flag = 0;
+void Group::wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
+                 Farewells* farewells) {
+  CollectiveWait collective(rank, timeout, farewells);
+  const auto is_over = [&] {
+    int done = 0;
     check_mpi(MPI_Testall(static_cast<int>(pending->requests.size()), pending->requests.data(),
-                          &flag, MPI_STATUSES_IGNORE),
+                          &done, MPI_STATUSES_IGNORE),
               "MPI_Testall");
-    return flag != 0;
+    if (done == 0) collective.keep_waiting();
+    return done != 0;
   };
+
   try {
-    if (wait_until(done, timeout)) return;
-    fail(ErrorKind::timeout,
-         "rank {} waited {} s for the other ranks to make a collective call; all ranks must "
-         "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
-         rank, timeout);
+    if (!wait_until(is_over, timeout)) collective.time_out();
   } catch (...) {
     static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
     abandoned->push_back(std::move(pending));
+    if (farewells != nullptr && farewells->is_sound()) farewells->give_up(Departure::interrupted);
     throw;
   }
 }
 
 void Group::complete(std::unique_ptr<Pending>& pending) {
-  broken_ = true;
-  complete(pending, rank_, timeout_);
-  broken_ = false;
+  wait(pending, context_rank_, timeout_, farewells_.get());
+  farewells_->count_collective();
 }
 
 void Group::barrier() { max(0); }
@@ -175,7 +186,7 @@ void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {
 }
 
 void Group::swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes) {
-  if (peers.empty()) return;
+  if (peers.empty()) return farewells_->count_collective();
   const std::size_t total = bytes * peers.size();
   const int count = static_cast<int>(bytes);
   auto pending = begin(2 * total);

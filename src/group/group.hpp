@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "group/farewells.hpp"
+
 namespace gridloom::group {
 
 /// Whether MPI has been initialised and not yet finalised.
@@ -20,10 +22,11 @@ bool mpi_is_running() noexcept;
 void check_mpi(int code, const char* call);
 
 /// Tags on a group's communicator.
-enum Tag { setup_tag, notice_tag, first_plan_tag = 16 };
+enum Tag { setup_tag, notice_tag, farewell_tag, first_plan_tag = 16 };
 
 /// A private communicator whose collectives time out, and advance started plans while they wait.
-/// After a timeout the group is broken, and refuses further collectives.
+/// After one that timed out, was interrupted or lacked a rank that has left, the group is broken,
+/// and refuses further collectives.
 class Group {
  public:
   /// Collective over `comm`.
@@ -37,6 +40,8 @@ class Group {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] double timeout() const { return timeout_; }
+  [[nodiscard]] bool is_broken() const { return !farewells_->is_sound(); }
+  [[nodiscard]] Farewells& farewells() const { return *farewells_; }
 
   // The rest are collective.
 
@@ -79,10 +84,13 @@ class Group {
     MPI_Comm comm = MPI_COMM_NULL;
   };
 
-  Group(MPI_Comm owned, double timeout);
+  Group(MPI_Comm owned, double timeout, int context_rank);
 
   std::unique_ptr<Pending> begin(std::size_t bytes) const;
-  static void complete(std::unique_ptr<Pending>& pending, int rank, double timeout);
+  static MPI_Comm copy_of(MPI_Comm comm, int rank, double timeout);
+  /// `farewells` may be null.
+  static void wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
+                   Farewells* farewells);
   void complete(std::unique_ptr<Pending>& pending);
   void gather_bytes(const void* mine, void* everyone, std::size_t bytes);
   void swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes);
@@ -91,7 +99,8 @@ class Group {
   double timeout_;
   int rank_ = 0;
   int size_ = 0;
-  bool broken_ = false;
+  int context_rank_;
+  std::shared_ptr<Farewells> farewells_;
 };
 
 }  // namespace gridloom::group

@@ -1,11 +1,15 @@
 #include "group/parting.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
+#include "group/caller.hpp"
 #include "group/group.hpp"
 
 namespace gridloom::group {
@@ -13,30 +17,47 @@ namespace {
 
 struct Adopted {
   MPI_Comm comm;
+  MPI_Comm second;
+  std::shared_ptr<Farewells> farewells;
   bool parting = false;
   MPI_Request barrier = MPI_REQUEST_NULL;
   std::vector<std::shared_ptr<const void>> held{};
 
   void part() {
-    if (!parting) MPI_Ibarrier(comm, &barrier);
-    parting = true;
+    farewells->leave();
+    if (!std::exchange(parting, true) && farewells->is_sound()) MPI_Ibarrier(second, &barrier);
+  }
+
+  /// Whether it is over, and so has been freed.
+  bool free() {
+    int done = 0;
+    if (!parting || !farewells->is_sound() || !farewells->is_over()) return false;
+    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+    if (done == 0) return false;
+    farewells->close();
+    MPI_Comm_free(&comm);
+    MPI_Comm_free(&second);
+    return true;
   }
 };
 
 struct Registry {
   std::mutex mutex;
   std::list<Adopted> all;
-  /// Held for communicators that will never be parted with.
-  std::vector<std::shared_ptr<const void>> held_for_good;
   bool hooked = false;
+  bool exits_well = false;
 
   void sweep() {
-    all.remove_if([](Adopted& each) {
-      int done = 0;
-      if (each.parting) MPI_Test(&each.barrier, &done, MPI_STATUS_IGNORE);
-      if (done != 0) MPI_Comm_free(&each.comm);
-      return done != 0;
-    });
+    all.remove_if([](Adopted& each) { return each.free(); });
+  }
+
+  /// Tidiness is not worth waiting long for a rank that is late.
+  void linger(bool (*is_done)(Adopted&)) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    do {
+      sweep();
+      std::this_thread::yield();
+    } while (!std::ranges::all_of(all, is_done) && std::chrono::steady_clock::now() < deadline);
   }
 };
 
@@ -45,32 +66,44 @@ Registry& registry() {
   return *only;
 }
 
-/// MPI_Finalize calls this first. Tidiness is not worth waiting long for a rank that is late.
+/// MPI_Finalize calls this first.
 int at_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+  if (is_forked_child()) return MPI_SUCCESS;
+  note_mpi_thread();
+  drop_deferred();
   const std::lock_guard lock(registry().mutex);
   for (Adopted& each : registry().all) each.part();
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  while (!registry().all.empty() && std::chrono::steady_clock::now() < deadline) {
-    registry().sweep();
-    std::this_thread::yield();
-  }
-  registry().all.clear();
+  registry().linger([](Adopted& each) {
+    each.farewells->listen();
+    return !each.farewells->is_sound() && each.farewells->is_sent();
+  });
+  for (Adopted& each : registry().all) each.farewells->close();
   return MPI_SUCCESS;
+}
+
+/// For a program that exits without MPI_Finalize. This runs after its global destructors, which may
+/// still make calls. An exit with an error may come from within MPI, and ends the job anyway.
+[[gnu::destructor]] void at_exit() {
+  if (!registry().exits_well || !is_mpi_thread() || !mpi_is_running()) return;
+  const std::unique_lock lock(registry().mutex, std::try_to_lock);
+  if (!lock) return;
+  for (Adopted& each : registry().all) each.farewells->leave();
+  registry().linger([](Adopted& each) { return each.farewells->is_sent(); });
 }
 
 }  // namespace
 
-void adopt(MPI_Comm comm) {
+void adopt(MPI_Comm comm, MPI_Comm second, std::shared_ptr<Farewells> farewells) {
   const std::lock_guard lock(registry().mutex);
-  if (!registry().hooked) {
+  if (!std::exchange(registry().hooked, true)) {
     int key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
     MPI_Comm_free_keyval(&key);
-    registry().hooked = true;
+    on_exit([](int status, void*) { registry().exits_well = status == 0; }, nullptr);
   }
   registry().sweep();
-  registry().all.push_back({comm});
+  registry().all.push_back({comm, second, std::move(farewells)});
 }
 
 void hold_until_parted(MPI_Comm comm, const std::shared_ptr<const void>& memory) noexcept {
@@ -80,16 +113,11 @@ void hold_until_parted(MPI_Comm comm, const std::shared_ptr<const void>& memory)
   }
 }
 
-void part_with(MPI_Comm comm, bool sound) noexcept {
+void part_with(const Farewells& farewells) noexcept {
   if (!mpi_is_running()) return;
   const std::lock_guard lock(registry().mutex);
-  registry().all.remove_if([&](const Adopted& each) {
-    if (each.comm != comm || sound) return false;
-    for (const auto& memory : each.held) registry().held_for_good.push_back(memory);
-    return true;
-  });
   for (Adopted& each : registry().all) {
-    if (each.comm == comm) each.part();
+    if (each.farewells.get() == &farewells) each.part();
   }
 }
 

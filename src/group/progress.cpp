@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -73,6 +74,21 @@ double Patience::idle_seconds() {
   last_poll_ = now;
   idle_ = polls_++ == 0 ? 0 : idle_ + std::min(gap, longest_gap);
   return idle_;
+}
+
+bool Reminder::is_due(double idle_seconds) {
+  if (idle_seconds < last_) last_ = 0;
+  if (idle_seconds < std::max(first_seconds.load(), 4 * last_)) return false;
+  last_ = idle_seconds;
+  return true;
+}
+
+void remind(const std::string& waiter, double seconds, const std::string& awaited) {
+  const std::string line = fmt::format(
+      "gridloom: {} has waited {:.0f} s for {}, and goes on waiting (GRIDLOOM_TIMEOUT sets a "
+      "limit)\n",
+      waiter, seconds, awaited);
+  std::fputs(line.c_str(), stderr);
 }
 
 void set_interrupt_check(bool (*is_interrupted)()) { interrupt_check = is_interrupted; }

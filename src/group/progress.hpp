@@ -2,9 +2,11 @@
 // plans finish in any order.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <string>
 
 namespace gridloom::group {
 
@@ -43,6 +45,25 @@ class Patience {
   double idle_ = 0;
   long polls_ = 0;
 };
+
+/// A wait this long starts to look whether the rank that it waits for has left.
+inline constexpr double seconds_before_suspicion = 0.01;
+
+/// Says when a wait without a limit should tell the user that it goes on: after a minute, and then
+/// each time that it has lasted four times as long.
+class Reminder {
+ public:
+  static inline std::atomic<double> first_seconds = 60;
+
+  /// A wait that is shorter than at the last use is a new one.
+  bool is_due(double idle_seconds);
+
+ private:
+  double last_ = 0;  ///< When it was last due.
+};
+
+/// Prints that `waiter` has waited that long for `awaited`.
+void remind(const std::string& waiter, double seconds, const std::string& awaited);
 
 /// Has every thread's waits ask `is_interrupted`, unless it is null.
 void set_interrupt_check(bool (*is_interrupted)());

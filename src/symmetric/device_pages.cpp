@@ -18,9 +18,9 @@ class DevicePages final : public Pages {
     device::release_addresses(address, bytes);
   }
 
-  Descriptor map_new(std::byte* address, std::int64_t bytes) override {
+  Descriptor map_new(std::byte* address, std::int64_t bytes, std::int64_t /*used*/) override {
     Descriptor shared(device::map_new(address, bytes));
-    zero(address, bytes);
+    prepare(address, bytes);
     return shared;
   }
 
@@ -32,7 +32,7 @@ class DevicePages final : public Pages {
     device::unmap(address, bytes);
   }
 
-  void zero(std::byte* address, std::int64_t bytes) override {
+  void prepare(std::byte* address, std::int64_t bytes) override {
     device::fill_zero(address, bytes, device::stream_of(stream_));
     device::synchronize(device::stream_of(stream_));
   }

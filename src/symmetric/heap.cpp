@@ -8,7 +8,10 @@ std::shared_ptr<Block> Heap::allocate(std::int64_t bytes, const std::string& sub
   // Even an empty part has an address of its own.
   auto block = make_block(std::max<std::int64_t>(bytes, 1), subject);
   parts_[block->data()] = bytes;
-  return ledger_.enter(block, [this, start = block->data()] { parts_.erase(start); });
+  return ledger_.enter(block, [this, retired = block.get()] {
+    parts_.erase(retired->data());
+    retired->release();
+  });
 }
 
 std::optional<std::int64_t> Heap::offset_of(const std::byte* start, std::int64_t bytes) const {

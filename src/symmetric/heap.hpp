@@ -22,6 +22,9 @@ class Block {
   [[nodiscard]] virtual std::byte* data() const = 0;
   /// Where `rank`'s part is mapped here, or null.
   [[nodiscard]] virtual std::byte* part(int rank) const = 0;
+
+  /// All ranks have retired it. Unlike the destructor, this may take the memory from under peers.
+  virtual void release() {}
 };
 
 /// Memory that some of the other ranks can write.

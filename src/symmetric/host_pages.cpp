@@ -6,38 +6,50 @@
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
-#include "support/integer.hpp"
+#include "symmetric/addresses.hpp"
 #include "symmetric/pages.hpp"
 
 namespace gridloom::symmetric {
 namespace {
 
-constexpr std::int64_t huge_page = 2 * mib;
-constexpr int reserving = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-
 // Older headers lack these, and older kernels refuse them harmlessly.
 constexpr int madvise_populate_write = 23;
 constexpr int madvise_collapse = 25;
 
-bool exceeds_limit(int resource, std::int64_t bytes) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && static_cast<rlim_t>(bytes) > limit.rlim_cur;
+std::int64_t small_page() { return sysconf(_SC_PAGESIZE); }
+
+std::int64_t past_boundary(const std::byte* address, std::int64_t unit) {
+  return reinterpret_cast<std::intptr_t>(address) % unit;
 }
 
-void back(const Descriptor& file, std::int64_t offset, std::int64_t bytes) {
+bool exceeds_file_limit(std::int64_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(bytes) > limit.rlim_cur;
+}
+
+void allocate(const Descriptor& file, std::int64_t offset, std::int64_t bytes) {
   while (fallocate(file.get(), 0, offset, bytes) != 0) {
     if (errno != EINTR) fail_with_errno("allocate shared host memory");
   }
 }
 
+void populate(std::byte* address, std::int64_t bytes) {
+  const std::int64_t before = past_boundary(address, small_page());
+  if (madvise(address - before, before + bytes, madvise_populate_write) == 0) return;
+  if (errno == ENOMEM || errno == EFAULT) {
+    fail(ErrorKind::out_of_memory, "cannot allocate shared host memory");
+  }
+}
+
 class HostPages final : public Pages {
  public:
-  explicit HostPages(bool pinned) : pinned_(pinned) {}
+  HostPages(bool pinned, bool huge) : pinned_(pinned), huge_(huge) {}
 
   [[nodiscard]] std::int64_t capacity() const override {
     if (pinned_) return gib;  // They hold only signals.
@@ -46,69 +58,90 @@ class HostPages final : public Pages {
     return static_cast<std::int64_t>((machine.totalram + machine.totalswap) * machine.mem_unit);
   }
 
+  // Ranks must lay memory out alike, so neither of these depends on `huge_`.
   [[nodiscard]] std::int64_t granule(std::int64_t bytes) const override {
-    return bytes >= 2 * huge_page ? huge_page : sysconf(_SC_PAGESIZE);
+    return bytes >= 2 * huge_page ? huge_page : small_page();
+  }
+  [[nodiscard]] std::int64_t alignment(std::int64_t bytes) const override {
+    return bytes >= 16 * small_page() ? granule(bytes) : Pages::alignment(bytes);
   }
 
-  std::byte* reserve(std::int64_t bytes) override {
-    // Under a limit on addresses, leave the program at least half.
-    if (exceeds_limit(RLIMIT_AS, 2 * bytes)) return nullptr;
-    void* start = mmap(nullptr, bytes + huge_page, PROT_NONE, reserving, -1, 0);
-    if (start == MAP_FAILED) return nullptr;
-    const auto at = reinterpret_cast<std::intptr_t>(start);
-    const std::int64_t skipped = round_up(at, huge_page) - at;
-    std::byte* aligned = static_cast<std::byte*>(start) + skipped;
-    if (skipped > 0) munmap(start, skipped);
-    munmap(aligned + bytes, huge_page - skipped);
-    return aligned;
+  [[nodiscard]] bool is_sparse() const override { return !pinned_; }
+
+  std::byte* reserve(std::int64_t bytes) override { return reserve_addresses(bytes); }
+
+  void release(std::byte* address, std::int64_t bytes) noexcept override {
+    release_addresses(address, bytes);
   }
 
-  void release(std::byte* address, std::int64_t bytes) noexcept override { munmap(address, bytes); }
-
-  Descriptor map_new(std::byte* address, std::int64_t bytes) override {
-    if (exceeds_limit(RLIMIT_FSIZE, bytes)) {  // Going past it would end the process.
+  Descriptor map_new(std::byte* address, std::int64_t bytes, std::int64_t used) override {
+    if (exceeds_file_limit(bytes)) {  // Going past it would end the process.
       fail(ErrorKind::out_of_memory, "{} bytes of shared memory exceed the file size limit", bytes);
     }
     Descriptor file(memfd_create("gridloom", MFD_CLOEXEC));
     if (!file || fchmod(file.get(), S_IRUSR | S_IWUSR) != 0 || ftruncate(file.get(), bytes) != 0) {
       fail_with_errno("create shared host memory");
     }
-    map_shared(address, bytes, file);
-
-    // Backing every page now means no bus error and no first touch later. Collapsing gives huge
-    // pages where they are otherwise off for shared memory, and needs one small page to start from.
-    for (std::int64_t at = 0; at < bytes; at += huge_page) {
-      const std::int64_t length = std::min(huge_page, bytes - at);
-      back(file, at, 1);
-      if (length == huge_page && madvise(address + at, length, madvise_collapse) == 0) continue;
-      back(file, at, length);
-    }
-    madvise(address, bytes, madvise_populate_write);
+    map(address, bytes, file);
+    used = is_sparse() ? std::min(used, bytes) : bytes;
+    back(address, used,
+         [&](std::byte* start, std::int64_t length) { allocate(file, start - address, length); });
+    populate(address, used);
     return file;
   }
 
   void map_shared(std::byte* address, std::int64_t bytes, const Descriptor& shared) override {
-    if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, shared.get(), 0) ==
-        MAP_FAILED) {
-      fail_with_errno("map shared host memory");
-    }
-    if (bytes >= huge_page) madvise(address, bytes, MADV_HUGEPAGE);
-    if (pinned_) device::pin(address, bytes);
+    map(address, bytes, shared);
+    madvise(address, bytes, MADV_DONTDUMP);  // It belongs in its owner's core file.
   }
 
   void unmap(std::byte* address, std::int64_t bytes) noexcept override {
     if (pinned_) device::unpin(address);
-    static_cast<void>(mmap(address, bytes, PROT_NONE, reserving | MAP_FIXED, -1, 0));
+    unmap_file(address, bytes);
   }
 
-  void zero(std::byte* address, std::int64_t bytes) override { std::memset(address, 0, bytes); }
+  void prepare(std::byte* address, std::int64_t bytes) override {
+    if (is_sparse()) back(address, bytes, populate);
+    std::memset(address, 0, bytes);
+  }
+
+  // MPI and UCX watch madvise, to drop the pages from their caches of registered memory.
+  void discard(std::byte* address, std::int64_t bytes) noexcept override {
+    const std::int64_t page = small_page();
+    const std::int64_t skipped = (page - past_boundary(address, page)) % page;
+    const std::int64_t whole = (bytes - skipped) / page * page;
+    if (is_sparse() && whole > 0) madvise(address + skipped, whole, MADV_REMOVE);
+  }
 
  private:
+  void map(std::byte* address, std::int64_t bytes, const Descriptor& file) const {
+    map_file(address, bytes, file);
+    if (bytes >= huge_page) madvise(address, bytes, huge_ ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    if (pinned_) device::pin(address, bytes);
+  }
+
+  /// Backing every page now means no bus error and no first touch later. Collapsing gives huge
+  /// pages where they are otherwise off for shared memory, and needs one small page to start from.
+  /// A range's ends get small pages, so that it takes no more memory than its size.
+  template <class Fill>
+  void back(std::byte* address, std::int64_t bytes, const Fill& fill) const {
+    for (std::byte* const end = address + bytes; address < end;) {
+      const auto length = std::min(huge_page - past_boundary(address, huge_page), end - address);
+      const bool may_be_huge = huge_ && length == huge_page;
+      if (may_be_huge) fill(address, 1);
+      if (!may_be_huge || madvise(address, length, madvise_collapse) != 0) fill(address, length);
+      address += length;
+    }
+  }
+
   bool pinned_;
+  bool huge_;
 };
 
 }  // namespace
 
-std::unique_ptr<Pages> host_pages(bool pinned) { return std::make_unique<HostPages>(pinned); }
+std::unique_ptr<Pages> host_pages(bool pinned, bool huge) {
+  return std::make_unique<HostPages>(pinned, huge);
+}
 
 }  // namespace gridloom::symmetric

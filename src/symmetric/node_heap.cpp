@@ -1,27 +1,33 @@
 #include "symmetric/node_heap.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "group/agreement.hpp"
-#include "symmetric/window.hpp"
+#include "support/fail.hpp"
+#include "symmetric/slab.hpp"
 
 namespace gridloom::symmetric {
 namespace {
 
-/// A segment and which ranges of it are in use, which are the same in every part.
-struct Slab {
-  std::shared_ptr<Window::Segment> segment;
-  Ranges ranges;
-};
+using Sizes = std::vector<std::int64_t>;  ///< By place.
+
+/// What is mapped and not yet used, or lost to rounding, is at most about one part in this many.
+constexpr std::int64_t slack = 16;
+
+/// Memory that is not sparse goes back only with its whole slab, so those stay this small.
+constexpr std::int64_t largest_dense_slab = 64 * mib;
 
 class NodeBlock final : public Block {
  public:
-  NodeBlock(const group::Node& node, std::shared_ptr<Slab> slab, std::int64_t start)
-      : node_(node), slab_(std::move(slab)), start_(start) {}
-  NodeBlock(const NodeBlock&) = delete;
-  NodeBlock& operator=(const NodeBlock&) = delete;
-  ~NodeBlock() override { slab_->ranges.give_back(start_); }
+  NodeBlock(const group::Node& node, Pages& pages, std::shared_ptr<Slab> slab, Sizes starts,
+            Sizes lengths)
+      : node_(node),
+        pages_(pages),
+        slab_(std::move(slab)),
+        starts_(std::move(starts)),
+        lengths_(std::move(lengths)) {}
 
   [[nodiscard]] std::byte* data() const override { return at(node_.place()); }
 
@@ -30,80 +36,178 @@ class NodeBlock final : public Block {
     return place ? at(*place) : nullptr;
   }
 
+  void release() override {
+    const auto [lo, hi] = slab_->give_back(starts_, lengths_)[node_.place()];
+    pages_.discard(slab_->segment().part(node_.place()) + lo, hi - lo);
+  }
+
  private:
-  [[nodiscard]] std::byte* at(int place) const { return slab_->segment->part(place) + start_; }
+  [[nodiscard]] std::byte* at(int place) const {
+    return slab_->segment().part(place) + starts_[place];
+  }
 
   const group::Node& node_;
+  Pages& pages_;
   std::shared_ptr<Slab> slab_;
-  std::int64_t start_;
+  Sizes starts_;
+  Sizes lengths_;
 };
 
-/// A large block has a segment to itself. Small ones, such as a plan's signals, share one.
+/// A slab costs every rank one mapping for each rank of the node, and Linux allows about 65,000. So
+/// blocks share slabs, which grow with what is already there: n blocks take O(log n) of them.
+/// Small blocks, such as a plan's signals, have their own, so that they keep no large slab alive.
 class NodeHeap final : public Heap {
  public:
-  NodeHeap(group::Group& world, const group::Node& node, group::Ledger& ledger,
-           std::unique_ptr<Pages> pages)
+  NodeHeap(group::Group& world, std::shared_ptr<const group::Node> node, group::Ledger& ledger,
+           std::unique_ptr<Pages> pages, const MemoryLimit* limit)
       : Heap(ledger),
         world_(world),
-        node_(node),
-        window_(std::make_shared<Window>(world, node, std::move(pages))),
-        slab_bytes_(world.max(std::max(256 * kib, window_->pages().granule(1)))),
-        first_slab_(add_slab("Context")) {}
+        node_(std::move(node)),
+        limit_(limit),
+        window_(std::make_shared<Window>(world, *node_, std::move(pages))),
+        least_slab_(world.max(std::max(256 * kib, window_->pages().granule(1)))),
+        first_slab_(
+            std::make_shared<Slab>(window_->map(Sizes(node_->size(), least_slab_), 0, "Context"))),
+        small_{{first_slab_}} {}
 
-  [[nodiscard]] const std::vector<int>& mapped_ranks() const override { return node_.ranks(); }
+  [[nodiscard]] const std::vector<int>& mapped_ranks() const override { return node_->ranks(); }
 
   [[nodiscard]] std::byte* window(int rank) const override {
-    return node_.place_of(rank) ? window_->base() : nullptr;
+    return node_->place_of(rank) ? window_->base() : nullptr;
   }
 
  private:
+  struct Member {
+    std::weak_ptr<Slab> slab;
+    /// A slab that was made for one block takes no other, and so goes with it.
+    bool is_open = true;
+  };
+  using Pool = std::vector<Member>;
+
+  struct Request {
+    Sizes lengths;
+    std::int64_t largest = 0;
+    std::int64_t alignment = 0;
+  };
+
   [[nodiscard]] const std::byte* own_window() const override { return window_->base(); }
-
-  std::shared_ptr<Slab> add_slab(const std::string& subject) {
-    auto slab =
-        std::make_shared<Slab>(Slab{window_->map(slab_bytes_, subject), Ranges(slab_bytes_)});
-    std::erase_if(slabs_, [](const auto& old) { return old.expired(); });
-    slabs_.push_back(slab);
-    return slab;
+  [[nodiscard]] Pages& pages() const { return window_->pages(); }
+  [[nodiscard]] bool is_small(const Request& block) const {
+    return block.largest <= least_slab_ / 8;
   }
+  Pool& pool_of(const Request& block) { return is_small(block) ? small_ : large_; }
 
-  std::shared_ptr<Block> carve(std::int64_t bytes, const std::string& subject) {
-    constexpr std::int64_t alignment = 256;
-    for (const auto& candidate : slabs_) {
-      const auto slab = candidate.lock();
-      const auto start = slab ? slab->ranges.take(bytes, alignment) : std::nullopt;
-      if (start) return std::make_shared<NodeBlock>(node_, slab, *start);
-    }
-    const auto slab = add_slab(subject);
-    return std::make_shared<NodeBlock>(node_, slab, *slab->ranges.take(bytes, alignment));
-  }
-
-  std::shared_ptr<Block> make_block(std::int64_t bytes, const std::string& subject) override {
-    const std::int64_t largest = world_.max(bytes);
-    if (largest > slab_bytes_ / 8) {
-      auto own = std::make_shared<Slab>(Slab{window_->map(bytes, subject), Ranges(0)});
-      return std::make_shared<NodeBlock>(node_, std::move(own), 0);
-    }
-    auto block = carve(largest, subject);
-    // The agreement also keeps peers from writing before the part is zeroed.
-    group::all_or_none(world_, subject, [&] { window_->pages().zero(block->data(), largest); });
+  [[nodiscard]] Request gather(std::int64_t bytes) const {
+    Request block{node_->members().gather(bytes)};
+    block.alignment = pages().alignment(std::ranges::max(block.lengths));
+    for (std::int64_t& length : block.lengths) length = round_up(length, block.alignment);
+    block.largest = std::ranges::max(block.lengths);
     return block;
   }
 
+  [[nodiscard]] std::shared_ptr<Block> carve(const std::shared_ptr<Slab>& slab,
+                                             const Request& block) const {
+    Sizes starts = slab->take(block.lengths, block.alignment);
+    if (starts.empty()) return nullptr;
+    return std::make_shared<NodeBlock>(*node_, pages(), slab, std::move(starts), block.lengths);
+  }
+
+  std::shared_ptr<Block> carve(const Request& block) {
+    Pool& pool = pool_of(block);
+    std::erase_if(pool, [](const Member& member) { return member.slab.expired(); });
+    for (const Member& member : pool) {
+      if (!member.is_open) continue;
+      if (auto carved = carve(member.slab.lock(), block)) return carved;
+    }
+    return nullptr;
+  }
+
+  /// The parts of a new slab for `block` and for more of its kind.
+  Sizes size_slab(const Request& block) {
+    std::int64_t mapped = 0;
+    std::int64_t blocks = 0;
+    for (const Member& member : pool_of(block)) {
+      const auto slab = member.slab.lock();
+      mapped += slab->segment().bytes();
+      blocks += slab->blocks();
+    }
+    Sizes sizes = block.lengths;
+    if (is_small(block)) {
+      std::ranges::fill(sizes, std::max(least_slab_, mapped / slack / node_->size()));
+      return sizes;
+    }
+    if (block.largest > pages().capacity()) return sizes;
+
+    std::int64_t count = std::min(blocks, mapped / std::reduce(sizes.begin(), sizes.end())) / slack;
+    if (!pages().is_sparse()) count = std::min(count, largest_dense_slab / block.largest);
+    const auto wastes_much = [&](std::int64_t bytes) {
+      return round_up(bytes, pages().granule(block.largest)) - bytes > bytes / slack;
+    };
+    for (count = std::max<std::int64_t>(count, 1); wastes_much(count * block.largest);) ++count;
+    for (std::int64_t& size : sizes) size *= count;
+    return sizes;
+  }
+
+  /// Collective. A node that has room gives no `sizes`, and gets no block.
+  std::shared_ptr<Block> add_slab(const Sizes& sizes, const Request& block, std::int64_t bytes,
+                                  const std::string& subject) {
+    auto segment = window_->map(sizes, bytes, subject);
+    if (!segment) return nullptr;
+    const auto slab = std::make_shared<Slab>(std::move(segment));
+    pool_of(block).push_back({slab, sizes != block.lengths});
+    return carve(slab, block);
+  }
+
+  /// The same, but where memory is short the slab has no room to spare.
+  std::shared_ptr<Block> grow(const Sizes& sizes, const Request& block, std::int64_t bytes,
+                              const std::string& subject) {
+    const Sizes least = sizes.empty() || is_small(block) ? sizes : block.lengths;
+    if (world_.all(sizes == least)) return add_slab(sizes, block, bytes, subject);
+    try {
+      return add_slab(sizes, block, bytes, subject);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::out_of_memory) throw;
+      return add_slab(least, block, bytes, subject);
+    }
+  }
+
+  std::shared_ptr<Block> make_block(std::int64_t bytes, const std::string& subject) override {
+    if (limit_ != nullptr) limit_->check(bytes, subject);
+    const Request block = gather(bytes);
+    auto carved = carve(block);
+    try {
+      // The agreement also keeps peers from writing before the part is zeroed.
+      group::all_or_none(world_, subject, [&] {
+        if (carved) pages().prepare(carved->data(), bytes);
+      });
+      if (world_.all(carved != nullptr)) return carved;
+      auto added = grow(carved ? Sizes{} : size_slab(block), block, bytes, subject);
+      return carved ? carved : added;
+    } catch (...) {
+      if (carved) carved->release();
+      throw;
+    }
+  }
+
   group::Group& world_;
-  const group::Node& node_;
+  std::shared_ptr<const group::Node> node_;
+  const MemoryLimit* limit_;
   std::shared_ptr<Window> window_;
-  std::int64_t slab_bytes_;
-  std::vector<std::weak_ptr<Slab>> slabs_;
+  std::int64_t least_slab_;
   /// Mapping it proves that the ranks can share memory.
   std::shared_ptr<Slab> first_slab_;
+  Pool small_;
+  Pool large_;
 };
 
 }  // namespace
 
-std::unique_ptr<Heap> make_node_heap(group::Group& world, const group::Node& node,
-                                     group::Ledger& ledger, std::unique_ptr<Pages> pages) {
-  return std::make_unique<NodeHeap>(world, node, ledger, std::move(pages));
+std::unique_ptr<Heap> make_node_heap(group::Group& world, std::shared_ptr<const group::Node> node,
+                                     group::Ledger& ledger, const MakePages& make_pages,
+                                     const MemoryLimit* limit) {
+  std::unique_ptr<Pages> pages;
+  group::all_or_none(world, "Context", [&] { pages = make_pages(); });
+  return std::make_unique<NodeHeap>(world, std::move(node), ledger, std::move(pages), limit);
 }
 
 }  // namespace gridloom::symmetric

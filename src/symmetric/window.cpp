@@ -13,7 +13,7 @@ Window::Segment::Segment(std::shared_ptr<Window> window, std::vector<std::int64_
 
 Window::Segment::~Segment() {
   for (const int place : mapped_) window_->pages_->unmap(part(place), bytes(place));
-  window_->ranges_.give_back(bounds_[0]);
+  window_->ranges_.give_back(bounds_[0], bytes());
 }
 
 Window::Window(group::Group& world, const group::Node& node, std::unique_ptr<Pages> pages)
@@ -23,12 +23,14 @@ Window::Window(group::Group& world, const group::Node& node, std::unique_ptr<Pag
   group::all_or_none(world_, "Context", [&] {
     while ((base_ = pages_->reserve(size)) == nullptr) {
       size = round_up(size / 2, 32 * mib);
-      if (size <= 64 * mib) fail(ErrorKind::out_of_memory, "no address space is left");
+      if (size <= 64 * mib)
+        fail(ErrorKind::out_of_memory, "no address space is left; raise ulimit -v");
     }
     reservation_ = {base_, [this, size](std::byte* base) { pages_->release(base, size); }};
     if (node_.size() > 1) courier_ = std::make_unique<Courier>();
   });
-  ranges_ = Ranges(-node_.members().max(-size));
+  size_ = -node_.members().max(-size);
+  ranges_ = Ranges(size_);
   if (courier_) addresses_ = node_.members().gather(courier_->address());
   largest_node_ = static_cast<int>(world_.max(node_.size()));
 }
@@ -40,12 +42,18 @@ std::shared_ptr<Window::Segment> Window::lay_out(const std::vector<std::int64_t>
   for (const std::int64_t size : sizes) {
     bounds.push_back(bounds.back() + round_up(std::min(size, pages_->capacity() + 1), granule));
   }
-  const auto start =
-      bounds.back() <= pages_->capacity() ? ranges_.take(bounds.back(), granule) : std::nullopt;
-  if (!start) {
+  if (bounds.back() > pages_->capacity()) {
     fail(ErrorKind::out_of_memory,
          "cannot allocate up to {} bytes on each of {} ranks of a node that has {} bytes", largest,
          sizes.size(), pages_->capacity());
+  }
+  const auto start = ranges_.take(bounds.back(), granule);
+  if (!start) {
+    fail(
+        ErrorKind::out_of_memory,
+        "cannot allocate up to {} bytes on each of {} ranks: the node's arrays have used up the {} "
+        "bytes of addresses that the context has for them{}",
+        largest, sizes.size(), size_, size_ < 2 * pages_->capacity() ? "; raise ulimit -v" : "");
   }
   for (std::int64_t& bound : bounds) bound += *start;
   return std::make_shared<Segment>(shared_from_this(), std::move(bounds));
@@ -60,17 +68,18 @@ void Window::map_arrivals(Segment& segment) {
   }
 }
 
-std::shared_ptr<Window::Segment> Window::map(std::int64_t bytes, const std::string& subject) {
-  const std::vector<std::int64_t> sizes = node_.members().gather(bytes);
+std::shared_ptr<Window::Segment> Window::map(const std::vector<std::int64_t>& sizes,
+                                             std::int64_t used, const std::string& subject) {
   const int me = node_.place();
   std::shared_ptr<Segment> segment;
   Descriptor mine;
   group::all_or_none(world_, subject, [&] {
     while (courier_ && courier_->receive()) {  // Left over from an allocation that failed.
     }
+    if (sizes.empty()) return;
     segment = lay_out(sizes);
     segment->mapped_.push_back(me);
-    mine = pages_->map_new(segment->part(me), segment->bytes(me));
+    mine = pages_->map_new(segment->part(me), segment->bytes(me), used);
   });
 
   // The kernel limits how many descriptors a user has in transit, so large nodes take turns. Each
@@ -78,6 +87,7 @@ std::shared_ptr<Window::Segment> Window::map(std::int64_t bytes, const std::stri
   const int per_turn = std::max(1, 256 / largest_node_);
   for (int first = 1; first < largest_node_; first += per_turn) {
     group::all_or_none(world_, subject, [&] {
+      if (!segment) return;
       map_arrivals(*segment);
       for (int step = first; step < std::min(first + per_turn, node_.size()); ++step) {
         Courier::send(addresses_[(me + step) % node_.size()], me, mine);
@@ -85,6 +95,7 @@ std::shared_ptr<Window::Segment> Window::map(std::int64_t bytes, const std::stri
     });
   }
   group::all_or_none(world_, subject, [&] {
+    if (!segment) return;
     map_arrivals(*segment);
     if (std::ssize(segment->mapped_) != node_.size()) {
       fail(ErrorKind::system, "a peer's shared memory did not arrive");

@@ -17,7 +17,7 @@ namespace gridloom::symmetric {
 /// its ranks.
 class Window : public std::enable_shared_from_this<Window> {
  public:
-  /// All of a node's parts of one allocation, back to back in the order of the ranks.
+  /// All of a node's parts of one mapping, back to back in the order of the ranks.
   class Segment {
    public:
     Segment(std::shared_ptr<Window> window, std::vector<std::int64_t> bounds);
@@ -25,6 +25,8 @@ class Window : public std::enable_shared_from_this<Window> {
     Segment& operator=(const Segment&) = delete;
     ~Segment();
 
+    [[nodiscard]] int parts() const { return static_cast<int>(bounds_.size()) - 1; }
+    [[nodiscard]] std::int64_t bytes() const { return bounds_.back() - bounds_.front(); }
     [[nodiscard]] std::byte* part(int place) const { return window_->base_ + bounds_[place]; }
     [[nodiscard]] std::int64_t bytes(int place) const {
       return bounds_[place + 1] - bounds_[place];
@@ -45,8 +47,11 @@ class Window : public std::enable_shared_from_this<Window> {
   [[nodiscard]] std::byte* base() const { return base_; }
   [[nodiscard]] Pages& pages() const { return *pages_; }
 
-  /// Every rank of the node must drop the segment between the same two calls of `map`.
-  std::shared_ptr<Segment> map(std::int64_t bytes, const std::string& subject);
+  /// Maps parts of at least `sizes`, by place, of which this rank's has `used` bytes in use. A node
+  /// that gives no sizes gets null. Every rank of the node must drop the segment between the same
+  /// two calls of `map`.
+  std::shared_ptr<Segment> map(const std::vector<std::int64_t>& sizes, std::int64_t used,
+                               const std::string& subject);
 
  private:
   std::shared_ptr<Segment> lay_out(const std::vector<std::int64_t>& sizes);
@@ -59,6 +64,7 @@ class Window : public std::enable_shared_from_this<Window> {
   std::vector<Courier::Address> addresses_;
   std::shared_ptr<std::byte> reservation_;
   std::byte* base_ = nullptr;
+  std::int64_t size_ = 0;
   Ranges ranges_{0};
   int largest_node_ = 1;
 };

@@ -33,7 +33,7 @@ inline Trial all_to_all(const Context& context, const Storage& storage = {}) {
 }
 
 inline constexpr const char* ends_the_job =
-    "ranks wait in the vendor's code here, so this ends the job";
+    "ranks wait in the vendor's code here, which names no rank";
 
 /// Collective. Whether this run's plans have waits that nothing can release. A refusal still
 /// reaches the peers then, if all ranks make the same calls with the same number of fields.

@@ -2,7 +2,7 @@
 
 foreach(program gridloom_tests gridloom_standin_tests)
   # scarcity.cpp stands between these functions and the library. The first two are operator new.
-  foreach(symbol _Znwm _ZnwmSt11align_val_t aligned_alloc fallocate mmap connect
+  foreach(symbol _Znwm _ZnwmSt11align_val_t aligned_alloc fallocate mmap madvise connect
                  cudaMalloc hipMalloc dlsym)
     target_link_options(${program} PRIVATE LINKER:--wrap=${symbol})
   endforeach()
@@ -19,7 +19,7 @@ endfunction()
 
 gridloom_add_scripted_run(host killed_job killed_job)
 
-set(suite_scarcity "Scarcity.*:Stopped.*")
+set(suite_scarcity "Scarcity.*")
 set(suite_growth "Slow.MemoryGrows*")
 foreach(program host standin)
   gridloom_add_run(${program} scarcity 3 scarcity 100 ${two_per_node} ${mpi})
@@ -35,3 +35,42 @@ foreach(program host standin)
   gridloom_add_run(${program} stopped.network 4 stopped 100 ${network} ${mpi})
 endforeach()
 gridloom_add_run(standin stopped.time_sliced 4 stopped 100 ${time_sliced})
+
+set(suite_left "Stopped.ARankThatLeft*")
+gridloom_add_run(host left.ranks_7 7 left 100 GRIDLOOM_RANKS_PER_NODE=3)
+
+set(suite_unmappable "Scarcity.OfSightOfPeersGpus*")
+set(suite_isolated "Scarcity.OfPermissionOnOneNode*")
+gridloom_add_run(host isolated 4 isolated 100)
+gridloom_add_run(standin unmappable.one_rank 4 unmappable 100 GRIDLOOM_STANDIN_UNMAPPABLE=1
+  CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25)
+
+add_executable(gridloom_endings faults/endings.cpp)
+target_link_libraries(gridloom_endings PRIVATE gridloom_trials gridloom_standin gridloom_warnings)
+
+# Registers endings.NAME, a job of two ranks whose output must match `pattern`.
+function(gridloom_add_ending name ending memory pattern)
+  add_test(NAME endings.${name}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+            $<TARGET_FILE:gridloom_endings> ${ending} ${memory})
+  set_tests_properties(endings.${name} PROPERTIES PROCESSORS 2 TIMEOUT 50
+    ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};${mpi};${ARGN}" RESOURCE_LOCK endings
+    PASS_REGULAR_EXPRESSION "${pattern}" FAIL_REGULAR_EXPRESSION "MPI_ERR;[Ss]ignal [0-9]")
+endfunction()
+
+set(told "Transpose #1 on rank 0: rank 1 left.*collective call, but rank 1 left")
+set(twice "the destructor ran.*the destructor ran")
+set(unheard "never heard of it.*Transpose #1 on rank 0: rank 1 did not answer")
+gridloom_add_ending(finalize finalize host ${told})
+gridloom_add_ending(finalize.network finalize host ${told} ${network})
+gridloom_add_ending(finalize.standin finalize device ${told})
+gridloom_add_ending(global global host ${twice} ${network})
+gridloom_add_ending(global.standin global device ${twice})
+gridloom_add_ending(global_after_finalize global_after_finalize host ${twice})
+gridloom_add_ending(child child host "went on.*went on" ${network})
+gridloom_add_ending(unheard_at_exit unheard_at_exit device ${unheard})
+gridloom_add_ending(unheard_at_destruction unheard_at_destruction device "${unheard}.*main returns")
+# Other launchers end the job at once when a rank exits without MPI_Finalize.
+if(MPI_CXX_LIBRARIES MATCHES "openmpi")
+  gridloom_add_ending(exit exit host ${told} ${network} OMPI_MCA_orte_allowed_exit_without_sync=1)
+endif()

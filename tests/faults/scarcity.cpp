@@ -15,7 +15,9 @@ using gridloom::testing::Scarcity;
 using gridloom::testing::scarcity;
 
 bool runs_out() {
-  if (scarcity.requests_left == 0 || --scarcity.requests_left > 0) return false;
+  const bool is_due = scarcity.requests_left > 0 && --scarcity.requests_left == 0;
+  if (!is_due && !(scarcity.lasts && scarcity.has_run_out)) return false;
+  scarcity.has_run_out = true;
   errno = ENOMEM;
   return true;
 }
@@ -38,6 +40,7 @@ extern "C" {
 void* __real__Znwm(std::size_t bytes);
 void* __wrap__Znwm(std::size_t bytes) {
   ++scarcity.allocations;
+  scarcity.allocated_bytes += bytes;
   if (bytes >= Scarcity::least_bytes && runs_out()) throw std::bad_alloc();
   return __real__Znwm(bytes);
 }
@@ -63,6 +66,12 @@ decltype(mmap) __real_mmap;
 void* __wrap_mmap(void* address, std::size_t bytes, int access, int flags, int file, off_t offset) {
   if ((flags & MAP_SHARED) != 0 && runs_out()) return MAP_FAILED;
   return __real_mmap(address, bytes, access, flags, file, offset);
+}
+
+decltype(madvise) __real_madvise;
+int __wrap_madvise(void* address, std::size_t bytes, int advice) {
+  constexpr int populate_write = 23;
+  return advice == populate_write && runs_out() ? -1 : __real_madvise(address, bytes, advice);
 }
 
 // A build has at most one of these.

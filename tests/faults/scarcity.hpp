@@ -12,10 +12,14 @@ struct Scarcity {
 
   /// Counts down this thread's requests for memory of any kind, and fails the one that reaches 0.
   int requests_left = 0;
+  /// Whether all later requests fail too, and whether one has.
+  bool lasts = false;
+  bool has_run_out = false;
   /// Peers cannot be reached, to pass them memory.
   bool is_isolated = false;
   /// Counts this thread's calls of operator new.
   long allocations = 0;
+  std::size_t allocated_bytes = 0;
 };
 
 inline thread_local Scarcity scarcity;

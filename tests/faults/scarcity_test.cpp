@@ -4,9 +4,11 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <fstream>
 
 #include "faults/exhaustion.hpp"
+#include "faults/limit.hpp"
 #include "support/trial.hpp"
 
 namespace gridloom::testing {
@@ -24,23 +26,6 @@ void exchange_slabs(const Context& context, const Extents& extents = {48, 45, 16
   Trial::transpose(context, slabs.across(0), slabs.across(1), storage).exercise(1);
 }
 
-/// Lowers a limit of rank 1 while it lives.
-class Limit {
- public:
-  Limit(const Team& team, int resource, rlim_t most) : resource_(resource) {
-    getrlimit(resource, &before_);
-    const rlimit lower{most, before_.rlim_max};
-    if (team.rank() == 1) setrlimit(resource, &lower);
-  }
-  Limit(const Limit&) = delete;
-  Limit& operator=(const Limit&) = delete;
-  ~Limit() { setrlimit(resource_, &before_); }
-
- private:
-  int resource_;
-  rlimit before_{};
-};
-
 /// The limit on descriptors that leaves this process `spare` more.
 rlim_t leaving(int spare) {
   int number = 0;
@@ -54,7 +39,7 @@ TEST_ON(at_least(3), Scarcity, OfMemoryForArraysAndPlans) {
   const Layout from = slabs.across(0, {.halo = {2, 2, 2}});
   const Layout to = slabs.across(1);
   Field field(context, from.size() * 8, Kind::array);
-  despite_each_shortage(team, [&] { return Array<double>(context, from); });
+  despite_each_shortage(team, [&] { return Array<double>(context, 16 * from.size()); });
   despite_each_shortage(team, [&] {
     return Halo<double>(context, from,
                         {.periodic = {true, true, true}, .workspace = Workspace(context)});
@@ -127,6 +112,32 @@ TEST_ON(at_least(3), Scarcity, OfPermissionToShareMemory) {
   exchange_slabs(later);
   scarcity.is_isolated = false;
   exchange_slabs(earlier);
+}
+
+/// The peers that this rank reaches directly in an exchange between all ranks.
+int direct_peers(const Context& context) {
+  const Slabs slabs(context, {48, 45, 16});
+  Trial trial = Trial::transpose(context, slabs.across(0), slabs.across(1));
+  trial.exercise(1);
+  return trial.plan().info().direct_peers;
+}
+
+TEST_ON(4, Scarcity, OfPermissionOnOneNodeSparesTheOthers) {
+  scarcity.is_isolated = team.rank() == 2;
+  const Context context = team.context({.ranks_per_node = 2});
+  EXPECT_EQ(direct_peers(context), team.rank() < 2 ? 1 : 0);
+  scarcity.is_isolated = false;
+}
+
+TEST_ON(4, Scarcity, OfSightOfPeersGpusSplitsOneNodeBeforeTheTransportIsChosen) {
+  if (std::getenv("GRIDLOOM_STANDIN_UNMAPPABLE") == nullptr) {
+    GTEST_SKIP() << "needs GRIDLOOM_STANDIN_UNMAPPABLE=1";
+  }
+  const Context halves = team.context({.transport = Transport::mpi, .ranks_per_node = 2});
+  EXPECT_EQ(direct_peers(halves), team.rank() < 2 ? 0 : 1);
+  const Context whole = team.context();
+  direct_peers(whole);
+  EXPECT_EQ(whole.options().transport, team.context({.ranks_per_node = 1}).options().transport);
 }
 
 // Run by small_shm.sh.

@@ -15,6 +15,8 @@
 #include <thread>
 #include <vector>
 
+#include "group/group.hpp"
+
 namespace {
 
 constexpr int ranks = gridloom::testing::thread_ranks;
@@ -115,7 +117,8 @@ int MPI_Ibcast(void* data, int bytes, MPI_Datatype, int root, MPI_Comm, MPI_Requ
   return MPI_SUCCESS;
 }
 
-int MPI_Isend(const void* data, int bytes, MPI_Datatype, int to, int, MPI_Comm, MPI_Request*) {
+int MPI_Isend(const void* data, int bytes, MPI_Datatype, int to, int tag, MPI_Comm, MPI_Request*) {
+  if (tag == gridloom::group::farewell_tag) return MPI_SUCCESS;  // No rank leaves early.
   const std::lock_guard lock(post_office);
   letters[to][me].emplace_back(static_cast<const char*>(data), bytes);
   delivery.notify_all();

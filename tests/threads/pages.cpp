@@ -23,12 +23,12 @@ class CommonPages final : public Pages {
     return window == MAP_FAILED ? nullptr : static_cast<std::byte*>(window);
   }
 
-  Descriptor map_new(std::byte* address, std::int64_t bytes) override {
-    zero(address, bytes);
+  Descriptor map_new(std::byte* address, std::int64_t bytes, std::int64_t /*used*/) override {
+    prepare(address, bytes);
     return Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
   }
 
-  void zero(std::byte* address, std::int64_t bytes) override { std::memset(address, 0, bytes); }
+  void prepare(std::byte* address, std::int64_t bytes) override { std::memset(address, 0, bytes); }
 
   void map_shared(std::byte*, std::int64_t, const Descriptor&) override {}
   void unmap(std::byte*, std::int64_t) noexcept override {}
@@ -37,6 +37,8 @@ class CommonPages final : public Pages {
 
 }  // namespace
 
-std::unique_ptr<Pages> host_pages(bool /*pinned*/) { return std::make_unique<CommonPages>(); }
+std::unique_ptr<Pages> host_pages(bool /*pinned*/, bool /*huge*/) {
+  return std::make_unique<CommonPages>();
+}
 
 }  // namespace gridloom::symmetric

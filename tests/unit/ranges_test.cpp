@@ -24,6 +24,14 @@ class Units {
 
   void give_back(int start) { std::replace(holders_.begin(), holders_.end(), start, nobody); }
 
+  [[nodiscard]] std::int64_t length(int start) const { return std::ranges::count(holders_, start); }
+
+  [[nodiscard]] bool is_whole_gap(std::int64_t lo, std::int64_t hi) const {
+    return std::count(holders_.begin() + lo, holders_.begin() + hi, nobody) == hi - lo &&
+           (lo == 0 || holders_[lo - 1] != nobody) &&
+           (hi == std::ssize(holders_) || holders_[hi] != nobody);
+  }
+
  private:
   static constexpr int nobody = -1;
   std::vector<int> holders_;
@@ -44,8 +52,9 @@ TEST(Ranges, TakesTheLowestAlignedGap) {
       if (held.empty() || draws.coin()) continue;
       const int returned = draws.one_of(held);
       std::erase(held, returned);
-      ranges.give_back(returned);
+      const auto [lo, hi] = ranges.give_back(returned, units.length(returned));
       units.give_back(returned);
+      ASSERT_TRUE(lo <= returned && returned < hi && units.is_whole_gap(lo, hi));
     }
   });
 }

@@ -1,0 +1,61 @@
+#include "group/collective_wait.hpp"
+
+#include <string>
+
+#include "support/fail.hpp"
+
+namespace gridloom::group {
+namespace {
+
+Error explain(const Departure& departure, int rank) {
+  const auto error = [&](ErrorKind kind, const char* deed) {
+    return Error(kind, fmt::format("rank {} waited for the other ranks to make a collective call, "
+                                   "but rank {} {}",
+                                   rank, departure.rank, deed));
+  };
+  switch (departure.cause) {
+    case Departure::timed_out:
+      return error(ErrorKind::timeout, "had already timed out");
+    case Departure::interrupted:
+      return error(ErrorKind::peer_failed, "gave up; its own error says why");
+    default:
+      return error(ErrorKind::peer_failed, has_left);
+  }
+}
+
+}  // namespace
+
+void CollectiveWait::keep_waiting() {
+  const double idle = patience_.idle_seconds();
+  if (idle < seconds_before_suspicion) return;
+  const bool is_due = timeout_ == 0 && reminder_.is_due(idle);
+  const auto remind_of = [&](const std::string& awaited) {
+    remind(fmt::format("rank {}", rank_), idle, awaited + " to make a collective call");
+  };
+  if (farewells_ == nullptr) {
+    if (is_due) remind_of("the other ranks");
+    return;
+  }
+
+  farewells_->listen();
+  if (const auto missing = farewells_->missing()) {
+    farewells_->give_up(*missing);
+    throw explain(*missing, rank_);
+  }
+  const double named_after = timeout_ > 0 ? timeout_ : Reminder::first_seconds.load();
+  if (idle > named_after / 8) farewells_->say_waiting();
+  if (const auto late = farewells_->silent_neighbour(); late && is_due) {
+    remind_of(fmt::format("rank {}", *late));
+  }
+}
+
+void CollectiveWait::time_out() {
+  const auto late = farewells_ != nullptr ? farewells_->silent_neighbour() : std::nullopt;
+  if (farewells_ != nullptr) farewells_->give_up(Departure::timed_out);
+  fail(ErrorKind::timeout,
+       "rank {} waited {} s for the other ranks to make a collective call{}; all ranks must "
+       "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
+       rank_, timeout_, late ? fmt::format(", and rank {} did not come", *late) : "");
+}
+
+}  // namespace gridloom::group

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "symmetric/ranges.hpp"
+#include "symmetric/window.hpp"
+
+namespace gridloom::symmetric {
+
+/// A segment, and which ranges of its parts are in use. Every rank keeps track of all parts, so it
+/// knows where its peers' blocks lie without asking. Lists have an entry for each place.
+class Slab {
+ public:
+  explicit Slab(std::shared_ptr<Window::Segment> segment) : segment_(std::move(segment)) {
+    for (int place = 0; place < segment_->parts(); ++place) {
+      ranges_.emplace_back(segment_->bytes(place));
+    }
+  }
+
+  [[nodiscard]] const Window::Segment& segment() const { return *segment_; }
+  [[nodiscard]] std::int64_t blocks() const { return blocks_; }
+
+  /// Where the ranges start, or nothing if any part has no room.
+  std::vector<std::int64_t> take(const std::vector<std::int64_t>& lengths, std::int64_t alignment) {
+    std::vector<std::int64_t> starts;
+    ++blocks_;
+    for (Ranges& part : ranges_) {
+      const auto start = part.take(lengths[starts.size()], alignment);
+      if (!start) {
+        give_back(starts, lengths);
+        return {};
+      }
+      starts.push_back(*start);
+    }
+    return starts;
+  }
+
+  /// Returns the gaps that the ranges are now part of.
+  std::vector<Ranges::Gap> give_back(const std::vector<std::int64_t>& starts,
+                                     const std::vector<std::int64_t>& lengths) {
+    --blocks_;
+    std::vector<Ranges::Gap> gaps(starts.size());
+    for (std::size_t place = 0; place < starts.size(); ++place) {
+      gaps[place] = ranges_[place].give_back(starts[place], lengths[place]);
+    }
+    return gaps;
+  }
+
+ private:
+  std::shared_ptr<Window::Segment> segment_;
+  std::vector<Ranges> ranges_;
+  std::int64_t blocks_ = 0;
+};
+
+}  // namespace gridloom::symmetric
