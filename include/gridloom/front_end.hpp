@@ -25,6 +25,11 @@ GRIDLOOM_API int gpu_of(const Context& context);
 /// Later work in `later` waits for the work that is now in `earlier`, on the context's GPU.
 GRIDLOOM_API void order_streams(const Context& context, Stream earlier, Stream later);
 
+/// For a front end that copies a field before it passes it on. Waits until the calls that this
+/// thread has started are complete; on a GPU, later work in `stream` waits for them. They still
+/// need their `finish`.
+GRIDLOOM_API void await_started(const Context& context, Stream stream);
+
 /// Collective. Lets a front end's own checks fail on all ranks or on none: it throws everywhere if
 /// any rank has a `refusal`, or if the ranks differ in the name of their element type.
 GRIDLOOM_API void agree(const Context& context, const std::string& subject,

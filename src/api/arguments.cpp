@@ -23,10 +23,14 @@ void check_layout(const Runtime& runtime, const char* name, const geometry::Plac
 void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
                 std::int64_t element_bytes) {
   const exchange::Site& site = runtime.site();
+  const Extents& halo = placement.options().halo;
   double cells = 0;
   for (const int rank :
        site.on_device() ? std::vector{placement.rank()} : site.heap.mapped_ranks()) {
-    cells += static_cast<double>(placement.decomposition().box(rank).volume());
+    const Box box = placement.decomposition().box(rank);
+    double stored = box.empty() ? 0 : 1;
+    for (int a = 0; a < box.axes(); ++a) stored *= static_cast<double>(box.extent(a) + 2 * halo[a]);
+    cells += stored;
   }
   const double needed = cells * static_cast<double>(element_bytes) / gib;
   if (needed < 1) return;  // Asking a GPU for its size is slow.
@@ -36,9 +40,10 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
       gib;
   if (needed <= capacity) return;
   fail(ErrorKind::out_of_memory,
-       "{} with extents {} is too large: it needs {:.1f} GiB on this {}, which has {:.1f} GiB of "
+       "{} with extents {} is too large: with halo {} it needs {:.1f} GiB on this {}, which has "
+       "{:.1f} GiB of "
        "memory",
-       name, to_string(placement.decomposition().extents()), needed,
+       name, to_string(placement.decomposition().extents()), to_string(halo), needed,
        site.on_device() ? "GPU" : "node", capacity);
 }
 

@@ -14,8 +14,8 @@ namespace gridloom::detail {
 void check_layout(const Runtime& runtime, const char* name, const geometry::Placement& placement,
                   std::int64_t element_bytes, group::Shared& shared);
 
-/// Refuses a layout whose owned cells are more than the memory of this rank's node or GPU. A plan
-/// asks before it makes its tables, which grow with the cells.
+/// Refuses a layout whose cells and ghosts are more than the memory of this rank's node or GPU. A
+/// plan asks before it makes its tables, which grow with the cells.
 void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
                 std::int64_t element_bytes);
 

@@ -1,9 +1,12 @@
 #include <gridloom/front_end.hpp>
 
+#include <limits>
+
 #include "api/access.hpp"
 #include "api/plan_state.hpp"
 #include "api/runtime.hpp"
 #include "device/runtime.hpp"
+#include "exchange/claim.hpp"
 
 namespace gridloom::detail {
 
@@ -14,6 +17,13 @@ void order_streams(const Context& context, Stream earlier, Stream later) {
   const device::Event event = device::make_event();
   device::record(event, earlier);
   device::wait(later, event);
+}
+
+void await_started(const Context& context, Stream stream) {
+  Runtime& runtime = *Access::runtime(context);
+  const auto selected = runtime.select();
+  const exchange::Use all_memory(nullptr, std::numeric_limits<std::int64_t>::max(), true);
+  exchange::Claim::await(runtime.site(), all_memory, stream);
 }
 
 void agree(const Context& context, const std::string& subject, const std::optional<Error>& refusal,

@@ -267,9 +267,19 @@ void Executor::fail(Verdict verdict) noexcept {
   fail(verdict, explain(verdict, site_.world.rank(), *site_.options.timeout));
 }
 
+void Executor::fail_pending_call(Verdict verdict) noexcept {
+  if (!active_) plan_.health.begin_call();
+  fail(verdict);
+}
+
 void Executor::hear_from_gpu() noexcept {
   const copy::Word verdict = load_acquire(plan_.health.status().verdict);
-  if (verdict != 0 && !error_) fail(Verdict::from(verdict));
+  if (verdict == 0 || error_) return;
+  fail(Verdict::from(verdict));
+  if (!kin_) return;
+  for (const std::weak_ptr<Executor>& entry : *kin_) {
+    if (const auto other = entry.lock()) other->fail_pending_call(verdict_);
+  }
 }
 
 std::optional<Error> Executor::take_news() {
@@ -297,12 +307,12 @@ void Executor::refuse_call(std::size_t fields, Stream stream) {
 }
 
 void Executor::give_up(Verdict verdict) noexcept {
-  if (!active_) plan_.health.begin_call();
-  fail(verdict);
+  fail_pending_call(verdict);
   plan_.health.mark_reported();
 }
 
 void Executor::retire(bool unwinding) noexcept {
+  kin_.reset();
   claim_->withdraw();
   if (started_ || unwinding) give_up({Verdict::abandoned, site_.world.rank()});
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <gridloom/plan.hpp>
@@ -40,6 +41,11 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
              Sequence sequence = {});
   void finish(std::optional<Stream> stream);
 
+  /// The plans that share `Request::kin`. When one hears of a failure on the GPU, all tell their
+  /// peers, who may be waiting in a plan that this rank has not called.
+  using Kin = std::vector<std::weak_ptr<Executor>>;
+  void set_kin(std::shared_ptr<const Kin> kin) { kin_ = std::move(kin); }
+
   /// The plan's error, including one that a kernel found, if the caller has not yet been told.
   std::optional<Error> take_news();
   void raise_if_failed();
@@ -71,6 +77,8 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
   void fail(copy::Verdict verdict, const Error& error) noexcept;
   void fail(copy::Verdict verdict) noexcept;
+  /// The call in flight, or else the next.
+  void fail_pending_call(copy::Verdict verdict) noexcept;
   void hear_from_gpu() noexcept;
   void refuse_call(std::size_t fields, Stream stream);
 
@@ -78,6 +86,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   Blueprint plan_;
   Turn turn_;
   std::shared_ptr<Claim> claim_;
+  std::shared_ptr<const Kin> kin_;
   std::optional<Error> error_;
   copy::Verdict verdict_;
   std::span<std::byte> lent_;

@@ -9,7 +9,10 @@ namespace gridloom::fft {
 Executor& Exchanges::add(exchange::Request request) {
   request.name = name_;
   if (!all_.empty()) request.kin = &all_.front()->plan();
-  return *all_.emplace_back(make_(request));
+  const std::shared_ptr<Executor>& executor = all_.emplace_back(make_(request));
+  kin_->push_back(executor);
+  executor->set_kin(kin_);
+  return *executor;
 }
 
 std::vector<int> Exchanges::peers() const {

@@ -61,6 +61,7 @@ class Exchanges {
   std::string name_;
   MakeExecutor make_;
   std::vector<std::shared_ptr<Executor>> all_;
+  std::shared_ptr<Executor::Kin> kin_ = std::make_shared<Executor::Kin>();
   std::optional<Error> error_;
   bool reported_ = false;
 

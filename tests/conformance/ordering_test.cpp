@@ -1,7 +1,10 @@
 // Calls that use the cells of a started call, and those that only share its array.
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
+
+#include <gridloom/front_end.hpp>
 
 #include "faults/scarcity.hpp"
 #include "support/streams.hpp"
@@ -47,6 +50,16 @@ struct Pipeline {
     return wrong;
   }
 
+  /// Of `v`, through a copy that the library knows nothing of.
+  [[nodiscard]] int wrong_cells_in_own_copy() {
+    if (on_device()) {
+      device::copy(copy.data(), v.data(), v.size() * 8, late);
+    } else {
+      std::ranges::copy(v, copy.begin());
+    }
+    return wrong_cells(copy, y);
+  }
+
   /// Makes `later` between the start and the finish of a transpose from `u` to `v`, and in another
   /// stream.
   void during_a_transpose(const std::function<void()>& later) {
@@ -73,6 +86,7 @@ struct Pipeline {
   Layout z = pencils.along(2, {.order = {2, 0, 1}});
   Array<double> u{context, x};
   Array<double> v{context, y};
+  Array<double> copy{context, y};
   Array<double> w{context, z};
   Transpose<double> x_to_y{context, x, y};
   int step = 0;
@@ -113,11 +127,28 @@ TEST_ON(all_ranks, Overlap, OnlySomeRanksUseTheStartedCallsArray) {
 
 TEST_ON(all_ranks, Overlap, APutFollowsAStartedTranspose) {
   Pipeline p(team);
-  Array<double> copy(p.context, p.y);
-  Window<double> window(p.context, copy);
+  Window<double> window(p.context, p.copy);
   p.during_a_transpose([&] {
     window.put(team.rank(), 0, p.v, p.late);
-    EXPECT_EQ(p.wrong_cells(copy, p.y), 0);
+    EXPECT_EQ(p.wrong_cells(p.copy, p.y), 0);
+  });
+}
+
+TEST_ON(all_ranks, Overlap, AFrontEndsOwnCopyFollowsAStartedTranspose) {
+  Pipeline p(team);
+  p.during_a_transpose([&] {
+    detail::await_started(p.context, p.late);
+    EXPECT_EQ(p.wrong_cells_in_own_copy(), 0);
+  });
+}
+
+TEST_ON(all_ranks, Overlap, ABarrierFollowsAStartedTransposeIntoItsWindow) {
+  Pipeline p(team);
+  Window<double> window(p.context, p.v);
+  if (!team.all(window.peer(0) != nullptr)) GTEST_SKIP() << "needs all ranks on one node";
+  p.during_a_transpose([&] {
+    window.barrier(p.late);
+    EXPECT_EQ(p.wrong_cells_in_own_copy(), 0);
   });
 }
 

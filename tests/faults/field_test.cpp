@@ -132,6 +132,9 @@ TEST_ON(at_least(2), Arguments, PlansTooLargeForTheMachine) {
         is_too_large([&] { Transpose<double>(context, x, slabs.across(1), {symmetric_only}); }));
   }
   EXPECT_TRUE(is_too_large([&] { Halo<double>(context, x, {.symmetric_only = true}); }));
+  const Layout ghostly = Slabs(context, {8, 8}).across(1, {.halo = {1 << 22, 1 << 22}});
+  EXPECT_TRUE(raises(ErrorKind::out_of_memory, {"too large", "halo {4194304, 4194304}"},
+                     [&] { Halo<double>(context, ghostly, {.symmetric_only = true}); }));
 }
 
 }  // namespace

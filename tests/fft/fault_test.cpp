@@ -171,10 +171,12 @@ TEST_ON(at_least(4), Misuse, FftWithDifferentNumbersOfFields) {
   }));
 }
 
-TEST_ON(at_least(4), Misuse, FftsInDifferentDirections) {
+TEST_ON(all_ranks, Misuse, FftsInDifferentDirections) {
+  if (team.size() < 4 || team.size() % 2 != 0) GTEST_SKIP() << "needs a grid of 2 by 2 or more";
   if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
-  // As bits: one rank, a row, a column and a diagonal of four.
-  for (const unsigned backward : {0b0100U, 0b0011U, 0b0101U, 0b1001U}) {
+  const int row = team.size() / 2;
+  // Ranks as bits: one alone, a row, a column and a diagonal.
+  for (const unsigned backward : {0b100U, (1U << row) - 1, 1 + (1U << row), 1 + (2U << row)}) {
     Call call(team, {.timeout = 20});
     call.run_properly();
     EXPECT_TRUE(raises(mismatch, {"Fft #1"}, [&] {
