@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks that a job whose ranks are stranded in a vendor's wait ends itself, and names the plan.
-# The environment must choose such waits: the network route, by NCCL or by NVSHMEM in barrier mode.
+# The environment must choose such waits: the network route, by NVSHMEM in barrier mode.
 #
 # Usage: stranded_job.sh NeverCalls|Unwinds|PassesFewerFields MPIEXEC ARGUMENTS... TEST_PROGRAM...
 set -euo pipefail

@@ -16,7 +16,12 @@ declare -A suites=(
   [core]='Transposes.*:Halos.*:Overlap.*:Races.*:Streams.*:Graphs.*:Windows.*:Ffts.*'
   [brief]='*.Random*:*.UnevenDivision:Overlap.FinishInAnyOrder:Streams.Between*:Graphs.*'
   [mixed]='*.Random*:Overlap.*:Streams.*:Graphs.*:Refusals.Short*:Absence.*:Windows.*'
-  [vendor]='-Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [vendor]='-Nccl.*:Slow.*:Tuner.*:Scarcity.*:Stopped.*:Arguments.*:Settings.*:Layouts.*:Leaks.*:Lifetimes.Survivors*:*.Every[EMO]*'
+  [flushed]='*.Random*:Streams.Between*:Graphs.*:Windows.*'
+  [full]='NvshmemHeap.*FreeMemory'
+  [limit]='NvshmemHeap.*Limit'
+  [fixed]='NvshmemHeap.AFixed*'
+  [abort]='Nccl.*'
   [late]='Nvshmem.ALate*'
   [tuning]='Tuner.*:Reports.*'
   [guest]='Guest.*'
@@ -30,7 +35,8 @@ declare -A suites=(
 
 # MPS, ranks, percentage of the repetitions, suite, transport, sync mode, ranks per node (0 for all),
 # and any further settings. NVSHMEM skips the tests that need fewer ranks than the job has. The
-# suite `stranded` is a job that must end itself. `examples` are CTest's runs of them on a GPU, and
+# suite `stranded` is a job that must end itself. `examples` are CTest's runs of them on a GPU,
+# `puts-reference` is the short Taylor-Green run among them over NVSHMEM, and
 # `vortex` is a long simulation, which runs only if REGEX names it. `torch` and `cupy` are the
 # Python tests, and `*-first` says what a program imports first. They need a PYTHON (default: python3)
 # of the version that the package was built for, with pytest, mpi4py and the framework. `soak` is
@@ -51,7 +57,12 @@ runs=(
   "on  4  3 mixed    nvshmem signal  2"
   "on  3  3 mixed    nvshmem barrier 2"
   "on  4  3 mixed    nvshmem signal  0"
-  "on  3  3 brief    nvshmem signal  1 GRIDLOOM_FLUSH=always"
+  "on  3  3 flushed  nvshmem signal  1 GRIDLOOM_FLUSH=always"
+  "on  3  3 flushed  nvshmem signal  1 GRIDLOOM_FLUSH=always NVSHMEM_REMOTE_TRANSPORT=ibrc"
+  "on  3  3 flushed  nvshmem barrier 1 GRIDLOOM_FLUSH=always NVSHMEM_REMOTE_TRANSPORT=libfabric"
+  "on  2  3 full     nvshmem signal  0 NVSHMEM_CUMEM_GRANULARITY=512M"
+  "on  2  3 limit    nvshmem signal  0 NVSHMEM_MAX_MEMORY_PER_GPU=4G"
+  "on  2  3 fixed    nvshmem signal  0 NVSHMEM_DISABLE_CUDA_VMM=1 NVSHMEM_SYMMETRIC_SIZE=256M"
   "on  4  3 chunked  nvshmem signal  2 GRIDLOOM_CHUNK_BYTES=2048"
   "on  4  3 chunked  nvshmem barrier 1 GRIDLOOM_CHUNK_BYTES=2048"
   "on  3  3 late     nvshmem signal  1 CUDA_DEVICE_MAX_CONNECTIONS=16"
@@ -61,7 +72,7 @@ runs=(
   "on  3  3 mixed    nccl    barrier 1"
   "on  4  3 mixed    nccl    signal  2"
   "on  3  3 chunked  nccl    barrier 2 GRIDLOOM_CHUNK_BYTES=2048"
-  "on  3  3 stranded nccl    signal  1"
+  "on  3  3 abort    nccl    signal  1"
   "on  4  3 ucx      ucx     signal  1 UCX_TLS=tcp,cuda_copy UCX_RCACHE_ENABLE=n"
   "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
   "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always UCX_RCACHE_ENABLE=n"
@@ -88,6 +99,7 @@ runs=(
   "off 1 20 racecheck mpi  signal 0"
   "off 1 20 synccheck mpi  signal 0"
   "on  4  0 examples auto    signal  0"
+  "on  4  0 puts-reference nvshmem signal 1"
   "on  4  0 vortex   auto    signal  0"
 )
 
@@ -151,6 +163,9 @@ launch() {
       seconds=500
       job=(ctest --test-dir "$build" --output-on-failure -L gpu -R '^example')
       ;;
+    puts-reference)
+      job=(ctest --test-dir "$build" --output-on-failure -R '^example.08_taylor_green.reference.gpu')
+      ;;
     vortex)
       seconds=500
       job=("$(dirname "$0")/vortex.sh" "$logs/vortex.csv" "${job[@]}")
@@ -169,7 +184,7 @@ for index in "${!runs[@]}"; do
   title+=", ${row[6]/#0/all} per node${row[7]:+, ${row[*]:7}}"
   [[ $title =~ $selection ]] || continue
   [[ $vendor == nvidia || ${row[0]} == on ]] || continue
-  [[ $vendor == nvidia || ! ${row[3]} =~ examples|vortex ]] || continue
+  [[ $vendor == nvidia || ! ${row[3]} =~ examples|vortex|reference ]] || continue
   [[ ${row[3]} != vortex || $selection == *vortex* ]] || continue
   if [[ $components =~ transport\ ${row[4]}\ +not\ built ]]; then
     summary+=("$(printf '%-30s  %s' "skipped: ${row[4]} is not built" "$title")")
