@@ -147,7 +147,7 @@ if(GRIDLOOM_HAS_NCCL)
     gridloom_add_run(standin choice 2 choice 5 ${GRIDLOOM_STANDIN_NCCL} ${own_gpus}
       GRIDLOOM_TEST_PLUGIN=$<TARGET_FILE:gridloom_standin_nccl>)
   endif()
-  gridloom_add_run(standin nccl 3 nccl 5 ${nccl} ${network})
+  gridloom_add_run(standin nccl 4 nccl 5 ${nccl} ${network})
   gridloom_add_run(standin nccl.amd.chunked 4 rounds 5 ${nccl} ${amd} ${two_per_node}
     GRIDLOOM_CHUNK_BYTES=2048)
 endif()

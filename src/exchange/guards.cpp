@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <utility>
@@ -68,20 +69,20 @@ void VendorGuard::look() {
   const double waited = stopwatch_.seconds_at(beacon);
   if (beacon % 2 == 0) return;
   // The direct route runs under the same beacon, and its own waits must time out first.
-  const double limit = 2 * timeout_ + 1;
-  constexpr double seconds_to_abort = 10;
-  if (has_aborted_) {
-    if (waited > limit + seconds_to_abort) end_job();
+  if (aborted_at_) {
+    const std::chrono::duration<double> since = std::chrono::steady_clock::now() - *aborted_at_;
+    constexpr double seconds_to_abort = 10;
+    if (std::min(since.count(), waited) > timeout_ + seconds_to_abort) end_job();
     return;
   }
 
-  const bool is_overdue = timeout_ > 0 && waited > limit;
+  const bool is_overdue = timeout_ > 0 && waited > 2 * timeout_ + 1;
   if (abortable_ == nullptr) {
     if (is_overdue) end_job();
   } else if (is_overdue || abortable_->has_failed()) {
     mark_failed(status_, {is_overdue ? Verdict::unanswered : Verdict::transport_failed, rank_});
     abortable_->abort();
-    has_aborted_ = true;
+    aborted_at_ = std::chrono::steady_clock::now();
   }
 }
 

@@ -67,7 +67,7 @@ class VendorGuard {
   int rank_;
   double timeout_;
   transport::Convoy* abortable_;
-  bool has_aborted_ = false;
+  std::optional<std::chrono::steady_clock::time_point> aborted_at_;
   Stopwatch stopwatch_;
   Watch watch_;
 };

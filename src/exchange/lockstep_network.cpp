@@ -98,7 +98,8 @@ class LockstepNetwork final : public StagedRoute {
   void receive(int round, const Load& load) override {
     if (transfers_) device::wait(copy_stream(), moved_[round % layout().depth()]);
     const auto beacon = round + 1 < layout().rounds ? Gates::light_beacon : Gates::dim_beacon;
-    conveyor_->copy(Conveyor::in, round, Gates::check_seals | beacon, load, copy_stream());
+    const std::uint32_t abort = convoy_->can_abort() ? std::uint32_t{Gates::heed_watchdog} : 0;
+    conveyor_->copy(Conveyor::in, round, Gates::check_seals | beacon | abort, load, copy_stream());
   }
 
   std::unique_ptr<transport::Convoy> convoy_;

@@ -1,14 +1,12 @@
 // NCCL's waits cannot time out, but aborting its communicator releases them.
 #include "faults/culprit.hpp"
-#include "support/shared_library.hpp"
+#include "faults/nccl.hpp"
 #include "support/streams.hpp"
 
 namespace gridloom::testing {
 namespace {
 
 constexpr const char* needs_nccl = "needs GRIDLOOM_TRANSPORT=nccl";
-
-bool on_nccl() { return configuration().transport == Transport::nccl; }
 
 /// The context is of no more use, but the next one is.
 void expect_recovery(const Team& team, const Context& failed) {
@@ -41,13 +39,12 @@ TEST_ON(at_least(3), Nccl, ARankThatNeverCallsFailsThePlan) {
 }
 
 TEST_ON(at_least(3), Nccl, ABrokenLinkFailsThePlanWithNoTimeout) {
-  if (!on_nccl() || !gpu::is_stand_in()) GTEST_SKIP() << "needs the stand-in NCCL";
+  if (!on_stand_in_nccl()) GTEST_SKIP() << needs_stand_in_nccl;
   const Context context = team.context({.ranks_per_node = 1, .timeout = 0});
   Trial trial = all_to_all(context);
   trial.exercise(1);
   team.barrier();
-  const SharedLibrary library({SharedLibrary::loaded_path("libnccl")});
-  library.require<void()>("gridloom_standin_nccl_cut_links")();
+  cut_nccl_links();
   EXPECT_TRUE(raises(ErrorKind::peer_failed, {"transport failed"}, [&] { trial.exercise(1); }));
   expect_recovery(team, context);
 }

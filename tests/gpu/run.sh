@@ -39,7 +39,8 @@ declare -A suites=(
 # `puts-reference` is the short Taylor-Green run among them over NVSHMEM, and
 # `vortex` is a long simulation, which runs only if REGEX names it. `torch` and `cupy` are the
 # Python tests, and `*-first` says what a program imports first. They need a PYTHON (default: python3)
-# of the version that the package was built for, with pytest, mpi4py and the framework. `soak` is
+# of the version that the package was built for, with pytest, mpi4py and the framework. With a
+# settings file NVSHMEM promises nothing, which selects the calls for libfabric. `soak` is
 # 100,000 random exchanges, and `*check` are the tools of compute-sanitizer.
 runs=(
   "off 4  3 core     auto    signal  0"
@@ -59,7 +60,7 @@ runs=(
   "on  4  3 mixed    nvshmem signal  0"
   "on  3  3 flushed  nvshmem signal  1 GRIDLOOM_FLUSH=always"
   "on  3  3 flushed  nvshmem signal  1 GRIDLOOM_FLUSH=always NVSHMEM_REMOTE_TRANSPORT=ibrc"
-  "on  3  3 flushed  nvshmem barrier 1 GRIDLOOM_FLUSH=always NVSHMEM_REMOTE_TRANSPORT=libfabric"
+  "on  3  3 flushed  nvshmem barrier 1 GRIDLOOM_FLUSH=always NVSHMEM_CONF_FILE=/dev/null"
   "on  2  3 full     nvshmem signal  0 NVSHMEM_CUMEM_GRANULARITY=512M"
   "on  2  3 limit    nvshmem signal  0 NVSHMEM_MAX_MEMORY_PER_GPU=4G"
   "on  2  3 fixed    nvshmem signal  0 NVSHMEM_DISABLE_CUDA_VMM=1 NVSHMEM_SYMMETRIC_SIZE=256M"

@@ -35,6 +35,8 @@ struct Gates {
     /// Tell the watchdog that a vendor's wait follows, or that none does.
     light_beacon = 64,
     dim_beacon = 128,
+    /// Takes the status's verdict: the watchdog may have cut the vendor's wait short.
+    heed_watchdog = 256,
   };
   std::uint32_t steps = 0;
 

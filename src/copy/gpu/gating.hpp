@@ -59,8 +59,12 @@ GRIDLOOM_DEVICE void await_gate(const Gates& work, const Gate& gate, volatile Wo
 GRIDLOOM_DEVICE bool pass_through(const Gates& work) {
   GRIDLOOM_SHARED volatile Word failure;
   GRIDLOOM_SHARED Word failed_before;
-  if (device::is_first_thread())
+  if (device::is_first_thread()) {
     failure = failed_before = device::load_relaxed(&work.tally->failed);
+    if (failure == 0 && (work.steps & Gates::heed_watchdog) != 0) {
+      failure = device::load_acquire(&work.status->verdict);
+    }
+  }
   device::sync_block();
 
   each_gate(work, [&](const Gate& gate) {

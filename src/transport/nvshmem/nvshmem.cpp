@@ -68,19 +68,20 @@ class NvshmemCarrier final : public Carrier {
   std::unique_ptr<Convoy> open_convoy(const ConvoySpec& spec) override {
     // A guest cannot know how many teams the program has left.
     auto team = is_guest() ? whole_team() : team_for(setup_.world, spec.peers);
-    std::shared_ptr<std::byte> arrivals;
-    if (!network_.promises.quiet_lands) {
-      arrivals =
-          allocate(setup_.world, sizeof(std::uint64_t), setup_.ranks_per_gpu, "barrier mode");
-    }
-    return make_convoy(network_, spec, std::move(team), std::move(arrivals));
+    return make_convoy(network_, spec, std::move(team), make_count());
   }
 
   std::unique_ptr<Remote> open_remote(const RemoteSpec& spec) override {
-    return make_remote(network_, spec);
+    return make_remote(network_, spec, make_count());
   }
 
  private:
+  std::shared_ptr<std::byte> make_count() {
+    if (network_.promises.quiet_lands) return nullptr;
+    return allocate(setup_.world, sizeof(std::uint64_t), setup_.ranks_per_gpu,
+                    "transport = nvshmem");
+  }
+
   Setup setup_;
   Network network_;
 };

@@ -23,6 +23,31 @@ bool may_post(const std::byte* to, int rank, Stream stream) {
   return api().pointer(to, rank) == nullptr && device::capture_id(stream) == 0;
 }
 
+/// Where a barrier may overtake puts, each rank enters it only once it has counted those for it.
+class Arrivals {
+ public:
+  explicit Arrivals(std::shared_ptr<std::byte> count) : count_(std::move(count)) {}
+
+  [[nodiscard]] bool are_counted() const { return count_ != nullptr; }
+
+  /// Its fence also covers the earlier puts to `rank`.
+  void put(std::byte* to, const std::byte* from, std::int64_t bytes, int rank,
+           Stream stream) const {
+    api().put_signal(to, from, bytes, word_at(count_.get()), 1, NVSHMEM_SIGNAL_ADD, rank,
+                     native(stream));
+  }
+
+  /// A barrier must follow, before any rank puts again.
+  void await(std::size_t expected, Stream stream) const {
+    if (expected == 0) return;
+    api().wait_until(word_at(count_.get()), NVSHMEM_CMP_GE, expected, native(stream));
+    device::fill_zero(count_.get(), sizeof(std::uint64_t), stream);
+  }
+
+ private:
+  std::shared_ptr<std::byte> count_;
+};
+
 /// A barrier that also shows later kernels what has landed.
 void flushing_barrier(const Network& network, Team& team, Stream stream) {
   team.barrier(stream);
@@ -31,8 +56,8 @@ void flushing_barrier(const Network& network, Team& team, Stream stream) {
 
 class NvshmemRemote final : public Remote {
  public:
-  NvshmemRemote(Network network, RemoteSpec spec)
-      : network_(std::move(network)), spec_(std::move(spec)) {}
+  NvshmemRemote(Network network, RemoteSpec spec, Arrivals arrivals)
+      : network_(std::move(network)), spec_(std::move(spec)), arrivals_(std::move(arrivals)) {}
 
   void put(const Put& put, Stream stream) override { write(put, true, stream); }
 
@@ -42,7 +67,18 @@ class NvshmemRemote final : public Remote {
   }
 
   void quiet(Stream stream) override { running().quiet(native(stream)); }
-  void barrier(Stream stream) override { flushing_barrier(network_, *whole_team(), stream); }
+
+  void barrier(Stream stream) override {
+    const int ranks = running().pe_count();
+    if (arrivals_.are_counted()) {  // Any rank may have put to any other.
+      std::byte* const spare = network_.spare.get();
+      for (int step = 1; step < ranks; ++step) {
+        arrivals_.put(spare, spare, 1, (api().my_pe() + step) % ranks, stream);
+      }
+      arrivals_.await(ranks - 1, stream);
+    }
+    flushing_barrier(network_, *whole_team(), stream);
+  }
 
   void acquire(Stream stream) override {
     if (!network_.needs_flush) return;
@@ -55,28 +91,30 @@ class NvshmemRemote final : public Remote {
   void write(const Put& put, bool blocking, Stream stream) const {
     const Api& library = running();
     std::byte* const to = spec_.data->data() + put.to;
-    const bool signals = put.signal >= 0;
-    std::uint64_t* const signal =
-        word_at(signals ? spec_.signals->data() + put.signal : network_.spare.get());
+    if (put.signal < 0) {
+      if (put.bytes == 0) return;
+      (blocking ? library.put : library.post)(to, put.from, put.bytes, put.rank, native(stream));
+      return;
+    }
+    std::uint64_t* const signal = word_at(spec_.signals->data() + put.signal);
     if (put.bytes == 0) {
-      if (signals) library.signal(signal, put.value, NVSHMEM_SIGNAL_SET, put.rank, native(stream));
-    } else if (signals || !network_.promises.quiet_lands) {  // The signal brings a fence with it.
+      library.signal(signal, put.value, NVSHMEM_SIGNAL_SET, put.rank, native(stream));
+    } else {
       (blocking ? library.put_signal : library.post_signal)(
           to, put.from, put.bytes, signal, put.value, NVSHMEM_SIGNAL_SET, put.rank, native(stream));
-    } else {
-      (blocking ? library.put : library.post)(to, put.from, put.bytes, put.rank, native(stream));
     }
   }
 
   Network network_;
   RemoteSpec spec_;
+  Arrivals arrivals_;
 };
 
 /// The first barrier says that every slot is free, and the second that it is full.
 class BarrierConvoy final : public Convoy {
  public:
   BarrierConvoy(Network network, const ConvoySpec& spec, std::shared_ptr<Team> team,
-                std::shared_ptr<std::byte> arrivals)
+                Arrivals arrivals)
       : network_(std::move(network)),
         staging_(spec.staging),
         team_(std::move(team)),
@@ -84,54 +122,39 @@ class BarrierConvoy final : public Convoy {
 
   void move(std::span<const Shipment> sends, std::span<const Shipment> receives,
             Stream stream) override {
-    running();
+    const Api& library = running();
+    std::byte* const base = staging_->data();
     team_->barrier(stream);
-    if (arrivals_) {
-      put_and_count(sends, receives.size(), stream);
-    } else {
-      put(sends, stream);
+    for (const Shipment& send : sends) {
+      if (arrivals_.are_counted()) {
+        arrivals_.put(base + send.to, base + send.from, send.bytes, send.peer, stream);
+      } else {
+        const auto put = may_post(base, send.peer, stream) ? library.post : library.put;
+        put(base + send.to, base + send.from, send.bytes, send.peer, native(stream));
+      }
     }
+    if (arrivals_.are_counted()) arrivals_.await(receives.size(), stream);
     flushing_barrier(network_, *team_, stream);
   }
 
  private:
-  void put(std::span<const Shipment> sends, Stream stream) const {
-    std::byte* const base = staging_->data();
-    for (const Shipment& send : sends) {
-      const auto call = may_post(base, send.peer, stream) ? api().post : api().put;
-      call(base + send.to, base + send.from, send.bytes, send.peer, native(stream));
-    }
-  }
-
-  /// Where a barrier may overtake puts, each rank enters it only once its own have come.
-  void put_and_count(std::span<const Shipment> sends, std::size_t expected, Stream stream) const {
-    std::byte* const base = staging_->data();
-    std::uint64_t* const count = word_at(arrivals_.get());
-    for (const Shipment& send : sends) {
-      api().put_signal(base + send.to, base + send.from, send.bytes, count, 1, NVSHMEM_SIGNAL_ADD,
-                       send.peer, native(stream));
-    }
-    if (expected == 0) return;
-    api().wait_until(count, NVSHMEM_CMP_GE, expected, native(stream));
-    device::fill_zero(count, sizeof *count, stream);
-  }
-
   Network network_;
   std::shared_ptr<symmetric::Block> staging_;
   std::shared_ptr<Team> team_;
-  std::shared_ptr<std::byte> arrivals_;
+  Arrivals arrivals_;
 };
 
 }  // namespace
 
-std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec) {
-  return std::make_unique<NvshmemRemote>(network, spec);
+std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec,
+                                    std::shared_ptr<std::byte> count) {
+  return std::make_unique<NvshmemRemote>(network, spec, Arrivals(std::move(count)));
 }
 
 std::unique_ptr<Convoy> make_convoy(const Network& network, const ConvoySpec& spec,
-                                    std::shared_ptr<Team> team,
-                                    std::shared_ptr<std::byte> arrivals) {
-  return std::make_unique<BarrierConvoy>(network, spec, std::move(team), std::move(arrivals));
+                                    std::shared_ptr<Team> team, std::shared_ptr<std::byte> count) {
+  return std::make_unique<BarrierConvoy>(network, spec, std::move(team),
+                                         Arrivals(std::move(count)));
 }
 
 }  // namespace gridloom::transport::nvshmem

@@ -14,16 +14,17 @@ struct Network {
   Promises promises;
   /// Whether this rank's kernels see the network's writes only after a flush.
   bool needs_flush = false;
-  /// In the heap. Its first word takes signals that nobody waits for.
+  /// In the heap. Its value never matters.
   std::shared_ptr<std::byte> spare;
 };
 
-std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec);
+// `count` is a zeroed word in the heap if the network's quiet does not land puts, and else null.
 
-/// Barrier mode. `arrivals` is a zeroed word in the heap, which only a network whose quiet does not
-/// land puts needs.
+std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec,
+                                    std::shared_ptr<std::byte> count);
+
+/// Barrier mode.
 std::unique_ptr<Convoy> make_convoy(const Network& network, const ConvoySpec& spec,
-                                    std::shared_ptr<Team> team,
-                                    std::shared_ptr<std::byte> arrivals);
+                                    std::shared_ptr<Team> team, std::shared_ptr<std::byte> count);
 
 }  // namespace gridloom::transport::nvshmem

@@ -1,7 +1,8 @@
-// Only a real GPU can show this.
+// Only a real GPU can show these.
 #include <cuda.h>
 
 #include "device/cuda/driver.hpp"
+#include "device/flush.hpp"
 #include "support/streams.hpp"
 
 namespace gridloom::testing {
@@ -23,6 +24,25 @@ TEST_ON(all_ranks, Arrays, AreOpenToNetworkAdapters) {
   GRIDLOOM_SYMBOL(driver.library, cuMemGetAllocationPropertiesFromHandle)(&memory, handle);
   driver.release(handle);
   EXPECT_EQ(memory.allocFlags.gpuDirectRDMACapable, 1);
+}
+
+// Freeing and launching can block inside the driver until the stream moves, which needs the flush.
+TEST_ON(1, Streams, TheDriversFlushRunsWhileTheProgramIsBlocked) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const OwnStream stream;
+  device::flush_network_writes(stream);
+  device::Buffer memory = device::allocate(1 << 20);
+  gpu::delay(stream, 0.2);
+  device::flush_network_writes(stream);
+  memory.reset();
+  EXPECT_TRUE(device::is_idle(stream));
+
+  gpu::delay(stream, 0.2);
+  for (int launch = 0; launch < 10'000; ++launch) {
+    gpu::delay(stream, 0);
+    if (launch % 100 == 0) device::flush_network_writes(stream);
+  }
+  device::synchronize(stream);
 }
 
 }  // namespace

@@ -20,20 +20,24 @@ Network::Network(int seed) : dice_(seed + 1) {
   std::thread([this] { deliver_when_due(); }).detach();
 }
 
-void Network::post(Delivery delivery, std::chrono::microseconds longest, bool heeds_quiet) {
+void Network::post(Delivery delivery, std::chrono::microseconds longest,
+                   std::optional<int> lingers) {
   const std::lock_guard lock(mutex_);
   std::uniform_int_distribution delay(longest.count() / 4, longest.count());
   held_.emplace(Clock::now() + std::chrono::microseconds(delay(dice_)),
-                Held{std::move(delivery), heeds_quiet});
+                Held{std::move(delivery), lingers});
   posted_.notify_one();
 }
 
+void Network::quiet() { deliver_those(std::nullopt); }
+void Network::fence(int peer) { deliver_those(peer); }
+
 // The random delays have already shuffled them.
-void Network::quiet() {
+void Network::deliver_those(std::optional<int> lingering) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(held_, [](const auto& entry) {
-    if (entry.second.heeds_quiet) entry.second.deliver();
-    return entry.second.heeds_quiet;
+  std::erase_if(held_, [&](const auto& entry) {
+    if (entry.second.lingers == lingering) entry.second.deliver();
+    return entry.second.lingers == lingering;
   });
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <random>
 
 namespace gridloom::standin::nvshmem {
@@ -29,10 +30,12 @@ class Network {
 
   explicit Network(int seed);
 
-  /// Runs `delivery` after a quarter to all of `longest`, or at a quiet if it `heeds_quiet`.
-  void post(Delivery delivery, std::chrono::microseconds longest, bool heeds_quiet = true);
+  /// Runs `delivery` after a quarter to all of `longest`, or at a quiet. One that `lingers` on its
+  /// way to a rank waits for a fence to that rank instead.
+  void post(Delivery delivery, std::chrono::microseconds longest, std::optional<int> lingers = {});
   /// These deliver in shuffled order.
   void quiet();
+  void fence(int peer);
   void deliver_all();
 
  private:
@@ -40,9 +43,10 @@ class Network {
 
   struct Held {
     Delivery deliver;
-    bool heeds_quiet;
+    std::optional<int> lingers;
   };
 
+  void deliver_those(std::optional<int> lingering);
   [[noreturn]] void deliver_when_due();
 
   std::mutex mutex_;  ///< Held during a delivery too, so that a quiet waits for it.

@@ -96,9 +96,10 @@ void enqueue_put(const char* call, const Put& whole, Source source, cudaStream_t
   gridloom_standin_enqueue(stream, [=, &self] {
     check(self, call, whole);  // The memory may have been freed since.
     Put put = whole;
+    if (put.signal && source == Source::read_at_once) self.network.fence(put.peer);
     if (signal_overtakes || outlasts_quiet) {
       self.network.post(delivery_of(self, split_off_tail(put), Source::read_at_once, hidden),
-                        16 * delay, !outlasts_quiet);
+                        16 * delay, outlasts_quiet ? std::optional(put.peer) : std::nullopt);
     }
     self.network.post(delivery_of(self, put, source, hidden), delay);
   });
