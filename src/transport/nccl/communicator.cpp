@@ -35,12 +35,13 @@ Pool& pool() {
 /// Claims an idle communicator that fits this rank: the one with `serial`, or any if that is 0.
 Pooled claim(const Setup& setup, std::int64_t serial) {
   const std::lock_guard lock(pool().mutex);
-  pool().all.remove_if([](const Pooled& pooled) { return pooled.communicator->is_aborted(); });
+  const auto is_idle = [](const Pooled& pooled) { return pooled.communicator.use_count() == 1; };
+  pool().all.remove_if(
+      [&](const Pooled& pooled) { return is_idle(pooled) && pooled.communicator->has_failed(); });
   for (const Pooled& pooled : pool().all) {
     const bool fits = pooled.rank == setup.world.rank() && pooled.size == setup.world.size() &&
                       pooled.gpu == setup.gpu;
-    const bool is_idle = pooled.communicator.use_count() == 1;
-    if (fits && is_idle && (serial == 0 || serial == pooled.serial)) return pooled;
+    if (fits && is_idle(pooled) && (serial == 0 || serial == pooled.serial)) return pooled;
   }
   return {};
 }
@@ -60,7 +61,7 @@ std::shared_ptr<Communicator> create(const Setup& setup) {
   group::all_or_none(world, subject, [&] {
     const abi::Result code = api().init_rank(&handle, world.size(), id, world.rank());
     if (code == abi::success) return;
-    fail(ErrorKind::unsupported, "{} did not start: {}; {}, or use transport mpi", names.title,
+    fail(ErrorKind::unsupported, "NCCL did not start: {}; {}, or use transport mpi",
          api().error_string(code),
          setup.ranks_per_gpu > 1 ? "give each rank a GPU of its own"
                                  : "set NCCL_DEBUG=WARN to see why");

@@ -31,9 +31,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   /// While the result lives, `abort` first calls `listener`.
   std::shared_ptr<void> on_abort(std::function<void()> listener);
-  [[nodiscard]] bool is_aborted() const { return is_aborted_; }
 
-  // Only the watchdog's thread calls these two, and neither waits.
+  // Neither of these waits. While a plan's call is on the GPU, only the watchdog may call them.
   [[nodiscard]] bool has_failed() const;
   /// Releases all waits on the GPU, with their data incomplete.
   void abort();

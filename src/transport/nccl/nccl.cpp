@@ -73,7 +73,11 @@ class NcclCarrier final : public Carrier {
       std::vector<Shipment> greetings;
       for (const int peer : spec.peers) greetings.push_back({peer, 0, 1, 1});
       convoy->move(greetings, greetings, {});
-      device::synchronize({});
+      const auto has_ended = [&] { return device::is_idle({}) || convoy->has_failed(); };
+      if (group::wait_until(has_ended, world_.timeout()) && !convoy->has_failed()) return;
+      convoy->abort();
+      fail(ErrorKind::peer_failed,
+           "the first message to a peer was lost; NCCL_DEBUG=WARN says more");
     });
     return convoy;
   }
