@@ -37,7 +37,8 @@ cudecompResult_t report(const char* function, ErrorKind kind, const char* messag
     place += fmt::format(" on rank {}", rank);
   }
   fmt::print(stderr, "gridloom: {}: {}\n", place, message);
-  if (kind == ErrorKind::timeout) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  if (kind == ErrorKind::timeout || kind == ErrorKind::peer_failed)
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   return result_for(kind);
 }
 

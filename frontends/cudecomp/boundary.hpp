@@ -9,7 +9,7 @@
 
 namespace gridloom::cudecomp {
 
-/// Prints the error. Many programs never check a result, so a timeout ends the job.
+/// Prints the error. Many programs never check a result, so a late or lost peer ends the job.
 cudecompResult_t report(const char* function, ErrorKind kind, const char* message);
 
 template <class Body>

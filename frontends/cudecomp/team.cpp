@@ -1,10 +1,6 @@
 #include "team.hpp"
 
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <optional>
-#include <thread>
 
 #include <gridloom/front_end.hpp>
 
@@ -13,8 +9,6 @@
 
 namespace gridloom::cudecomp {
 namespace {
-
-constexpr double first_notice_seconds = 60;
 
 std::shared_ptr<Context> make_context(MPI_Comm comm, Memory memory,
                                       std::optional<Transport> transport) {
@@ -94,47 +88,12 @@ std::shared_ptr<Context> Team::open(Transport transport) {
   }
 }
 
-/// MPI's own reduction could not say which rank is missing. Here each rank hears from the one that
-/// is 1, 2, 4, ... before it, so whoever waits in the first round waits for a rank that is not
-/// here.
 void Team::take_least(std::vector<std::int64_t>& values, const char* subject) {
-  const int count = static_cast<int>(values.size());
-  std::vector<std::int64_t> heard(count);
-  for (int distance = 1; distance < size_; distance *= 2) {
-    const int source = (rank_ - distance + size_) % size_;
-    std::array<MPI_Request, 2> requests{};
-    MPI_Irecv(heard.data(), count, MPI_INT64_T, source, 0, comm_, &requests[0]);
-    MPI_Isend(values.data(), count, MPI_INT64_T, (rank_ + distance) % size_, 0, comm_,
-              &requests[1]);
-    wait(requests[0], distance == 1 ? std::optional(source) : std::nullopt, subject);
-    wait(requests[1], std::nullopt, subject);
-    for (int i = 0; i < count; ++i) values[i] = std::min(values[i], heard[i]);
-  }
-}
-
-void Team::wait(MPI_Request& request, std::optional<int> absent, const char* subject) {
-  const double timeout = *home().options().timeout;
-  const double grace = absent ? 0 : 1;  // So that a rank that can name the cause speaks first.
-  const double start = MPI_Wtime();
-  double next_notice = first_notice_seconds;
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
-    const double waited = MPI_Wtime() - start;
-    if (timeout > 0 && waited > timeout + grace) {
-      throw Error(
-          ErrorKind::timeout,
-          fmt::format("{} did not answer within the timeout (GRIDLOOM_TIMEOUT is {} s here): {}",
-                      absent ? fmt::format("rank {}", *absent) : "a peer", timeout, subject));
-    }
-    if (timeout == 0 && absent && waited > next_notice) {
-      fmt::print(stderr, "gridloom: rank {} has waited {:.0f} s for rank {}, and goes on waiting\n",
-                 rank_, waited, *absent);
-      next_notice *= 2;
-    }
-    if (waited > 5e-3) {
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
-    } else {
-      std::this_thread::yield();
-    }
+  try {
+    detail::take_least(home(), values);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::timeout) throw;
+    throw Error(error.kind(), fmt::format("{}. Here, {}", error.what(), subject));
   }
 }
 

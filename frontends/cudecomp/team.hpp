@@ -7,7 +7,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include <gridloom/context.hpp>
@@ -57,8 +56,6 @@ class Team {
  private:
   std::shared_ptr<Context> open(Transport transport);
   void take_least(std::vector<std::int64_t>& values, const char* subject);
-  /// `absent` is the rank that has not made the call for as long as this lasts, if that is known.
-  void wait(MPI_Request& request, std::optional<int> absent, const char* subject);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;

@@ -35,6 +35,10 @@ cudecomp_add_program(cudecomp_standin_graph cudecomp_standin graph_test.cpp)
 target_include_directories(cudecomp_standin_graph PRIVATE
   ../.. ${PROJECT_SOURCE_DIR}/frontends/cudecomp/include)
 
+cudecomp_add_program(cudecomp_standin_lag cudecomp_standin lag_test.cpp)
+target_include_directories(cudecomp_standin_lag PRIVATE
+  ${PROJECT_SOURCE_DIR}/frontends/cudecomp/include)
+
 set(launch ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 6 ${MPIEXEC_PREFLAGS})
 set(host ${launch} $<TARGET_FILE:cudecomp_tests>)
 set(standin ${launch} $<TARGET_FILE:cudecomp_standin_tests>)
@@ -60,6 +64,8 @@ cudecomp_add_test(standin.two_per_node
 foreach(program host standin)
   cudecomp_add_test(${program}.timeout "" ${CMAKE_CURRENT_SOURCE_DIR}/ends_job.sh ${${program}})
 endforeach()
+cudecomp_add_test(standin.lag "" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+  ${MPIEXEC_PREFLAGS} $<TARGET_FILE:cudecomp_standin_lag>)
 cudecomp_add_test(report CUDECOMP_ENABLE_PERFORMANCE_REPORT=1 ${host} report)
 set_tests_properties(cudecomp.report PROPERTIES PASS_REGULAR_EXPRESSION "Transpose #1.*7 calls")
 cudecomp_add_test(cycle "" ${launch} $<TARGET_FILE:cudecomp_cycle> 31 2 1)
