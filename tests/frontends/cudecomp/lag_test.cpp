@@ -24,6 +24,16 @@ void require(bool holds, const std::string& what) {
 
 bool is_success(cudecompResult_t result) { return result == CUDECOMP_RESULT_SUCCESS; }
 
+void await_notice(const std::string& log, const std::string& subject) {
+  for (int polls = 0; polls < 3000; ++polls) {
+    std::ostringstream text;
+    text << std::ifstream(log).rdbuf();
+    if (text.str().find("for rank 1") != std::string::npos) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  require(false, "a notice in " + subject);
+}
+
 /// Rank 1 makes `call` only once rank 0 has named it on its standard error.
 template <class Call>
 void lag_in(const std::string& subject, int rank, const Call& call) {
@@ -31,13 +41,7 @@ void lag_in(const std::string& subject, int rank, const Call& call) {
   if (rank == 0) require(std::freopen(log.c_str(), "w", stderr) != nullptr, "a log");
   std::setbuf(stderr, nullptr);
   MPI_Barrier(MPI_COMM_WORLD);
-  for (int polls = 0; rank == 1; ++polls) {
-    std::ostringstream text;
-    text << std::ifstream(log).rdbuf();
-    if (text.str().find("for rank 1") != std::string::npos) break;
-    require(polls < 3000, "a notice in " + subject + ", but got: " + text.str());
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  if (rank == 1) await_notice(log, subject);
   require(is_success(call()), subject);
   wait_for_default_stream();
   MPI_Barrier(MPI_COMM_WORLD);
