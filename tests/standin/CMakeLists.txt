@@ -11,7 +11,7 @@ target_link_libraries(gridloom_standin PUBLIC gridloom_common $<TARGET_NAME_IF_E
 # The kernel reads shared memory at several widths.
 set_source_files_properties(kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
-foreach(hook enqueue is_capturing mark_device free_bytes on_flush)
+foreach(hook enqueue is_capturing mark_device unmark free_bytes on_flush)
   target_link_options(gridloom_standin INTERFACE
     LINKER:--export-dynamic-symbol=gridloom_standin_${hook})
 endforeach()

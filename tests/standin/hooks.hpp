@@ -12,8 +12,9 @@ extern "C" {
 void gridloom_standin_enqueue(void* stream, const std::function<void()>& work);
 bool gridloom_standin_is_capturing(void* stream);
 
-/// Makes the range count as device memory that is in use.
+/// Makes the range count as device memory that is in use, until it is unmarked.
 void gridloom_standin_mark_device(const std::byte* start, std::int64_t bytes);
+void gridloom_standin_unmark(const std::byte* start);
 std::int64_t gridloom_standin_free_bytes();
 
 /// Has the driver's flush of network writes call `reveal`.

@@ -116,6 +116,7 @@ void gridloom_standin_mark_device(const std::byte* start, std::int64_t bytes) {
   gridloom::standin::atlas().add(start, {bytes, gridloom::device::Location::device});
 }
 
+void gridloom_standin_unmark(const std::byte* start) { gridloom::standin::atlas().remove(start); }
 std::int64_t gridloom_standin_free_bytes() { return gridloom::device::free_bytes(); }
 void gridloom_standin_on_flush(void (*reveal)()) { gridloom::standin::reveal_writes = reveal; }
 
