@@ -22,7 +22,7 @@ def main() -> int:
     given = parser.parse_args()
     spacing = 2 * np.pi / given.size
 
-    ctx = gl.Context(MPI.COMM_WORLD)
+    ctx = gl.Context()
     layout = gl.Pencils(ctx, [given.size] * 3).along(2, halo=1)
     fft = gl.Fft(ctx, layout)
     ghosts = gl.Halo(ctx, layout, periodic=True)
@@ -40,7 +40,7 @@ def main() -> int:
     ghosts.run(u)
     laplacian = sum(np.roll(u, 1, axis) - 2 * u + np.roll(u, -1, axis) for axis in range(3))
     error = np.abs(laplacian / spacing**2 - f)[layout.owned].max(initial=0)
-    residual = MPI.COMM_WORLD.allreduce(error, MPI.MAX)
+    residual = ctx.comm.allreduce(error, MPI.MAX)
     if ctx.rank == 0:
         print(f"{given.size}^3 cells on {ctx.size} ranks: the largest residual is {residual:.1e}")
 

@@ -53,7 +53,8 @@ if(SKBUILD)
 endif()
 
 gridloom_python_module(_core gridloom
-  bindings/core.cpp bindings/arrays.cpp bindings/form.cpp bindings/plans.cpp)
+  bindings/core.cpp bindings/arrays.cpp bindings/form.cpp bindings/options.cpp
+  bindings/plans.cpp)
 target_compile_definitions(gridloom_python_core PRIVATE
   GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>
   GRIDLOOM_FFT_LIBRARY="libgridloom_fft.so.$<TARGET_PROPERTY:gridloom,SOVERSION>")

@@ -25,7 +25,7 @@ def _cuda_major() -> int | None:
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH")]
     folders = [
         *(f"{home}/bin" for home in homes if home),
-        *os.get_exec_path(),
+        *filter(os.path.isabs, os.get_exec_path()),
         "/usr/local/cuda/bin",
     ]
     nvcc = shutil.which(os.environ.get("CUDACXX", "nvcc"), path=os.pathsep.join(folders))

@@ -106,9 +106,15 @@ void bind_arrays(nb::module_& module) {
   nb::list names;
   for (const auto& [name, type] : dlpack::types) names.append(std::string(name));
   module.attr("dtypes") = nb::tuple(names);
+  module.def("dtype_of", [](nb::handle capsule) { return name_of(Peek(capsule).tensor->type); });
   module.def("relabel", [](nb::handle capsule, const std::string& dtype) {
     Peek(capsule).tensor->type = dlpack::find_type(dtype).type;
   });
+
+  nb::class_<Form>(module, "Form")
+      .def(nb::init<const Layout&, const std::string&, int>())
+      .def("matches", &Form::matches)
+      .def("is_usable", &Form::is_usable);
 
   nb::class_<Block>(module, "Block")
       .def("capsule", to_capsule)

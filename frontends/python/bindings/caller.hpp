@@ -19,6 +19,17 @@ class Caller {
  public:
   enum Way { forward, started, backward };
 
+  using Spans = std::vector<std::span<std::byte>>;
+
+  /// A call whose arrays have been checked, and which keeps them alive.
+  struct Call {
+    Way way;
+    Spans from;
+    Spans to;
+    nb::list in;
+    nb::list out;
+  };
+
   Caller(Guarded context, const Form& source, const Form& target, bool writes_input)
       : context_(std::move(context)),
         source_(source),
@@ -29,16 +40,20 @@ class Caller {
   virtual ~Caller() = default;
 
   /// An array that does not fit raises `std::invalid_argument`, and the plan never hears of it.
-  void call(Way way, const nb::list& in, const nb::list& out, std::uintptr_t stream) {
+  [[nodiscard]] Call admit(Way way, const nb::list& in, const nb::list& out) const {
     const bool is_one_list = in.is(out);
-    const Spans from = admit(way == backward ? target_ : source_, in,
-                             is_one_list ? "the field" : "the input", writes_input_ || is_one_list);
-    const Spans to =
-        is_one_list ? from : admit(way == backward ? source_ : target_, out, "out", true);
+    Spans from = admit(way == backward ? target_ : source_, in,
+                       is_one_list ? "the field" : "the input", writes_input_ || is_one_list);
+    Spans to = is_one_list ? from : admit(way == backward ? source_ : target_, out, "out", true);
+    return {way, std::move(from), std::move(to), in, out};
+  }
+
+  void run(const Call& call, std::uintptr_t stream) {
+    if (call.way == started) held_.append(nb::make_tuple(call.in, call.out));
     context_.use([&](Context&) {
-      enter(way, {from.data(), from.size()}, {to.data(), to.size()}, stream_at(stream));
+      enter(call.way, {call.from.data(), call.from.size()}, {call.to.data(), call.to.size()},
+            stream_at(stream));
     });
-    if (way == started) held_ = nb::make_tuple(in, out);
   }
 
   /// Fails the plan as a refused call of that many fields does, so that the peers hear of it.
@@ -56,12 +71,10 @@ class Caller {
   virtual void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) = 0;
 
   Guarded context_;
-  /// The capsules of the call in flight.
-  nb::object held_;
+  /// The capsules of the calls that have been started, and have not been seen to end.
+  nb::list held_;
 
  private:
-  using Spans = std::vector<std::span<std::byte>>;
-
   static Spans admit(const Form& form, const nb::list& capsules, const char* name,
                      bool is_written) {
     Spans spans;

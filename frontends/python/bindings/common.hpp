@@ -16,6 +16,8 @@
 #include <gridloom/front_end.hpp>
 #include <gridloom/gridloom.hpp>
 
+#include "waiting.hpp"
+
 namespace nanobind::detail {
 
 template <class T>
@@ -45,8 +47,6 @@ struct type_caster<gridloom::AxisList<T>> {
 
 namespace gridloom::python {
 
-namespace nb = nanobind;
-
 /// A context that Python's threads take turns at.
 class Guarded {
  public:
@@ -55,9 +55,10 @@ class Guarded {
   /// Runs `action(context)` without the GIL, once no other thread is using this context.
   template <class Action>
   auto use(const Action& action) {
-    const nb::gil_scoped_release released;
-    const std::lock_guard lock(*turn_);
-    return action(context_);
+    return without_gil([&] {
+      const std::lock_guard lock(*mutex_);
+      return action(context_);
+    });
   }
 
   // These never change.
@@ -66,16 +67,11 @@ class Guarded {
 
  private:
   Context context_;
-  std::shared_ptr<std::mutex> turn_ = std::make_shared<std::mutex>();
+  std::shared_ptr<ContextMutex> mutex_ = std::make_shared<ContextMutex>();
 };
 
 inline Stream stream_at(std::uintptr_t handle) {
   return Stream::from_handle(reinterpret_cast<void*>(handle));
-}
-
-template <class Enum>
-std::optional<Enum> enumerator(std::optional<int> number) {
-  return number ? std::optional(static_cast<Enum>(*number)) : std::nullopt;
 }
 
 /// For what Python only passes from one call to another.
@@ -85,6 +81,7 @@ void bind_opaque(nb::module_& module, const char* name) {
 }
 
 void bind_arrays(nb::module_& module);
+void bind_options(nb::module_& module);
 void bind_plans(nb::module_& module);
 
 }  // namespace gridloom::python

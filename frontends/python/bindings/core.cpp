@@ -15,6 +15,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
+    if (PyErr_Occurred() != nullptr) return;  // What interrupted the call takes its place.
     // A message may quote a path, which need not be UTF-8.
     const nb::object raised =
         nb::module_::import_("gridloom._errors")
@@ -35,33 +36,6 @@ nb::bytes mpi_library() {
 /// importing its module says why.
 void load_fft_library() { dlopen(GRIDLOOM_FFT_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND); }
 
-ContextOptions settings(int memory, std::optional<int> transport, std::optional<int> sync,
-                        std::optional<int> ranks_per_node, std::optional<double> timeout,
-                        std::optional<int> threads, std::optional<std::int64_t> chunk_bytes,
-                        std::optional<int> flush, std::optional<int> shared_keys,
-                        std::optional<bool> report) {
-  return {.memory = static_cast<Memory>(memory),
-          .transport = enumerator<Transport>(transport),
-          .sync = enumerator<Sync>(sync),
-          .ranks_per_node = ranks_per_node,
-          .timeout = timeout,
-          .threads = threads,
-          .chunk_bytes = chunk_bytes,
-          .flush = enumerator<Flush>(flush),
-          .shared_keys = shared_keys,
-          .report = report};
-}
-
-/// The arguments of `settings`, in their order.
-nb::tuple values_of(const ContextOptions& given) {
-  const auto number = [](auto choice) {
-    return choice ? std::optional(static_cast<int>(*choice)) : std::nullopt;
-  };
-  return nb::make_tuple(static_cast<int>(given.memory), number(given.transport), number(given.sync),
-                        given.ranks_per_node, given.timeout, given.threads, given.chunk_bytes,
-                        number(given.flush), given.shared_keys, given.report);
-}
-
 // A communicator comes as its Fortran handle, which is an integer in every MPI.
 void bind_contexts(nb::module_& module) {
   module.def("mpi_library", mpi_library);
@@ -70,18 +44,12 @@ void bind_contexts(nb::module_& module) {
     return Error(static_cast<ErrorKind>(kind), why);
   });
   module.def("refuse_on", [](MPI_Fint comm, const std::string& subject, const Error& refusal) {
-    const nb::gil_scoped_release released;
-    detail::refuse_on(MPI_Comm_f2c(comm), subject, refusal);
+    without_gil([&] { detail::refuse_on(MPI_Comm_f2c(comm), subject, refusal); });
   });
-
-  const auto optional = nb::arg().none();
-  nb::class_<ContextOptions>(module, "Settings").def("values", values_of);
-  module.def("settings", settings, nb::arg(), optional, optional, optional, optional, optional,
-             optional, optional, optional, optional);
+  module.def("require_whole_job", [] { detail::require_whole_job(MPI_COMM_WORLD); });
 
   module.def("context", [](MPI_Fint comm, const ContextOptions& options) {
-    const nb::gil_scoped_release released;
-    return Guarded(Context(MPI_Comm_f2c(comm), options));
+    return without_gil([&] { return Guarded(Context(MPI_Comm_f2c(comm), options)); });
   });
   nb::class_<Guarded>(module, "Context")
       .def("gpu", &Guarded::gpu)
@@ -94,13 +62,23 @@ void bind_contexts(nb::module_& module) {
            [](Guarded& self, std::uintptr_t stream) {
              self.use([&](Context& c) { c.synchronize(stream_at(stream)); });
            })
+      .def("await_started",
+           [](Guarded& self, std::uintptr_t stream) {
+             self.use([&](Context& c) { detail::await_started(c, stream_at(stream)); });
+           })
+      .def("order_streams",
+           [](Guarded& self, std::uintptr_t earlier, std::uintptr_t later) {
+             self.use([&](Context& c) {
+               detail::order_streams(c, stream_at(earlier), stream_at(later));
+             });
+           })
       .def(
           "agree",
           [](Guarded& self, const std::string& subject, const std::optional<Error>& refusal,
              const std::string& dtype) {
             self.use([&](Context& c) { detail::agree(c, subject, refusal, dtype); });
           },
-          nb::arg(), optional, nb::arg());
+          nb::arg(), nb::arg().none(), nb::arg());
 
   nb::class_<Workspace>(module, "Workspace").def("bytes", &Workspace::bytes);
   module.def("workspace",
@@ -154,17 +132,20 @@ nb::tuple to_tuple(const Candidate& one) {
                         one.seconds, one.spread, one.failure);
 }
 
-/// `progress` must not raise.
+/// What `progress` raises ends the tuning, as an interrupt does.
 nb::tuple tune_for_python(MPI_Fint comm, const Extents& extents, const std::vector<Work>& work,
                           TuneOptions options, const nb::callable& progress) {
   options.progress = [&](const Candidate& one) {
     const nb::gil_scoped_acquire acquired;
-    progress(to_tuple(one));
+    try {
+      if (PyErr_Occurred() == nullptr) progress(to_tuple(one));
+    } catch (nb::python_error& raised) {
+      raised.restore();
+    }
+    if (PyErr_Occurred() != nullptr) throw Error(ErrorKind::invalid_state, "it was interrupted");
   };
-  const Tuning tuning = [&] {
-    const nb::gil_scoped_release released;
-    return tune(MPI_Comm_f2c(comm), extents, work, options);
-  }();
+  const Tuning tuning =
+      without_gil([&] { return tune(MPI_Comm_f2c(comm), extents, work, options); });
   nb::list candidates;
   for (const Candidate& one : tuning.candidates) candidates.append(to_tuple(one));
   return nb::make_tuple(tuning.context, tuning.pencils.ranks, static_cast<int>(tuning.fft_strategy),
@@ -215,6 +196,7 @@ NB_MODULE(_core, module) {
   using namespace gridloom::python;
   nb::set_leak_warnings(false);  // Frameworks keep arrays past the interpreter's end.
   nb::register_exception_translator(translate);
+  gridloom::detail::set_interrupt_check(is_interrupted);
   module.attr("version") = gridloom::version();
 #ifdef OPEN_MPI
   module.attr("is_open_mpi") = true;
@@ -222,6 +204,7 @@ NB_MODULE(_core, module) {
   module.attr("is_open_mpi") = false;
 #endif
   module.def("load_fft_library", load_fft_library);
+  bind_options(module);
   bind_contexts(module);
   bind_layouts(module);
   bind_arrays(module);

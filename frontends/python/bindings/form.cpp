@@ -40,6 +40,10 @@ Extents strides_of(const dlpack::Tensor& tensor) {
   return strides;
 }
 
+std::byte* data_of(const dlpack::Tensor& tensor) {
+  return static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
+}
+
 }  // namespace
 
 Peek::Peek(nb::handle capsule) {
@@ -71,46 +75,55 @@ Form::Form(const Layout& layout, const std::string& dtype, int gpu)
       gpu_(gpu) {}
 
 std::span<std::byte> Form::admit(nb::handle capsule, bool is_written) const {
-  const auto [tensor, flags] = Peek(capsule);
-  if (tensor->type != type_) {
-    refuse("has dtype " + name_of(tensor->type) + ", but must have dtype " + name_of(type_));
+  const Peek array(capsule);
+  if (const std::string why = why_unmatched(*array.tensor); !why.empty()) refuse(why);
+  if (const std::string why = why_unusable(array, is_written); !why.empty()) refuse(why);
+  return {size_ == 0 ? nullptr : data_of(*array.tensor), size_};
+}
+
+bool Form::matches(nb::handle capsule) const {
+  return why_unmatched(*Peek(capsule).tensor).empty();
+}
+
+bool Form::is_usable(nb::handle capsule, bool is_written) const {
+  return why_unusable(Peek(capsule), is_written).empty();
+}
+
+std::string Form::why_unmatched(const dlpack::Tensor& tensor) const {
+  if (tensor.type != type_) {
+    return "has dtype " + name_of(tensor.type) + ", but must have dtype " + name_of(type_);
   }
-  const std::span<const std::int64_t> shape(tensor->shape, tensor->axes);
+  const std::span<const std::int64_t> shape(tensor.shape, tensor.axes);
   if (!std::ranges::equal(shape, shape_)) {
-    refuse("has shape " + to_string(shape) + ", but its layout has shape " + to_string(shape_));
+    return "has shape " + to_string(shape) + ", but its layout has shape " + to_string(shape_);
   }
   // Frameworks differ in what else they say of an empty array.
   if (size_ == 0) return {};
 
-  check_device(tensor->device);
-  check_strides(*tensor);
-  if (is_written && (flags & (dlpack::Versioned::read_only | dlpack::Versioned::copied)) != 0) {
-    refuse("is read-only, but the call writes it");
-  }
-  std::byte* const data = static_cast<std::byte*>(tensor->data) + tensor->byte_offset;
-  const std::int64_t alignment = type_.bytes() / (type_.code == dlpack::Type::complex ? 2 : 1);
-  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
-    refuse("is not aligned to " + std::to_string(alignment) + " bytes");
-  }
-  return {data, size_};
-}
-
-void Form::check_device(dlpack::Device device) const {
+  const dlpack::Device device = tensor.device;
   const bool is_on_ours =
       device.type == dlpack::cuda_managed || (is_gpu(device) && device.id == gpu_);
-  if (gpu_ < 0 ? is_host(device) : is_on_ours) return;
-  refuse("is on device " + to_string(device) + ", but the context is for " +
-         (gpu_ < 0 ? "host memory" : "GPU " + std::to_string(gpu_)));
+  if (gpu_ < 0 ? is_host(device) : is_on_ours) return {};
+  return "is on device " + to_string(device) + ", but the context is for " +
+         (gpu_ < 0 ? "host memory" : "GPU " + std::to_string(gpu_));
 }
 
-void Form::check_strides(const dlpack::Tensor& tensor) const {
-  const Extents strides = strides_of(tensor);
+std::string Form::why_unusable(const Peek& array, bool is_written) const {
+  if (size_ == 0) return {};
+  const Extents strides = strides_of(*array.tensor);
   for (int a = 0; a < shape_.size(); ++a) {
     if (shape_[a] > 1 && strides[a] != strides_[a]) {
-      refuse("has strides " + to_string(strides) + ", but its layout has strides " +
-             to_string(strides_) + ", counted in elements");
+      return "has strides " + to_string(strides) + ", but its layout has strides " +
+             to_string(strides_) + ", counted in elements";
     }
   }
+  constexpr std::uint64_t unwritable = dlpack::Versioned::read_only | dlpack::Versioned::copied;
+  if (is_written && (array.flags & unwritable) != 0) return "is read-only, but the call writes it";
+  const std::int64_t alignment = type_.bytes() / (type_.code == dlpack::Type::complex ? 2 : 1);
+  if (reinterpret_cast<std::uintptr_t>(data_of(*array.tensor)) % alignment != 0) {
+    return "is not aligned to " + std::to_string(alignment) + " bytes";
+  }
+  return {};
 }
 
 }  // namespace gridloom::python

@@ -30,9 +30,15 @@ class Form {
   /// message that goes on from the array's name.
   [[nodiscard]] std::span<std::byte> admit(nb::handle capsule, bool is_written) const;
 
+  /// Whether it has the dtype, the shape and the device, so that a copy of it could be admitted.
+  [[nodiscard]] bool matches(nb::handle capsule) const;
+  /// Whether the memory of one that matches can be used where it lies.
+  [[nodiscard]] bool is_usable(nb::handle capsule, bool is_written) const;
+
  private:
-  void check_device(dlpack::Device device) const;
-  void check_strides(const dlpack::Tensor& tensor) const;
+  // Both are empty if nothing is wrong.
+  [[nodiscard]] std::string why_unmatched(const dlpack::Tensor& tensor) const;
+  [[nodiscard]] std::string why_unusable(const Peek& array, bool is_written) const;
 
   Extents shape_;
   Extents strides_;

@@ -15,8 +15,8 @@ class Exchange final : public Caller, public Plan {
             [&](Context& c) { return plan(c, dlpack::find_type(dtype).type.bytes()); })) {}
 
   void finish_in(std::uintptr_t stream) {
-    const nb::object held = std::move(held_);
     context_.use([&](Context&) { finish(stream_at(stream)); });
+    held_.clear();
   }
 
  private:
@@ -28,10 +28,13 @@ class Exchange final : public Caller, public Plan {
 }  // namespace
 
 void bind_plans(nb::module_& module) {
+  bind_opaque<Caller::Call>(module, "Call");
   nb::class_<Caller>(module, "Caller")
-      .def("call",
-           [](Caller& self, int way, const nb::list& in, const nb::list& out,
-              std::uintptr_t stream) { self.call(static_cast<Caller::Way>(way), in, out, stream); })
+      .def("admit",
+           [](const Caller& self, int way, const nb::list& in, const nb::list& out) {
+             return self.admit(static_cast<Caller::Way>(way), in, out);
+           })
+      .def("run", &Caller::run)
       .def("refuse", [](Caller& self, int way, std::size_t fields, std::uintptr_t stream) {
         self.refuse(static_cast<Caller::Way>(way), fields, stream);
       });

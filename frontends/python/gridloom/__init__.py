@@ -4,12 +4,13 @@ Constructors are collective: all ranks call them in the same order, and they fai
 none. Objects may be collected in any order. Arrays are those of NumPy, PyTorch or CuPy.
 """
 
+from ._arrays import zeros
 from ._context import Context, Settings, Workspace
 from ._core import version as __version__
 from ._errors import ArgumentError, Error
 from ._files import FileInfo, inspect_file, load, save
 from ._fourier import Fft, FftInfo, FftOptions
-from ._layouts import Box, Layout, Pencils, Slabs, Storage, zeros
+from ._layouts import Box, Layout, Pencils, Slabs, Storage
 from ._plans import Halo, HaloOptions, PlanInfo, PlanOptions, Transpose
 from ._tuning import Candidate, FftWork, HaloWork, TransposeWork, Tuning, tune
 

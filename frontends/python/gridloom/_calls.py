@@ -1,89 +1,143 @@
 """The path that every call of a plan takes."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from . import _core
-from ._context import Context
+from ._arrays import LISTS, Form
+from ._context import Context, Handle
 from ._errors import Error, attributed
-from ._frameworks import Framework, framework_of, known_framework
-from ._layouts import Layout
+from ._frameworks import OTHER, Framework, framework_of, known_framework
 
 # As in Caller::Way.
 FORWARD, STARTED, BACKWARD = range(3)
 
-# The layout and dtype of a call's output, or None if its input is its output.
-Target = tuple[Layout, str] | None
 
-_LISTS = (list, tuple)
+class Operands(NamedTuple):
+    """What a call has to tell the frameworks when it ends."""
+
+    leader: Framework
+    """The first output's, which gives the stream, so that its later work sees the result."""
+    frameworks: set[Framework]
+    written: Sequence[Any]
 
 
-class Caller:
+class Caller(Handle):
     """Calls are collective. One that this rank refuses fails the plan for good, and the ranks that
     wait for it get an error that names this one."""
 
-    def __init__(self, context: Context, core: _core.Caller) -> None:
+    def __init__(
+        self,
+        context: Context,
+        core: _core.Caller,
+        source: Form,
+        target: Form | None,
+        overwrites_input: bool = False,
+    ) -> None:
+        """Without a `target`, a call's input is its output."""
+        self._context = context._core
         self._caller = core
         self._rank = context.rank
         self._gpu = context._gpu
+        # The forms of the input and the output, for each way.
+        self._forms = (source, target), (source, target), (target or source, source)
+        self._overwrites_input = overwrites_input
         self._refusal: str | None = None
-        self._leader = Framework()
-        self._stream = 0
+        self._started: Operands | None = None
 
-    def _call(self, way: int, source: Any, out: Any, target: Target) -> Any:
-        self._stream = 0
+    def _call(self, way: int, source: Any, out: Any) -> Any:
+        """One field in one framework, which needs no copy, is usual. This takes a short path for
+        that, and leaves all else, such as arrays that do not fit, to `_call_any`."""
+        given, wanted = self._forms[way]
+        own = known_framework(type(source))
+        is_alike = out is None or type(out) is type(source)
+        if not own or not is_alike or source.ndim != given.ndim or self._overwrites_input:
+            return self._call_any(way, source, out)
+        result, call, stream = out, None, 0
         try:
-            own = known_framework(type(source))
-            if own and (out is None or type(out) is type(source)):
-                return self._call_one(way, own, source, out, target)
-            return self._call_any(way, source, out, target)
+            stream = own.stream(self._gpu) if self._gpu >= 0 else 0
+            given.check_origin("the input", source)
+            inputs = [own.export(source)]
+            if wanted and out is None:
+                result = wanted.new(own)
+            elif wanted:
+                wanted.check_origin("out", out)
+            call = self._caller.admit(way, inputs, [own.export(result)] if wanted else inputs)
+        except (TypeError, ValueError):
+            result = None  # Its memory can serve the second try.
+        except Exception as cause:
+            raise self._refuse(way, 1, stream, cause) from cause
+        if call is None:
+            return self._call_any(way, source, out)
+        if out is not None:
+            own.mark_written(out)
+        self._run(call, stream)
+        if way == STARTED:
+            self._started = Operands(own, {own}, (result,))
+        return result
+
+    def _call_any(self, way: int, source: Any, out: Any) -> Any:
+        given, wanted = self._forms[way]
+        stream = 0
+        try:
+            if wanted and out is None:
+                out = _new_like(source, given, wanted)
+            inputs, outputs = _fields(source, out, given, wanted)
+            leader = framework_of(outputs[0])
+            stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
+            frameworks = {framework_of(array) for array in (*inputs, *outputs)}
+            if wanted:
+                inputs = [given.readable(a, leader, self._overwrites_input) for a in inputs]
+            capsules = _export(inputs, leader, stream)
+            results = _export(outputs, leader, stream) if wanted else capsules
+            call = self._caller.admit(way, capsules, results)
+        except Exception as cause:
+            raise self._refuse(way, given.count(source), stream, cause) from cause
+
+        written = (*inputs, *outputs) if self._overwrites_input else tuple(outputs)
+        _mark_written(written)
+        self._run(call, stream)
+        if way == STARTED:
+            self._started = Operands(leader, frameworks, written)
+        else:
+            self._order_later_work(frameworks, stream)
+        return out
+
+    def _refuse(self, way: int, fields: int, stream: int, cause: Exception) -> Error:
+        """Fails the plan, so that the peers hear of it, and gives the error to raise."""
+        self._caller.refuse(way, fields, stream)
+        refusal = attributed(cause, type(self).__name__, self._rank)
+        self._refusal = self._refusal or str(refusal)
+        return refusal
+
+    def _run(self, call: _core.Call, stream: int) -> None:
+        try:
+            self._caller.run(call, stream)
         except Error as error:
             self._raise_if_refused(error)
             raise
-        except Exception as cause:
-            self._caller.refuse(way, len(_listed(source)), self._stream)
-            refusal = attributed(cause, type(self).__name__, self._rank)
-            self._refusal = str(refusal)
-            raise refusal from cause
 
-    def _call_one(self, way: int, own: Framework, source: Any, out: Any, target: Target) -> Any:
-        """One field in one framework, which is usual, and a microsecond faster than `_call_any`."""
-        self._follow(own)
-        given = [own.export(source)]
-        if out is None and target:
-            out = target[0]._new(own, target[1], self._gpu)
-        self._caller.call(way, given, [own.export(out)] if target else given, self._stream)
-        return out
+    def _finish(self, finish: Callable[[int], None]) -> None:
+        leader, frameworks, written = self._started or Operands(OTHER, set(), ())
+        self._started = None
+        stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
+        _mark_written(written)  # Autograd may have saved them since the start.
+        try:
+            finish(stream)
+        except Error as error:
+            self._raise_if_refused(error)
+            raise
+        self._order_later_work(frameworks, stream)
 
-    def _call_any(self, way: int, source: Any, out: Any, target: Target) -> Any:
-        inputs = _listed(source)
-        if not inputs:
-            raise ValueError("the list of fields is empty")
-        if out is None and target:
-            made = [target[0]._new(framework_of(a), target[1], self._gpu) for a in inputs]
-            out = made if inputs is source else made[0]
-        outputs = _listed(out)
-        if len(outputs) != len(inputs):
-            raise ValueError(f"there are {len(inputs)} inputs, but out has {len(outputs)}")
-
-        self._follow(framework_of(outputs[0]))
-        given = self._export(inputs)
-        self._caller.call(way, given, self._export(outputs) if target else given, self._stream)
-        return out
-
-    def _follow(self, leader: Framework) -> None:
-        """The first output's framework gives the stream, so its later work sees the result."""
-        self._leader = leader
-        if self._gpu >= 0:
-            self._stream = leader.stream(self._gpu)
-
-    def _export(self, arrays: Sequence[Any]) -> list[Any]:
-        capsules = []
-        for array in arrays:
-            own = framework_of(array)
-            leads = own is self._leader
-            capsules.append(own.export(array) if leads else own.export_to(self._stream, array))
-        return capsules
+    def _order_later_work(self, frameworks: set[Framework], stream: int) -> None:
+        """No framework may read, write or reuse an array before the call in `stream` has ended."""
+        if self._gpu < 0:
+            return
+        if OTHER in frameworks:  # Its stream is not known, so the host waits.
+            self._context.synchronize(stream)
+            return
+        for other in {framework.stream(self._gpu) for framework in frameworks} - {stream}:
+            self._context.order_streams(stream, other)
 
     def _raise_if_refused(self, error: Error) -> None:
         """The library never learnt the real reason for a refusal, so its own message is wrong."""
@@ -92,5 +146,44 @@ class Caller:
             raise type(error)(message, error.kind) from None
 
 
-def _listed(arrays: Any) -> Sequence[Any]:
-    return arrays if isinstance(arrays, _LISTS) else (arrays,)
+def _new_like(source: Any, given: Form, wanted: Form) -> Any:
+    """A list, a batch or a single array, as the input is."""
+    if isinstance(source, LISTS):
+        return [wanted.new(framework_of(array)) for array in source]
+    batch = given.batch_of(source)
+    own = framework_of(source)
+    return wanted.new_batch(own, batch) if batch else wanted.new(own)
+
+
+def _fields(
+    source: Any, out: Any, given: Form, wanted: Form | None
+) -> tuple[Sequence[Any], Sequence[Any]]:
+    """A call's inputs and outputs, with those checks made that no capsule allows."""
+    inputs = given.split(source, is_written=wanted is None)
+    outputs = wanted.split(out, is_written=True) if wanted else inputs
+    if not inputs:
+        raise ValueError("the list of fields is empty")
+    if len(outputs) != len(inputs):
+        raise ValueError(f"there are {len(inputs)} inputs, but out has {len(outputs)}")
+    for index, (read, written) in enumerate(zip(inputs, outputs, strict=True)):
+        which = f"[{index}]" if len(inputs) > 1 else ""
+        framework_of(written).check_mutable(("out" if wanted else "the field") + which, written)
+        if wanted is None:
+            given.check_origin("the field" + which, written)
+        elif read is not written:  # In place, one array holds both layouts.
+            given.check_origin("the input" + which, read)
+            wanted.check_origin("out" + which, written)
+    return inputs, outputs
+
+
+def _export(arrays: Sequence[Any], leader: Framework, stream: int) -> list[Any]:
+    capsules = []
+    for array in arrays:
+        own = framework_of(array)
+        capsules.append(own.export(array) if own is leader else own.export_to(stream, array))
+    return capsules
+
+
+def _mark_written(arrays: Sequence[Any]) -> None:
+    for array in arrays:
+        framework_of(array).mark_written(array)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast, get_args
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypedDict, cast, get_args
 
 from . import _core
-from ._arguments import choice, flag, instance, narrow, optional, real, wide
+from ._arguments import instance
 from ._errors import Error, checking, to_library
 from ._frameworks import current_streams
+from ._options import converts, lists_options
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -20,51 +22,72 @@ Memory = Literal["host", "device"]
 Transport = Literal["auto", "mpi", "ucx", "nvshmem", "nccl"]
 Sync = Literal["signal", "barrier"]
 Flush = Literal["auto", "always", "never"]
+MpiBuffers = Literal["auto", "pinned", "device", "in_place"]
 
 
 class Settings(TypedDict, total=False):
-    """A context's options. One that is left out or None takes its environment variable, such as
-    GRIDLOOM_TRANSPORT, and then its default. `memory` has no variable, and defaults to "host"."""
+    """The settings of a context. One that is left out or None takes its environment variable, such
+    as GRIDLOOM_TRANSPORT, and then its default. Each may be given as text, as its variable is.
+
+    memory
+        "host", the default, or "device". It has no variable.
+    transport
+        What carries the network route: "auto", "mpi", "ucx", "nvshmem" or "nccl".
+    sync
+        How ranks learn that they may write, and that a write has landed: "signal" or "barrier".
+    ranks_per_node
+        Treats each run of that many ranks as a node, or with 0 takes the real nodes.
+    timeout
+        The longest wait for a peer, in seconds or as in "10min". 0 is no limit.
+    threads
+        The threads that copy host memory on each rank.
+    chunk_bytes
+        The largest message on the network route, in bytes or as in "64M".
+    flush
+        Flushes GPU memory after the network has written it: "auto", "always" or "never".
+    shared_keys
+        The most distinct remote keys that UCX peers share.
+    report
+        Has each plan print its calls and their times when it is destroyed.
+    mpi_buffers
+        Which memory a device context hands to MPI: "auto", "pinned", "device" or "in_place".
+    huge_pages
+        Backs host arrays with huge pages, where the kernel can.
+    """
 
     memory: Memory
     transport: Transport | None
     sync: Sync | None
     ranks_per_node: int | None
-    timeout: float | None
+    timeout: float | str | timedelta | None
     threads: int | None
-    chunk_bytes: int | None
+    chunk_bytes: int | str | None
     flush: Flush | None
     shared_keys: int | None
     report: bool | None
+    mpi_buffers: MpiBuffers | None
+    huge_pages: bool | None
 
 
-_CHOICES = {"memory": Memory, "transport": Transport, "sync": Sync, "flush": Flush}
+_CHOICES = {
+    "memory": Memory,
+    "transport": Transport,
+    "sync": Sync,
+    "flush": Flush,
+    "mpi_buffers": MpiBuffers,
+}
 
 
-def context_options(
-    memory: Any = "host",
-    transport: Any = None,
-    sync: Any = None,
-    ranks_per_node: Any = None,
-    timeout: Any = None,
-    threads: Any = None,
-    chunk_bytes: Any = None,
-    flush: Any = None,
-    shared_keys: Any = None,
-    report: Any = None,
-) -> _core.Settings:
-    return _core.settings(
-        choice(Memory)("memory", memory),
-        optional(choice(Transport), "transport", transport),
-        optional(choice(Sync), "sync", sync),
-        optional(narrow, "ranks_per_node", ranks_per_node),
-        optional(real, "timeout", timeout),
-        optional(narrow, "threads", threads),
-        optional(wide, "chunk_bytes", chunk_bytes),
-        optional(choice(Flush), "flush", flush),
-        optional(narrow, "shared_keys", shared_keys),
-        optional(flag, "report", report),
-    )
+@converts(Settings)
+def context_options(**settings: Any) -> _core.Settings:
+    options = _core.Settings()
+    for name, value in settings.items():
+        if isinstance(value, timedelta):
+            value = f"{value.total_seconds()}s"
+        elif hasattr(value, "item"):  # A scalar of any framework.
+            value = value.item()
+        options.set(name, value if isinstance(value, str) else str(value))
+    return options
 
 
 def to_settings(options: _core.Settings) -> Settings:
@@ -77,7 +100,7 @@ def to_settings(options: _core.Settings) -> Settings:
 
 
 def communicator(comm: MPI.Intracomm | None, subject: str) -> MPI.Intracomm:
-    """Starts MPI if need be, and refuses what would crash it."""
+    """Starts MPI if need be, and refuses what would crash it. None means the whole job."""
     from mpi4py import MPI
 
     # Asking another MPI than the one in the headers for its name is safe, but nothing else is.
@@ -92,10 +115,13 @@ def communicator(comm: MPI.Intracomm | None, subject: str) -> MPI.Intracomm:
         )
     if not MPI.Is_initialized() or MPI.Is_finalized():
         raise Error(f"{subject}: it must come between MPI.Init and MPI.Finalize", "invalid_state")
+    if comm is None:
+        _core.require_whole_job()
+        return MPI.COMM_WORLD
     with checking(subject, MPI.COMM_WORLD.rank):
         if comm == MPI.COMM_NULL:
             raise ValueError("comm is MPI.COMM_NULL")
-        return MPI.COMM_WORLD if comm is None else instance("comm", comm, MPI.Intracomm)
+        return instance("comm", comm, MPI.Intracomm)
 
 
 @contextmanager
@@ -122,9 +148,26 @@ def agreeing(context: Context, subject: str) -> Iterator[SimpleNamespace]:
     core.agree(subject, None, shared.dtype)
 
 
-class Context:
+class Handle:
+    """Stands for something that the ranks have made together, so its copies are itself."""
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            f"cannot pickle a gridloom.{type(self).__name__}, which belongs to the ranks that made "
+            "it; pickle its arguments, and make it again"
+        )
+
+
+class Context(Handle):
     """A set of ranks and one kind of memory. Everything else is made from a context."""
 
+    @lists_options(Settings)
     def __init__(self, comm: MPI.Intracomm | None = None, **settings: Unpack[Settings]) -> None:
         """Collective. Works on a private duplicate of `comm`, by default of MPI.COMM_WORLD. With
         memory="device" it binds to the current GPU."""
@@ -133,8 +176,14 @@ class Context:
             options = context_options(**settings)
         self._core = _core.context(comm.py2f(), options)
         self._gpu = self._core.gpu()
+        self._comm = comm
         self._rank = comm.rank
         self._size = comm.size
+
+    @property
+    def comm(self) -> MPI.Intracomm:
+        """The communicator that the context was made on, for the program's own messages."""
+        return self._comm
 
     @property
     def rank(self) -> int:
@@ -172,7 +221,8 @@ class Context:
 
     def close(self) -> None:
         """Collective. Releases now what all ranks have dropped. Afterwards the context makes
-        nothing and its plans refuse to run; arrays that are still alive keep their contents."""
+        nothing and its plans refuse to run; arrays that are still alive keep their contents. It
+        raises any error that the GPU found, unless a call has raised that already."""
         self._core.close()
 
     def __enter__(self) -> Self:
@@ -188,7 +238,7 @@ class Context:
         return f"<gridloom.Context: rank {self._rank} of {self._size}, {where}>"
 
 
-class Workspace:
+class Workspace(Handle):
     """Where data lands when a call is in place or ends in ordinary memory. Calls that share a
     workspace take turns, so give a plan its own to let it overlap with others."""
 

@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy
 
 from . import _core
-from ._arguments import choice, instance, wide
+from ._arguments import choice, instance, size_in_bytes
+from ._arrays import Form, plain
 from ._context import Context, agreeing
 from ._frameworks import FrameworkName, choose_framework, framework_of
-from ._layouts import Layout, core_layout
+from ._layouts import Layout
 
 FileOrder = Literal["C", "F"]
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -31,13 +32,10 @@ def encode_path(path: Path) -> bytes:
     return encoded
 
 
-def _admit(
-    context: Context, layout: Layout, array: Any, is_written: bool
-) -> tuple[_core.Filed, int]:
+def _admit(context: Context, form: Form, array: Any, is_written: bool) -> tuple[_core.Filed, int]:
     """Also gives the array's current stream."""
     framework = framework_of(array)
-    core = core_layout("layout", layout)
-    filed = _core.Filed(context._core, core, framework.export(array), is_written)
+    filed = _core.Filed(context._core, form.layout._core, framework.export(array), is_written)
     return filed, framework.stream(context._gpu) if context._gpu >= 0 else 0
 
 
@@ -56,7 +54,7 @@ def save(
     array: Any,
     *,
     order: FileOrder | None = None,
-    staging_bytes: int = _core.default_staging_bytes,
+    staging_bytes: int | str = _core.default_staging_bytes,
 ) -> None:
     """Writes the owned cells. The new file takes the place of an old one only once it is complete.
 
@@ -65,9 +63,13 @@ def save(
     """
     with agreeing(context, "save"):
         encoded = encode_path(path)
-        filed, stream = _admit(context, layout, array, False)
-        number = -1 if order is None else choice(FileOrder)("order", order)
-        staging_bytes = wide("staging_bytes", staging_bytes)
+        own = framework_of(array)
+        array = plain(context._core, array)
+        form = Form(context, instance("layout", layout, Layout), _core.dtype_of(own.export(array)))
+        form.check_origin("the array", array)
+        filed, stream = _admit(context, form, form.readable(array, own), False)
+        number = -1 if order is None else choice(FileOrder, {"fortran": "F"})("order", order)
+        staging_bytes = size_in_bytes("staging_bytes", staging_bytes)
     _core.save(context._core, encoded, filed, number, staging_bytes, stream)
 
 
@@ -78,16 +80,19 @@ def load(
     out: Any = None,
     *,
     framework: FrameworkName | None = None,
-    staging_bytes: int = _core.default_staging_bytes,
+    staging_bytes: int | str = _core.default_staging_bytes,
 ) -> Any:
     """Fills the owned cells of `out`, which must have the file's dtype, and returns it. Without
     that it makes an ordinary array: NumPy's, or CuPy's on a GPU, unless `framework` is given."""
     dtype = inspect_file(context, path).dtype.name  # On all ranks, since only some may pass `out`.
     with agreeing(context, "load"):
+        form = Form(context, instance("layout", layout, Layout), dtype)
         if out is None:
-            chosen = choose_framework(framework, dtype, context._gpu)
-            out = instance("layout", layout, Layout)._new(chosen, dtype, context._gpu)
-        filed, stream = _admit(context, layout, out, True)
-        staging_bytes = wide("staging_bytes", staging_bytes)
+            out = form.new(choose_framework(framework, dtype, context._gpu))
+        form.check_origin("out", out)
+        framework_of(out).check_mutable("out", out)
+        filed, stream = _admit(context, form, out, True)
+        staging_bytes = size_in_bytes("staging_bytes", staging_bytes)
+    framework_of(out).mark_written(out)
     _core.load(context._core, encode_path(path), filed, staging_bytes, stream)
     return out

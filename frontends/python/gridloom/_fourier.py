@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 import numpy
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, optional
+from ._arguments import axis_among, choice, each, flag, is_single, optional
+from ._arrays import Form
 from ._calls import BACKWARD, FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
+from ._dtypes import dtype_name, like_dtype
 from ._errors import checking
-from ._frameworks import FrameworkName, choose_framework, dtype_name, like_dtype
+from ._frameworks import FrameworkName, choose_framework
 from ._layouts import Array, Layout, Storage, core_layout, layout_options, wrap_layout
+from ._options import converts, lists_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,8 +25,16 @@ if TYPE_CHECKING:
     from . import _fft
 
 Basis = Literal["fourier", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
-Norm = Literal["backward", "forward", "ortho", "none"]
+Norm = Literal["backward", "forward", "symmetric", "none", "ortho"]
 Strategy = Literal["auto", "fused", "staged"]
+
+_NUMERALS = {"": 2, "i": 1, "ii": 2, "iii": 3, "iv": 4}  # SciPy's default type is 2.
+_basis = choice(
+    Basis,
+    {"fft": "fourier", "dft": "fourier"}
+    | {kind + numeral: f"{kind}{n}" for kind in ("dct", "dst") for numeral, n in _NUMERALS.items()},
+)
+_norm = choice(Norm, {"orthonormal": "ortho"})
 
 _COMPLEX_OF = {
     "float32": "complex64",
@@ -34,29 +45,49 @@ _COMPLEX_OF = {
 
 
 class FftOptions(TypedDict, total=False):
-    axes: int | Sequence[int]
-    """The axes to transform. The default is all of them."""
+    """The options of an FFT.
+
+    axes
+        The axes to transform. The default is all of them.
+    bases
+        "fourier", or scipy.fft's "dct1" to "dct4" and "dst1" to "dst4". Give one for all the
+        transformed axes, or one for each global axis, or, where `axes` leaves some out, one for
+        each of `axes`.
+    real_axis
+        The axis that a real transform halves. The default is the fastest Fourier axis in memory.
+    norm
+        "backward" or None, "forward" and "ortho" are those of scipy.fft. "symmetric" divides both
+        directions by the root of the product of the logical lengths, and "none" divides neither.
+    transposed
+        False splits the spectrum among the ranks as the field is split.
+    whole_axis
+        Keeps this axis of the spectrum whole on each rank.
+    spectrum
+        The spectrum's very layout, with the real axis halved.
+    storage
+        The spectrum's order, halo and padding. An order of "auto" can save a pass over it.
+    preserve_input
+        False lets a call overwrite its input.
+    reproducible
+        Gives the same bits in every run, by not timing FFTW's algorithms.
+    strategy
+        How transforms and exchanges are put together: "auto", "fused" or "staged".
+    workspace
+        Takes the place of the context's workspace.
+    """
+
+    axes: int | Sequence[int] | None
     bases: Basis | Sequence[Basis]
-    """By global axis, or one for all. Cosines and sines are those of scipy.fft."""
     real_axis: int
-    """The axis that a real transform halves. The default is the fastest Fourier axis in memory."""
-    norm: Norm
-    """Which direction divides by the product of the logical lengths; "ortho" splits it evenly."""
+    norm: Norm | None
     transposed: bool
-    """False splits the spectrum among the ranks as the field is split."""
     whole_axis: int
-    """Keeps this axis of the spectrum whole on each rank."""
     spectrum: Layout
-    """The spectrum's very layout, with the real axis halved."""
     storage: Storage
-    """How the spectrum lies in memory. An order of "auto" can save a pass over it."""
     preserve_input: bool
-    """False lets a call overwrite its input."""
     reproducible: bool
-    """Gives the same bits in every run, by not timing FFTW's algorithms."""
     strategy: Strategy
     workspace: Workspace | None
-    """Takes the place of the context's workspace."""
 
 
 class FftInfo(NamedTuple):
@@ -80,9 +111,25 @@ def load_fft() -> Any:
     return _fft
 
 
+def _bases_by_axis(bases: Any, axes: tuple[int, ...], count: int) -> tuple[int, ...]:
+    transformed = axes or range(count)
+    given = each(_basis, "bases", bases, len(transformed))
+    if len(given) == count and not is_single(bases):
+        return given
+    if len(given) != len(transformed):
+        wanted = f"{len(axes)}, one for each of axes, or " if 0 < len(axes) < count else ""
+        raise ValueError(
+            f"bases has {len(given)} entries, but must have {wanted}{count}, one for each axis"
+        )
+    by_axis = dict(zip(transformed, given, strict=True))
+    return tuple(by_axis.get(axis, _basis("bases", "fourier")) for axis in range(count))
+
+
+@converts(FftOptions)
 def fft_options(
     count: int,
     dtype: str,
+    *,
     axes: Any = None,
     bases: Any = "fourier",
     real_axis: Any = None,
@@ -101,15 +148,15 @@ def fft_options(
         raise TypeError(f"dtype = {dtype} must be one of {', '.join(_COMPLEX_OF)}")
     axis = axis_among(count)
     axes = each(axis, "axes", axes)
-    bases = each(choice(Basis), "bases", bases, count)
+    bases = _bases_by_axis(bases, axes, count)
     used = {get_args(Basis)[basis] for a, basis in enumerate(bases) if a in axes or not axes}
     # Arithmetic on arrays of mixed orders gives C order, which `backward` should be able to take.
-    unsaid = {"order": "C" if spectrum is None else "auto", "halo": None, "padding": None}
+    unsaid = {"order": "C" if spectrum is None else "auto"}
     options = load_fft().options(
         axes,
         bases,
         optional(axis, "real_axis", real_axis),
-        choice(Norm)("norm", norm),
+        _norm("norm", norm),
         flag("transposed", transposed),
         optional(axis, "whole_axis", whole_axis),
         optional(core_layout, "spectrum", spectrum),
@@ -126,6 +173,7 @@ class Fft(Caller):
     """Transforms with NumPy's conventions: a real field in C order as `numpy.fft.rfftn` does, and a
     complex one as `numpy.fft.fftn`. It writes owned cells only."""
 
+    @lists_options(FftOptions, fft_options)
     def __init__(
         self,
         context: Context,
@@ -137,22 +185,23 @@ class Fft(Caller):
         with agreeing(context, "Fft") as shared:
             name = shared.dtype = dtype_name(dtype)
             field = core_layout("layout", layout)
-            converted, modes = fft_options(len(layout.extents), name, **options)
+            converted, modes = fft_options(layout.ndim, name, **options)
         self._core: _fft.Transform = load_fft().plan(context._core, field, name, modes, converted)
-        super().__init__(context, self._core)
+        spectrum = wrap_layout(self._core.spectrum(), context.rank, context.size)
+        self._modes = Form(context, spectrum, modes)
         self._given_dtype = dtype
-        self._field = layout, name
-        self._modes = wrap_layout(self._core.spectrum(), context.rank), modes
+        overwrites = options.get("preserve_input") not in (None, True)
+        super().__init__(context, self._core, Form(context, layout, name), self._modes, overwrites)
 
     @property
     def spectrum(self) -> Layout:
         """Where `forward` leaves the modes. Its axes are the field's."""
-        return self._modes[0]
+        return self._modes.layout
 
     @property
     def spectrum_dtype(self) -> Any:
         """The dtype of the modes: PyTorch's if the field's was, and otherwise NumPy's."""
-        return like_dtype(self._given_dtype, self._modes[1])
+        return like_dtype(self._given_dtype, self._modes.dtype)
 
     @property
     def real_axis(self) -> int | None:
@@ -168,15 +217,15 @@ class Fft(Caller):
         return self._core.describe()
 
     def forward(self, field: Array, out: Any = None) -> Array:
-        """Transforms an array, or a list of them, and returns `out`. Without that it makes an
-        ordinary array of the input's framework. On a GPU it only enqueues, in the current stream.
-        """
-        result: Array = self._call(FORWARD, field, out, self._modes)
+        """Transforms an array, or a list or batch of them, and returns `out`. Without that it makes
+        an ordinary array of the input's framework. On a GPU it only enqueues, in the current
+        stream."""
+        result: Array = self._call(FORWARD, field, out)
         return result
 
     def backward(self, modes: Array, out: Any = None) -> Array:
-        """The inverse of `forward`."""
-        result: Array = self._call(BACKWARD, modes, out, self._field)
+        """The inverse of `forward`. The modes of a real field must be Hermitian."""
+        result: Array = self._call(BACKWARD, modes, out)
         return result
 
     def wavenumbers(self, *, framework: FrameworkName | None = None) -> tuple[Any, ...]:
@@ -188,7 +237,7 @@ class Fft(Caller):
         """
         with checking("Fft.wavenumbers", self._rank):
             chosen = choose_framework(framework, self._given_dtype, self._gpu)
-        spectrum, dtype = self._modes
+        spectrum, dtype = self._modes.layout, self._modes.dtype
         lines = [numpy.zeros(n, numpy.finfo(dtype).dtype) for n in spectrum.shape]
         if spectrum.size > 0:
             for axis, line in enumerate(lines):

@@ -1,15 +1,18 @@
-"""Who owns which cells, how they lie in memory, and arrays that are laid out so."""
+"""Who owns which cells, how they lie in memory."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
 from . import _core
-from ._arguments import axis_among, choice, each, instance, narrow, wide
-from ._context import Context, agreeing
+from ._arguments import axis_among, choice, each, instance, narrow, shape, wide
+from ._context import Context, Handle, agreeing
 from ._errors import checking
-from ._frameworks import Framework, FrameworkName, choose_framework, dtype_name, framework_of
+from ._frameworks import Framework, framework_of
+from ._options import converts, lists_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -20,20 +23,32 @@ RankOrder = Literal["row_major", "column_major"]
 
 
 class Storage(TypedDict, total=False):
-    """How a rank's box lies in its memory. A single width stands for all axes."""
+    """How a rank's box lies in its memory. A single width stands for all axes.
+
+    order
+        The axes from the fastest to the slowest, or "C", the default, or "F" for short. "auto" is
+        the library's choice, which for a spectrum is the order that its FFT writes fastest.
+    halo
+        Ghost cells on both sides of each axis. The default is none.
+    padding
+        Unused elements at the high end of each axis. Each rank's own affair.
+    """
 
     order: OrderName | Sequence[int]
-    """The axes from the fastest to the slowest, or "C", the default, or "F" for short. "auto" is
-    the library's choice, which for a spectrum is the order that its FFT writes fastest."""
     halo: int | Sequence[int]
-    """Ghost cells on both sides of each axis."""
     padding: int | Sequence[int]
-    """Unused elements at the high end of each axis. Each rank's own affair."""
 
 
-def layout_options(axes: int, order: Any = "C", halo: Any = 0, padding: Any = 0) -> _core.Storage:
-    if order is None or isinstance(order, str):
-        order = [reversed(range(axes)), range(axes), None][choice(OrderName)("order", order)]
+_order_name = choice(OrderName, {"fortran": "F", "rowmajor": "C", "columnmajor": "F"})
+_rank_order = choice(RankOrder, {"c": "row_major", "f": "column_major"})
+
+
+@converts(Storage)
+def layout_options(
+    axes: int, *, order: Any = "C", halo: Any = None, padding: Any = None
+) -> _core.Storage:
+    if isinstance(order, str):
+        order = [reversed(range(axes)), range(axes), None][_order_name("order", order)]
     return _core.Storage(
         each(axis_among(axes), "order", order),
         each(wide, "halo", halo, axes),
@@ -41,8 +56,22 @@ def layout_options(axes: int, order: Any = "C", halo: Any = 0, padding: Any = 0)
     )
 
 
-def grid_options(ranks: Any, rank_order: Any) -> _core.Grid:
-    return _core.grid(each(narrow, "ranks", ranks), choice(RankOrder)("rank_order", rank_order))
+def process_grid(name: str, ranks: Any, size: int) -> tuple[int, ...]:
+    """Entries of -1 or 0 share what the others leave of `size` ranks, as evenly as they can."""
+    from mpi4py import MPI
+
+    grid = tuple(narrow(name, count) for count in shape(name, ranks))
+    if min(grid, default=1) not in (-1, 0):
+        return grid
+    fixed = math.prod(count for count in grid if count > 0)
+    if size % fixed != 0:
+        raise ValueError(f"{name} = {grid} cannot be completed: {fixed} does not divide {size}")
+    return tuple(MPI.Compute_dims(size, [max(count, 0) for count in grid]))
+
+
+def grid_options(ranks: Any, rank_order: Any, size: int) -> _core.Grid:
+    order = _rank_order("rank_order", rank_order or "row_major")
+    return _core.grid(process_grid("ranks", ranks, size), order)
 
 
 class Box(NamedTuple):
@@ -61,10 +90,12 @@ class Box(NamedTuple):
         return tuple(slice(lo, lo + n) for lo, n in zip(self.lo, self.shape, strict=True))
 
 
-class Layout:
+class Layout(Handle):
     """Which box of a global array each rank owns, and how this rank's box lies in its memory.
-    `Pencils` and `Slabs` make the regular ones. Every tuple is indexed by global axis."""
+    `Pencils` and `Slabs` make the regular ones. Every tuple is indexed by global axis.
+    Layouts are equal if they have the same boxes, order, halo and padding."""
 
+    @lists_options(Storage, layout_options)
     def __init__(
         self,
         context: Context,
@@ -75,23 +106,31 @@ class Layout:
         """Collective. Each rank gives the `(lo, hi)` that it owns, which may be empty. Together the
         boxes must cover every cell of `extents` exactly once."""
         with agreeing(context, "Layout"):
-            extents = each(wide, "extents", extents)
+            extents = shape("extents", extents)
             lo, hi = (each(wide, "box", corner) for corner in box)
             options = layout_options(len(extents), **storage)
-        self._adopt(_core.bricks(context._core, extents, lo, hi, options), context.rank)
+        core = _core.bricks(context._core, extents, lo, hi, options)
+        self._adopt(core, context.rank, context.size)
 
-    def _adopt(self, core: _core.Layout, rank: int) -> Layout:
+    def _adopt(self, core: _core.Layout, rank: int, ranks: int) -> Layout:
         self._core = core
         self._rank = rank
+        self._ranks = ranks
         self._extents, self._order, self._halo, self._padding = core.storage()
         self._shape, self._strides, self._size = core.memory()
-        self._is_dense = self._size > 0 and not any(self._halo + self._padding)
+        # Which cell of the global array each index of this rank's array stands for.
+        self._cells = self._extents, self.box, self._halo
         return self
 
     @property
     def extents(self) -> tuple[int, ...]:
         """The shape of the global array."""
         return self._extents
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self._extents)
 
     @property
     def box(self) -> Box:
@@ -135,12 +174,14 @@ class Layout:
     def padding(self) -> tuple[int, ...]:
         return self._padding
 
+    @lists_options(Storage)
     def replace(self, **storage: Unpack[Storage]) -> Layout:
         """The same boxes, with these parts of their storage changed. Not collective."""
         kept = {"order": self._order, "halo": self._halo, "padding": self._padding}
         with checking("Layout.replace", self._rank):
-            options = layout_options(len(self._extents), **{**kept, **storage})
-        return wrap_layout(self._core.replace(options), self._rank)
+            changed = {name: value for name, value in storage.items() if value is not None}
+            options = layout_options(self.ndim, **{**kept, **changed})
+        return wrap_layout(self._core.replace(options), self._rank, self._ranks)
 
     def view(self, buffer: Array) -> Array:
         """This rank's array, in the first `size` elements of a dense array of one axis. Two views
@@ -153,7 +194,7 @@ class Layout:
                     f"the buffer has shape {tuple(flat.shape)}, but must be contiguous, with one "
                     f"axis of at least {self._size} elements"
                 )
-        viewed: Array = self._view(framework, flat)
+            viewed: Array = self._view(framework, flat)
         return viewed
 
     def _view(self, framework: Framework, flat: Any) -> Any:
@@ -161,25 +202,32 @@ class Layout:
             return flat[:0].reshape(self._shape)
         return framework.strided(flat, self._shape, self._strides)
 
-    def _new(self, framework: Framework, dtype: str, gpu: int) -> Any:
-        """An ordinary array to be written. Its ghosts are zero."""
-        if self._is_dense:
-            return framework.dense(self._shape, self._strides, dtype, gpu)
-        return self._view(framework, framework.flat(self._size, dtype, gpu, any(self._halo)))
+    @cached_property
+    def _boxes(self) -> tuple[Box, ...]:
+        return tuple(self.box_of(rank) for rank in range(self._ranks))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Layout):
+            return NotImplemented
+        is_stored_alike = (self._order, self._padding) == (other._order, other._padding)
+        return is_stored_alike and self._cells == other._cells and self._boxes == other._boxes
+
+    def __hash__(self) -> int:
+        return hash((self._cells, self._order, self._padding))
 
     def __repr__(self) -> str:
         return f"<gridloom.Layout: {self._core.describe()}>"
 
 
-def wrap_layout(core: _core.Layout, rank: int) -> Layout:
-    return Layout.__new__(Layout)._adopt(core, rank)
+def wrap_layout(core: _core.Layout, rank: int, ranks: int) -> Layout:
+    return Layout.__new__(Layout)._adopt(core, rank, ranks)
 
 
 def core_layout(name: str, layout: Any) -> _core.Layout:
     return instance(name, layout, Layout)._core
 
 
-class Pencils:
+class Pencils(Handle):
     """The layouts that keep one axis whole and split the others, in rising order, over a process
     grid. Remainders go to the first ranks."""
 
@@ -192,12 +240,12 @@ class Pencils:
         rank_order: RankOrder = "row_major",
     ) -> None:
         """Collective. `ranks` is the process grid, with one entry fewer than the array has axes.
-        Left out, it is chosen."""
+        Left out, it is chosen, and so is an entry of -1."""
         with agreeing(context, "Pencils"):
-            self._extents = each(wide, "extents", extents)
-            grid = grid_options(ranks, rank_order)
+            self._extents = shape("extents", extents)
+            grid = grid_options(ranks, rank_order, context.size)
         self._core = _core.pencils(context._core, self._extents, grid)
-        self._rank = context.rank
+        self._rank, self._size = context.rank, context.size
 
     @property
     def extents(self) -> tuple[int, ...]:
@@ -207,57 +255,34 @@ class Pencils:
     def ranks(self) -> tuple[int, ...]:
         return self._core.ranks()
 
+    @lists_options(Storage, layout_options)
     def along(self, axis: int, **storage: Unpack[Storage]) -> Layout:
         """The layout in which `axis` is whole. Not collective."""
         axes = len(self._extents)
         with checking("Pencils.along", self._rank):
             core = self._core.along(axis_among(axes)("axis", axis), layout_options(axes, **storage))
-        return wrap_layout(core, self._rank)
+        return wrap_layout(core, self._rank, self._size)
 
 
-class Slabs:
+class Slabs(Handle):
     """The layouts that split one axis over all ranks. Remainders go to the first ranks."""
 
     def __init__(self, context: Context, extents: Sequence[int]) -> None:
         """Collective."""
         with agreeing(context, "Slabs"):
-            self._extents = each(wide, "extents", extents)
+            self._extents = shape("extents", extents)
         self._core = _core.slabs(context._core, self._extents)
-        self._rank = context.rank
+        self._rank, self._size = context.rank, context.size
 
     @property
     def extents(self) -> tuple[int, ...]:
         return self._extents
 
+    @lists_options(Storage, layout_options)
     def across(self, axis: int, **storage: Unpack[Storage]) -> Layout:
         """The layout in which only `axis` is split. Not collective."""
         axes = len(self._extents)
         with checking("Slabs.across", self._rank):
             split = axis_among(axes)("axis", axis)
-            return wrap_layout(
-                self._core.across(split, layout_options(axes, **storage)), self._rank
-            )
-
-
-def zeros(
-    context: Context,
-    layout: Layout | int,
-    dtype: Any = "float64",
-    *,
-    framework: FrameworkName | None = None,
-) -> Any:
-    """Collective. An array in symmetric memory, which peers write straight into. The memory lives
-    as long as any view of it.
-
-    A count in place of `layout` gives a buffer for `Layout.view`, and may differ between ranks. The
-    array is PyTorch's if `dtype` is, and otherwise NumPy's, or CuPy's on a GPU.
-    """
-    with agreeing(context, "zeros") as shared:
-        name = shared.dtype = dtype_name(dtype)
-        chosen = choose_framework(framework, dtype, context._gpu)
-        count = layout.size if isinstance(layout, Layout) else wide("layout", layout)
-        flat = chosen.flat(0, name, context._gpu, False)  # It also shows that the dtype is there.
-    block = _core.allocate(context._core, count, name)
-    if count > 0:
-        flat = chosen.adopt(block, name, context._gpu)
-    return layout._view(chosen, flat) if isinstance(layout, Layout) else flat
+            core = self._core.across(split, layout_options(axes, **storage))
+        return wrap_layout(core, self._rank, self._size)

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, instance, narrow, real, wide
+from ._arguments import axis_among, choice, flag, instance, narrow, real, shape
 from ._context import (
     Settings,
     Sync,
@@ -17,10 +17,11 @@ from ._context import (
     context_options,
     to_settings,
 )
+from ._dtypes import dtype_name
 from ._files import Path, encode_path
 from ._fourier import FftOptions, Strategy, fft_options, load_fft
-from ._frameworks import dtype_name
-from ._layouts import RankOrder, Storage, grid_options, layout_options
+from ._layouts import RankOrder, Storage, grid_options, layout_options, process_grid
+from ._options import lists_options
 from ._plans import HaloOptions, halo_options
 
 if TYPE_CHECKING:
@@ -157,6 +158,7 @@ def _candidate(values: tuple[Any, ...]) -> Candidate:
     )
 
 
+@lists_options(Settings)
 def tune(
     comm: MPI.Intracomm | None,
     extents: Sequence[int],
@@ -180,16 +182,16 @@ def tune(
     `ranks` and any `settings` that are given are fixed, and `grids` and `protocols` narrow the
     choice. `file` keeps results, so that a second run measures nothing unless it has `retune`.
     `progress` is called after each measurement, and must not communicate. What it raises is raised
-    again when the tuning has ended.
+    again when the tuning has ended, but KeyboardInterrupt ends it at once.
     """
     comm = communicator(comm, "tune")
     with agreeing_on(comm, "tune"):
-        extents = each(wide, "extents", extents)
+        extents = shape("extents", extents)
         items = [instance("each work", item, Work)._convert(len(extents)) for item in work]
         search = _core.search(
             context_options(**settings),
-            grid_options(ranks, rank_order),
-            [each(narrow, "grids", grid) for grid in grids],
+            grid_options(ranks, rank_order, comm.size),
+            [process_grid("grids", grid, comm.size) for grid in grids],
             [
                 (choice(Transport)("protocols", t), choice(Sync)("protocols", s))
                 for t, s in protocols
@@ -209,7 +211,9 @@ def tune(
         try:
             if progress is not None and not raised:
                 progress(_candidate(values))
-        except BaseException as error:  # Leaving now would strand the other ranks.
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # The other ranks still get their result.
             raised.append(error)
 
     options, grid, strategy, tried, from_file = _core.tune(

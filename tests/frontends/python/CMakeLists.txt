@@ -9,12 +9,17 @@ target_link_libraries(gridloom_python_standin PRIVATE
   -Wl,--whole-archive gridloom_standin -Wl,--no-whole-archive)
 target_link_options(gridloom_python_standin PRIVATE LINKER:-z,nodelete)
 
+# Preloaded, it ends a process that calls MPI on another thread than the main one.
+add_library(gridloom_python_funneled MODULE funneled.cpp)
+target_link_libraries(gridloom_python_funneled PRIVATE gridloom::gridloom gridloom_warnings)
+
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(python_host ${Python_EXECUTABLE})
+set(python_funneled env LD_PRELOAD=$<TARGET_FILE:gridloom_python_funneled> ${Python_EXECUTABLE})
 set(python_standin env LD_PRELOAD=$<TARGET_FILE:gridloom_python_standin>
   PYTHONPATH=${PROJECT_BINARY_DIR}/python:${here}/standin ${Python_EXECUTABLE})
 
-# Registers python.NAME, which runs the further arguments on the host's or the stand-in's Python.
+# Registers python.NAME, which runs the further arguments on one of the Pythons above.
 function(gridloom_add_python_run name ranks python)
   add_test(NAME python.${name}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
@@ -31,6 +36,13 @@ set_property(TEST python.network APPEND PROPERTY ENVIRONMENT GRIDLOOM_RANKS_PER_
 gridloom_add_python_run(standin 3 standin -m pytest ${here} --framework=cupy --memory=device)
 gridloom_add_python_run(leave.host 3 host ${here}/leave.py numpy host)
 gridloom_add_python_run(leave.standin 3 standin ${here}/leave.py cupy device)
+gridloom_add_python_run(funneled 2 funneled ${here}/funneled.py)
+foreach(wait run constructor)
+  gridloom_add_python_run(exit.${wait} 2 host ${here}/early_exit.py ${wait})
+endforeach()
+gridloom_add_python_run(unheard 2 standin ${here}/unheard.py)
+set_tests_properties(python.unheard PROPERTIES
+  PASS_REGULAR_EXPRESSION "gridloom: [^\n]*on rank 1[^\n]*rank 0" FAIL_REGULAR_EXPRESSION Traceback)
 if(TARGET gridloom::fft)
   gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poisson.py --size 20)
 endif()

@@ -30,6 +30,17 @@ def pytest_runtest_logreport(report):
         WORLD.Abort(1)
 
 
+def pytest_sessionfinish(session, exitstatus):
+    """A run in which every test was skipped has shown nothing."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if (
+        exitstatus == 0
+        and not reporter.stats.get("passed")
+        and not session.config.option.collectonly
+    ):
+        session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+
 @pytest.fixture(scope="session")
 def kit(pytestconfig):
     return KITS[pytestconfig.option.framework](pytestconfig.option.memory)

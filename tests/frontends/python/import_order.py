@@ -20,6 +20,7 @@ if order == "torch-first":
 gl, support = importlib.import_module("gridloom"), importlib.import_module("support")
 ctx = gl.Context(memory=memory)  # This is what loads the transport's library.
 assert ("torch" in sys.modules) == (order == "torch-first")
+assert "jax" not in sys.modules
 
 kit = support.KITS["torch"](memory)
 pencils, whole = gl.Pencils(ctx, (7, 11, 13)), support.numbered((7, 11, 13))

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import math
+import re
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ import gridloom as gl
 
 WORLD = MPI.COMM_WORLD
 POISON = 99
+CULPRIT = WORLD.size - 1
+GUILTY = WORLD.rank == CULPRIT
 
 needs_peers = pytest.mark.skipif(WORLD.size < 2, reason="it takes two ranks")
 needs_fft = pytest.mark.skipif(
@@ -113,6 +116,26 @@ def with_ghosts(layout, whole, periodic):
         )
     corner = zip(layout.box.lo, layout.shape, strict=True)
     return whole[tuple(slice(lo, lo + n) for lo, n in corner)]
+
+
+def rows_and_columns(ctx, extents):
+    slabs = gl.Slabs(ctx, extents)
+    return slabs.across(0), slabs.across(1)
+
+
+def assert_refused(ctx, call, complaint):
+    """CULPRIT's error must match `complaint`, and the other ranks must hear of it."""
+
+    def complete():
+        call()
+        ctx.synchronize()
+
+    with pytest.raises(gl.Error, match=f"rank {CULPRIT}") as raised:
+        complete()
+    assert raised.value.kind == ("invalid_argument" if GUILTY else "peer_failed")
+    if GUILTY:
+        assert isinstance(raised.value, ValueError)
+        assert re.search(complaint, str(raised.value)), raised.value
 
 
 def assert_holds(kit, array, expected):

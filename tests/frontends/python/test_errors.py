@@ -1,36 +1,30 @@
 """One rank errs. Its error must say what is wrong, and the others must hear of it at once."""
 
 import pickle
-import re
 
 import numpy as np
 import pytest
 
 import gridloom as gl
-from support import WORLD, assert_holds, local, needs_peers, numbered, poisoned
+from support import (
+    CULPRIT,
+    GUILTY,
+    WORLD,
+    assert_holds,
+    assert_refused,
+    local,
+    needs_peers,
+    numbered,
+    poisoned,
+    rows_and_columns,
+)
 
-CULPRIT = WORLD.size - 1
-GUILTY = WORLD.rank == CULPRIT
 EXTENTS = (2 * WORLD.size, 3 * WORLD.size)
 
 
 @pytest.fixture
 def layouts(ctx):
-    slabs = gl.Slabs(ctx, EXTENTS)
-    return slabs.across(0), slabs.across(1)
-
-
-def assert_refused(ctx, call, complaint):
-    def complete():
-        call()
-        ctx.synchronize()
-
-    with pytest.raises(gl.Error, match=f"rank {CULPRIT}") as raised:
-        complete()
-    assert raised.value.kind == ("invalid_argument" if GUILTY else "peer_failed")
-    if GUILTY:
-        assert isinstance(raised.value, ValueError)
-        assert re.search(complaint, str(raised.value))
+    return rows_and_columns(ctx, EXTENTS)
 
 
 WRONG_INPUTS = {
@@ -41,9 +35,10 @@ WRONG_INPUTS = {
         np.zeros((2, 1))
     ),
     r"has shape \(1, 1, 1, 1, 1, 1\)": lambda kit, _: kit.upload(np.zeros((1,) * 6)),
-    r"has strides \(\d+, 2\), but its layout has strides \(\d+, 1\)": lambda kit, shape: kit.upload(
-        np.zeros((2, 2 * shape[1]))
-    )[:, ::2],
+    r"has shape \(1, \d+\), but": lambda kit, shape: kit.upload(np.zeros((1, 2 * shape[1])))[
+        :, ::2
+    ],
+    "has dtype int64": lambda kit, shape: kit.upload(np.zeros(shape[::-1]), "int64").T,
     "a float is not an array": lambda *_: 1.0,
     "there are 2 inputs, but out has 1": lambda kit, shape: [kit.upload(np.zeros(shape))] * 2,
     "the list of fields is empty": lambda *_: [],
@@ -79,6 +74,7 @@ def read_only(shape):
     ("make", "complaint"),
     [
         (read_only, "out is read-only"),
+        (lambda shape: np.ma.masked_all(shape), r"\d+ masked cells"),
         (misaligned, "out is not aligned to 8 bytes"),
         (lambda shape: np.zeros(shape, ">f8"), "dtype >f8"),
         (lambda shape: np.zeros(shape, object), "dtype object"),
@@ -107,21 +103,6 @@ def test_the_wrong_device(kit, ctx, layouts):
         assert_refused(context, lambda: plan.run(field, out), complaint)  # noqa: B023
 
 
-@pytest.mark.parametrize(
-    ("spoil", "complaint"),
-    [
-        (lambda tensor: tensor.requires_grad_(), "requires grad"),
-        (lambda tensor: tensor.conj(), "lazily conjugated"),
-    ],
-)
-def test_a_tensor_that_is_more_than_its_memory(kit, ctx, layouts, spoil, complaint):
-    if kit.name != "torch":
-        pytest.skip("it is about PyTorch")
-    plan = gl.Transpose(ctx, *layouts, "complex64")
-    field = kit.upload(np.zeros(layouts[0].shape), "complex64")
-    assert_refused(ctx, lambda: plan.run(spoil(field) if GUILTY else field), complaint)
-
-
 def test_the_error_names_the_field(kit, ctx, layouts):
     layout = layouts[0].replace(halo=EXTENTS[0])  # So every rank waits for every other.
     plan = gl.Halo(ctx, layout)
@@ -135,8 +116,11 @@ def test_the_error_names_the_field(kit, ctx, layouts):
 @pytest.mark.parametrize(
     ("make", "right", "wrong", "complaint"),
     [
-        (lambda _, __, v: gl.Context(sync=v), "signal", "flags", "sync = 'flags' must be one of"),
+        (lambda _, __, v: gl.Context(sync=v), "signal", "flags", 'sync = "flags".*signal, barrier'),
         (lambda _, __, v: gl.Context(**v), {}, {"colour": 1}, "colour"),
+        (lambda _, __, v: gl.Context(timeout=v), "1min", "1 mile", "timeout = .1 mile"),
+        (lambda c, x, v: gl.Halo(c, x, **v), {}, {"count": 1}, "no option 'count'"),
+        (lambda c, _, v: gl.Pencils(c, (4, 4, 4), ranks=v), None, (-1, 7), "7 does not divide"),
         (lambda _, __, v: gl.Context(threads=v), 1, -1, "threads"),
         (lambda c, _, v: gl.Pencils(c, (4, v)), 4, 4.5, r"extents\[1\] = 4.5 must be an integer"),
         (lambda c, _, v: gl.Pencils(c, (4, v)), 4, 2**70, "does not fit in 64 bits"),

@@ -1,5 +1,9 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
+import scipy.fft
 
 import gridloom as gl
 from support import WORLD, assert_holds, local, needs_fft, poisoned
@@ -48,6 +52,7 @@ def test_the_defaults_are_numpys(kit, ctx, extents, dtype):
     [
         ({"norm": "ortho"}, {"norm": "ortho"}),
         ({"norm": "forward"}, {"norm": "forward"}),
+        ({"norm": None, "axes": None}, {}),
         ({"axes": (0, 1)}, {"axes": (0, 1)}),
         ({"real_axis": 0}, {"axes": (1, 2, 0)}),
         ({"transposed": False, "strategy": "staged"}, {}),
@@ -67,6 +72,78 @@ def test_cosines_keep_a_real_field_real(kit, ctx):
     cosines = [2 * np.cos(np.pi * np.outer(range(n), np.arange(n) + 0.5) / n) for n in whole.shape]
     layout = gl.Slabs(ctx, whole.shape).across(0)
     check_both_ways(kit, ctx, layout, whole, cosines[0] @ whole @ cosines[1].T, bases="dct2")
+
+
+def cosines_and_sines(kit):
+    return [kind + n for kind in ("dct", "dst") for n in ("1234" if kit.memory == "host" else "23")]
+
+
+def scipys(whole, bases, **options):
+    for axis, basis in bases.items():
+        whole = getattr(scipy.fft, basis[:3])(whole, int(basis[3]), axis=axis, **options)
+    return whole
+
+
+@pytest.mark.parametrize("norm", ["ortho", "forward", "symmetric"])
+def test_norms_are_scipys(kit, ctx, norm):
+    whole, layout = noise((6, 5)), gl.Slabs(ctx, (6, 5)).across(0)
+    theirs = {"norm": "ortho", "orthogonalize": False} if norm == "symmetric" else {"norm": norm}
+    for basis in cosines_and_sines(kit):
+        modes = scipys(whole, {0: basis, 1: basis}, **theirs)
+        check_both_ways(kit, ctx, layout, whole, modes, bases=basis, norm=norm)
+
+
+@pytest.mark.parametrize(
+    ("axes", "bases", "meaning"),
+    [
+        ((0, 1), "dct2", {0: "dct2", 1: "dct2"}),
+        (-1, "DST-III", {2: "dst3"}),
+        ((2, 0), ("dst2", "dct"), {2: "dst2", 0: "dct2"}),
+        ((2, 0), ("dst2", "fourier", "dct3"), {0: "dst2", 2: "dct3"}),
+        ((2, 1, 0), ("dst2", "dct2", "dct3"), {0: "dst2", 1: "dct2", 2: "dct3"}),
+    ],
+)
+def test_bases_apply_to_the_transformed_axes(kit, ctx, axes, bases, meaning):
+    whole, layout = noise((6, 5, 4)), gl.Pencils(ctx, (6, 5, 4)).along(2)
+    modes = scipys(whole, meaning, norm="ortho")
+    check_both_ways(kit, ctx, layout, whole, modes, axes=axes, bases=bases, norm="ortho")
+
+
+def test_bases_must_be_as_many_as_some_axes(ctx):
+    with pytest.raises(gl.ArgumentError, match="must have 1, one for each of axes, or 3"):
+        gl.Fft(ctx, gl.Pencils(ctx, (4, 4, 4)).along(0), axes=0, bases=("dct2", "dct2"))
+
+
+def test_a_batch_of_strided_fields(kit, ctx):
+    wholes, layout = noise((3, 8, 6, 5)), gl.Pencils(ctx, (8, 6, 5)).along(2)
+    fft = gl.Fft(ctx, layout, reproducible=True)
+    modes = fft.forward(kit.upload(wholes)[(slice(None), *layout.box.slices)])
+    fields = fft.backward(modes)
+    assert (modes.shape[0], fields.shape[0]) == (3, 3)
+    for index, whole in enumerate(wholes):
+        assert_close(kit, modes[index], fft.spectrum, np.fft.rfftn(whole))
+        assert_close(kit, fields[index], layout, whole)
+
+
+def test_a_read_only_input_is_never_overwritten():
+    ctx, whole = gl.Context(), noise((8, 6))
+    layout = gl.Slabs(ctx, whole.shape).across(0)
+    fft = gl.Fft(ctx, layout, preserve_input=False, reproducible=True)
+    field = local(layout, whole)
+    field.flags.writeable = False
+    np.testing.assert_allclose(fft.forward(field), np.fft.rfftn(whole)[fft.spectrum.box.slices])
+    np.testing.assert_array_equal(field, local(layout, whole))
+
+
+@pytest.mark.parametrize("nx", [8, 7])
+def test_the_manuals_first_sample_has_a_hermitian_spectrum(nx):
+    """The real part of the complex derivative is that of the spectrum's Hermitian part."""
+    manual = Path(__file__).parents[3] / "docs/python.md"
+    names = {"nx": nx, "ny": 6, "nz": 4, "whole": noise((nx, 6, 4))}
+    exec(re.search("```python\n(.*?)```", manual.read_text(), re.DOTALL)[1], names)
+    kx = np.fft.fftfreq(nx, 1 / nx)[:, None, None]
+    derivative = np.fft.ifftn(1j * kx * np.fft.fftn(names["whole"])).real
+    np.testing.assert_allclose(names["dv_dx"], derivative[names["z"].box.slices], atol=1e-12)
 
 
 def test_several_fields_into_a_given_spectrum(kit, ctx):

@@ -33,6 +33,23 @@ def test_what_numpy_saves_is_loaded(kit, ctx, folder):
     assert_holds(kit, out, local(haloed, whole))
 
 
+def test_a_strided_array_is_saved_but_not_loaded(kit, ctx, folder):
+    layout, whole = gl.Pencils(ctx, EXTENTS).along(0, order="F"), numbered(EXTENTS)
+    part = kit.upload(whole)[layout.box.slices]
+    gl.save(ctx, folder / "field.npy", layout, part, order="f", staging_bytes="1M")
+    np.testing.assert_array_equal(np.load(folder / "field.npy"), whole, strict=True)
+    with pytest.raises(gl.ArgumentError, match="out has strides"):
+        gl.load(ctx, folder / "field.npy", layout, part)
+
+
+@pytest.mark.parametrize("name", ["u.h5", "u.nc", "u.npz", "u.vtk"])
+def test_the_suffix_of_another_format_is_refused(kit, ctx, folder, name):
+    layout = gl.Slabs(ctx, EXTENTS).across(0)
+    with pytest.raises(gl.ArgumentError, match=name):
+        gl.save(ctx, folder / name, layout, kit.upload(np.zeros(layout.shape)))
+    assert not list(folder.iterdir())
+
+
 def test_failures_reach_all_ranks(kit, ctx, folder):
     layout = gl.Slabs(ctx, EXTENTS).across(0)
     with pytest.raises(gl.Error, match=r"absent\.npy"):

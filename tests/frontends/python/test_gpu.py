@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 
 import gridloom as gl
-from support import KITS, WORLD, assert_holds, local, numbered, poisoned, with_ghosts
+from gridloom import _frameworks
+from support import (
+    KITS,
+    WORLD,
+    assert_holds,
+    local,
+    needs_peers,
+    numbered,
+    poisoned,
+    rows_and_columns,
+    with_ghosts,
+)
 
 EXTENTS = (12, 11, 13)
 DELAY = 0.05
@@ -144,6 +155,66 @@ def test_another_producer_is_told_the_stream(kit, ctx):
         assert_holds(kit, rig.plan.run(Foreign(), rig.out), rig.expected)
 
 
+@pytest.fixture
+def as_other(kit, monkeypatch):
+    """Gives a stream, and what makes an array that of a second framework, which works in it."""
+    if kit.name != "cupy":
+        pytest.skip("the second framework is made of CuPy")
+    stream = streams_of(kit).fresh()
+
+    class Array:
+        def __init__(self, array):
+            self.array, self.ndim = array, array.ndim
+            self.__dlpack_device__ = array.__dlpack_device__
+
+        def __dlpack__(self, **options):
+            with stream:
+                return self.array.__dlpack__(**options)
+
+    class Framework(_frameworks.CuPy):
+        def stream(self, gpu):
+            return stream.ptr
+
+    monkeypatch.setitem(_frameworks._by_type, Array, Framework())
+    return stream, Array
+
+
+@pytest.mark.parametrize("split", [False, True])
+@pytest.mark.parametrize("is_known", [True, False])
+def test_an_inputs_stream_waits_for_the_call(kit, ctx, as_other, split, is_known):
+    rig, (stream, wrap) = Rig(kit, ctx), as_other
+    field = (wrap if is_known else type("Unknown", (wrap,), {}))(rig.values)
+    with rig.streams.fresh():
+        rig.streams.delay()
+        (rig.plan.start if split else rig.plan.run)(field, rig.out)
+        if split:
+            rig.plan.finish()
+        with stream:
+            rig.streams.copy(rig.values, rig.field)
+        assert_holds(kit, rig.out, rig.expected)
+    stream.synchronize()
+
+
+@needs_peers
+def test_close_raises_what_nobody_has_heard(kit):
+    ctx = gl.Context(memory=kit.memory)
+    rows, columns = rows_and_columns(ctx, EXTENTS)
+    plan, field = gl.Transpose(ctx, rows, columns), kit.upload(poisoned(rows))
+
+    def run_and_close():
+        with ctx:
+            kit.download(plan.run(field))
+
+    if WORLD.rank == 0:
+        with pytest.raises(gl.ArgumentError):
+            plan.run(1.0)
+        ctx.close()
+    else:
+        with pytest.raises(gl.Error, match="rank 0"):
+            run_and_close()
+        ctx.close()
+
+
 def test_a_call_only_enqueues(kit, ctx):
     """The peers make their calls only after that of rank 0 has returned."""
     if WORLD.size > 1 and os.environ.get("GRIDLOOM_TRANSPORT") in ("mpi", "ucx"):
@@ -175,7 +246,12 @@ def test_from_one_framework_into_the_other(kit, ctx):
     pytest.importorskip(other_name)
     other, rig = KITS[other_name]("device"), Rig(kit, ctx)
     out = other.upload(np.zeros(rig.expected.shape))
+    zeros = kit.upload(np.zeros(tuple(rig.field.shape)))
     ctx.synchronize()
     with rig.streams.fresh(), streams_of(other).fresh():
         rig.produce_slowly()
-        assert_holds(other, rig.plan.run(rig.field, out), rig.expected)
+        streams_of(other).delay()
+        streams_of(other).delay()
+        rig.plan.run(rig.field, out)
+        rig.streams.copy(rig.field, zeros)
+        assert_holds(other, out, rig.expected)

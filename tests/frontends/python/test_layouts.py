@@ -8,7 +8,7 @@ from support import WORLD, assert_holds, local, numbered
 
 def test_context_reports_its_settings(kit):
     with gl.Context(memory=kit.memory, sync="barrier", timeout=7.5, chunk_bytes=4096) as ctx:
-        assert (ctx.rank, ctx.size) == (WORLD.rank, WORLD.size)
+        assert (ctx.rank, ctx.size, ctx.comm) == (WORLD.rank, WORLD.size, WORLD)
         assert (ctx.gpu is None) == (kit.memory == "host")
         expected = {"memory": kit.memory, "sync": "barrier", "timeout": 7.5, "chunk_bytes": 4096}
         assert expected.items() <= ctx.settings.items()
@@ -20,7 +20,7 @@ def test_context_reports_its_settings(kit):
 def test_context_outlives_its_communicator(kit):
     half = WORLD.Split(WORLD.rank % 2)
     ctx = gl.Context(half, memory=kit.memory)
-    assert (ctx.rank, ctx.size) == (half.rank, half.size)
+    assert (ctx.rank, ctx.size, ctx.comm) == (half.rank, half.size, half)
     half.Free()
     slabs, whole = gl.Slabs(ctx, (7, 5)), numbered((7, 5), WORLD.rank % 2)
     rows, columns = slabs.across(0), slabs.across(1)
@@ -67,6 +67,27 @@ def test_arrays_are_indexed_by_global_axis(kit, ctx, storage, shape, strides):
     assert (array.dtype, kit.strides(array)) == (kit.dtype("float32"), strides)
     assert_holds(kit, array, np.zeros(shape))
     assert tuple(array[layout.owned].shape) == (2, 5, 7)
+
+
+def test_layouts_are_equal_by_value(ctx):
+    def make(extents=(6, 5, 4), axis=0, **storage):
+        return gl.Slabs(ctx, extents).across(axis, **storage)
+
+    layout = make(halo=1)
+    alike = [make(halo=(1, 1, 1)), gl.Layout(ctx, layout.extents, layout.box, halo=1)]
+    assert {layout, *alike} == {layout}
+    assert layout.ndim == 3
+    others = [make(), make(halo=1, order="F"), make(halo=1, padding=1), make((6, 5, 5), halo=1), 1]
+    assert all(layout != other for other in others)
+    assert (layout == make(axis=1, halo=1)) == (ctx.size == 1)
+
+
+def test_layouts_differ_even_where_only_other_ranks_do(ctx):
+    if ctx.size < 3:
+        pytest.skip("it takes three ranks")
+    starts = [ctx.rank, ctx.size - ctx.rank if ctx.rank else 0]
+    first, second = (gl.Layout(ctx, [ctx.size], ([lo], [lo + 1])) for lo in starts)
+    assert first != second
 
 
 def test_replace_keeps_what_it_is_not_given(ctx):

@@ -1,4 +1,6 @@
+import copy
 import gc
+import pickle
 import random
 import threading
 import weakref
@@ -8,14 +10,9 @@ import numpy as np
 import pytest
 
 import gridloom as gl
-from support import WORLD, assert_holds, local, needs_peers, numbered
+from support import WORLD, assert_holds, local, needs_peers, numbered, rows_and_columns
 
 EXTENTS = (9, 8)
-
-
-def rows_and_columns(ctx):
-    slabs = gl.Slabs(ctx, EXTENTS)
-    return slabs.across(0), slabs.across(1)
 
 
 def test_a_view_keeps_its_memory_alive(kit):
@@ -44,7 +41,7 @@ def test_dropped_arrays_are_released(kit, ctx):
 
 def test_a_started_plan_keeps_its_arrays_until_finish():
     ctx = gl.Context()
-    rows, columns = rows_and_columns(ctx)
+    rows, columns = rows_and_columns(ctx, EXTENTS)
     plan, whole = gl.Transpose(ctx, rows, columns), numbered(EXTENTS)
     field = local(rows, whole)
     alive = weakref.ref(field)
@@ -56,11 +53,43 @@ def test_a_started_plan_keeps_its_arrays_until_finish():
     np.testing.assert_array_equal(result, local(columns, whole))
 
 
+def test_a_started_plan_keeps_temporaries_and_copies(kit, ctx):
+    rows, columns = rows_and_columns(ctx, EXTENTS)
+    plan, whole = gl.Transpose(ctx, rows, columns), numbered(EXTENTS)
+    results = plan.start(
+        [kit.upload(local(rows, whole)), kit.upload(whole.T.copy()).T[rows.box.slices]]
+    )
+    litter = [kit.upload(np.zeros(rows.shape)) for _ in range(8)]  # It would take freed memory.
+    plan.finish()
+    del litter
+    for result in results:
+        assert_holds(kit, result, local(columns, whole))
+
+
+def test_copies_share_handles_and_copy_arrays(kit):
+    if kit.memory != "host":
+        pytest.skip("copying an array is its framework's affair")
+    ctx, whole = gl.Context(), numbered(EXTENTS)
+    rows, columns = rows_and_columns(ctx, EXTENTS)
+    handles = [gl.Transpose(ctx, rows, columns), gl.Halo(ctx, rows), gl.Workspace(ctx), ctx, rows]
+    handles += [gl.Pencils(ctx, EXTENTS), gl.Slabs(ctx, EXTENTS)]
+    u = kit.make(ctx, rows, local(rows, whole), symmetric=True)
+    v = kit.make(ctx, columns, np.zeros(columns.shape), symmetric=True)
+    shared, u_copy, v_copy = copy.deepcopy([handles, u, v])
+    for handle, same in zip(handles, shared, strict=True):
+        assert same is handle is copy.copy(handle)
+        with pytest.raises(TypeError, match=f"cannot pickle a gridloom.{type(handle).__name__}"):
+            pickle.dumps(handle)
+    u[...] = 0
+    assert_holds(kit, shared[0].run(u_copy, v_copy), local(columns, whole))
+    assert_holds(kit, v, np.zeros(columns.shape))
+
+
 def test_ranks_collect_in_different_orders(kit):
     dice, whole = random.Random(WORLD.rank), numbered(EXTENTS)
     for _ in range(4):
         ctx = gl.Context(memory=kit.memory)
-        rows, columns = rows_and_columns(ctx)
+        rows, columns = rows_and_columns(ctx, EXTENTS)
         plan, out = gl.Transpose(ctx, rows, columns), gl.zeros(ctx, columns, kit.dtype("float64"))
         plan.run(kit.make(ctx, rows, local(rows, whole), symmetric=True), out)
         assert_holds(kit, out, local(columns, whole))
@@ -80,7 +109,7 @@ def test_ranks_collect_in_different_orders(kit):
 @needs_peers
 def test_dropping_a_started_plan_tells_the_peers():
     ctx = gl.Context()
-    rows, columns = rows_and_columns(ctx)
+    rows, columns = rows_and_columns(ctx, EXTENTS)
     plan = gl.Transpose(ctx, rows, columns)
     if ctx.rank == 0:
         plan.start(np.zeros(rows.shape))
@@ -96,7 +125,7 @@ def test_dropping_a_started_plan_tells_the_peers():
 def test_other_threads_run_while_a_call_waits(wait):
     """The peers make the call only when a second thread of rank 0 tells them to."""
     ctx = gl.Context(timeout=10)
-    rows, columns = rows_and_columns(ctx)
+    rows, columns = rows_and_columns(ctx, EXTENTS)
     plan, whole = gl.Transpose(ctx, rows, columns), numbered(EXTENTS)
     herald = threading.Timer(0.1, WORLD.barrier)
     if ctx.rank == 0:

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 import gridloom as gl
@@ -34,7 +36,7 @@ def test_the_choice_can_be_used_and_is_kept(kit, folder):
 @needs_fft
 def test_what_is_given_is_fixed():
     work = [gl.FftWork(2, dtype="complex64", options={"strategy": "staged", "reproducible": True})]
-    tuning = gl.tune(WORLD, EXTENTS, work, ranks=(WORLD.size, 1), sync="barrier", **BRIEF)
+    tuning = gl.tune(WORLD, EXTENTS, work, ranks=(-1, 1), sync="barrier", **BRIEF)
     assert {(one.ranks, one.sync) for one in tuning.candidates} == {((WORLD.size, 1), "barrier")}
     assert tuning.fft_strategy == "staged"
 
@@ -43,6 +45,18 @@ def test_one_ranks_mistake_fails_all():
     work = [gl.TransposeWork(0, 1, dtype="text" if WORLD.rank == 0 else float)]
     with pytest.raises(gl.ArgumentError, match="tune on rank 0: dtype = 'text'"):
         gl.tune(WORLD, EXTENTS, work, **BRIEF)
+
+
+def test_an_interrupt_ends_the_tuning():
+    heard = []
+
+    def interrupt(candidate):
+        heard.append(candidate)
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        gl.tune(WORLD, EXTENTS, WORK, progress=interrupt, **BRIEF)
+    assert len(heard) == 1
 
 
 def test_a_callback_that_raises_strands_nobody():

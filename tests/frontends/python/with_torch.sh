@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs the Python tests on PyTorch's CPU tensors. If the build's Python has no PyTorch, it takes
-# conda-forge's CPU build, a 330 MB download, since the one on PyPI brings gigabytes of CUDA.
+# Runs the Python tests on PyTorch's CPU tensors, and those of JAX's arrays. If the build's Python
+# lacks either, it takes conda-forge's CPU builds, a 400 MB download, since PyTorch on PyPI brings
+# gigabytes of CUDA.
 #
 # Usage: with_torch.sh BUILD_DIR
 set -euo pipefail
@@ -11,17 +12,18 @@ source "$here/../../../scripts/machine.sh"
 build=$1
 python=$(cached "$build" Python_EXECUTABLE)
 export PYTHONPATH=$build/python PYTHONDONTWRITEBYTECODE=1 GRIDLOOM_TIMEOUT=60 OMP_NUM_THREADS=1
+export JAX_PLATFORMS=cpu
 
-if ! "$python" -c 'import torch' 2>/dev/null; then
+if ! "$python" -c 'import jax, torch' 2>/dev/null; then
   version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
-  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gridloom/torch-$version
+  prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gridloom/frameworks-$version
   if [[ ! -d $prefix/lib/python$version/site-packages/torch ]]; then
     if ! command -v micromamba >/dev/null; then
-      echo "Skipped: $python has no PyTorch, and there is no micromamba to install it."
+      echo "Skipped: $python lacks PyTorch or JAX, and there is no micromamba to install them."
       exit 0
     fi
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-      "python=$version" pytorch-cpu
+      "python=$version" pytorch-cpu jax 'jaxlib=*=cpu*'
   fi
   PYTHONPATH+=:$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
   python=$prefix/bin/python

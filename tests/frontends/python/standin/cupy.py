@@ -76,6 +76,10 @@ class ndarray:
     def __setitem__(self, index, other):
         self._host[index] = other.get()
 
+    @property
+    def T(self):
+        return _wrap(self._host.T)
+
     def reshape(self, shape):
         return _wrap(self._host.reshape(shape))
 
