@@ -6,7 +6,6 @@
 #include <memory>
 #include <mutex>
 #include <set>
-#include <utility>
 #include <vector>
 
 #include "group/group.hpp"
@@ -21,8 +20,9 @@ class Ledger {
   /// `release` runs on all ranks together, just before the resource is dropped. Returns a reference
   /// to use in place of `resource`: while that lives, the entry costs `collect` nothing.
   template <class T>
-  std::shared_ptr<T> enter(const std::shared_ptr<T>& resource, std::function<void()> release = {}) {
-    return {add(resource, std::move(release)), resource.get()};
+  std::shared_ptr<T> enter(const std::shared_ptr<T>& resource,
+                           const std::function<void()>& release = {}) {
+    return {add(resource, release), resource.get()};
   }
 
   /// Collective. If all ranks have retired anything, calls `settle` to end this rank's accesses,
