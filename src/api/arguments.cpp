@@ -40,10 +40,10 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
       gib;
   if (needed <= capacity) return;
   fail(ErrorKind::out_of_memory,
-       "{} with extents {} is too large: with halo {} it needs {:.1f} GiB on this {}, which has "
-       "{:.1f} GiB of "
-       "memory",
-       name, to_string(placement.decomposition().extents()), to_string(halo), needed,
+       "{} with extents {} is too large: it needs {:.1f} GiB with halo {}, and this {} has {:.1f} "
+       "GiB "
+       "of memory",
+       name, to_string(placement.decomposition().extents()), needed, to_string(halo),
        site.on_device() ? "GPU" : "node", capacity);
 }
 

@@ -222,7 +222,8 @@ TEST_ON(all_ranks, Overlap, AStartedCallKeepsItsArrays) {
   EXPECT_NE(next.data(), place);
   p.x_to_y.finish();
   p.context.synchronize();
-  EXPECT_EQ(Array<double>(p.context, p.y).data(), place);
+  // Only the host's heap is sure to use a free place again.
+  EXPECT_TRUE(on_device() || Array<double>(p.context, p.y).data() == place);
 }
 
 TEST_ON(all_ranks, Overlap, OrderingAllocatesNothing) {

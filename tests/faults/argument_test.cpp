@@ -4,6 +4,7 @@
 
 #include "support/team.hpp"
 #include "support/trial.hpp"
+#include "support/variable.hpp"
 
 namespace gridloom::testing {
 namespace {
@@ -21,22 +22,6 @@ void expect_usable(const Context& context) {
   const Slabs slabs(context, {7, 5});
   Trial::transpose(context, slabs.across(0), slabs.across(1)).exercise(1);
 }
-
-/// Sets an environment variable while it lives.
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name) {
-    if (const char* before = std::getenv(name)) before_ = before;
-    setenv(name, value, 1);
-  }
-  Variable(const Variable&) = delete;
-  Variable& operator=(const Variable&) = delete;
-  ~Variable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
-};
 
 TEST_ON(4, Arguments, LayoutOptionsAreRefusedLocally) {
   const Context context = team.context();

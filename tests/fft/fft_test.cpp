@@ -59,6 +59,18 @@ TEST_ON(all_ranks, Ffts, RandomProblems) {
   }
 }
 
+/// Checks a forward transform, and returns what it multiplies the sum of squares by.
+long double gain_in_energy(const Team& team, FftTrial& trial, const Solution& solution,
+                           const Extents& n) {
+  trial.prepare(true, &solution);
+  trial.run();
+  auto in_modes = static_cast<double>(trial.check());
+  MPI_Allreduce(MPI_IN_PLACE, &in_modes, 1, MPI_DOUBLE, MPI_SUM, team.comm());
+  long double in_cells = 0;
+  for_each_cell({{0, 0, 0}, n}, [&](auto& cell) { in_cells += std::norm(solution.field(cell)); });
+  return in_modes / in_cells;
+}
+
 TEST_ON(all_ranks, Ffts, ImpulseShiftAndParseval) {
   const Context context = team.context();
   const Extents n{7, 12, 5};
@@ -83,13 +95,7 @@ TEST_ON(all_ranks, Ffts, ImpulseShiftAndParseval) {
   const Solution random = random_solution(n, {}, true, 1);
   for (const Solution& solution :
        {impulse, shifted(impulse, {3, 7, 4}), shifted(random, {6, 1, 2})}) {
-    trial.prepare(true, &solution);
-    trial.run();
-    auto in_modes = static_cast<double>(trial.check());
-    MPI_Allreduce(MPI_IN_PLACE, &in_modes, 1, MPI_DOUBLE, MPI_SUM, team.comm());
-    long double in_cells = 0;
-    for_each_cell({{0, 0, 0}, n}, [&](auto& cell) { in_cells += std::norm(solution.field(cell)); });
-    EXPECT_NEAR(in_modes / (cells * in_cells), 1, 1e-14);
+    EXPECT_NEAR(gain_in_energy(team, trial, solution, n) / cells, 1, 1e-14);
   }
 }
 
@@ -104,15 +110,8 @@ TEST_ON(all_ranks, Ffts, OrthonormalTransformsKeepTheSumOfSquares) {
     const bool is_complex = basis == fourier || basis == dct3;
     FftTrial trial(context, Pencils(context, n).along(0), {8, is_complex, is_complex}, options);
     trial.exercise();
-
     const Solution solution = random_solution(n, options, is_complex, 1);
-    trial.prepare(true, &solution);
-    trial.run();
-    auto in_modes = static_cast<double>(trial.check());
-    MPI_Allreduce(MPI_IN_PLACE, &in_modes, 1, MPI_DOUBLE, MPI_SUM, team.comm());
-    long double in_cells = 0;
-    for_each_cell({{0, 0, 0}, n}, [&](auto& cell) { in_cells += std::norm(solution.field(cell)); });
-    EXPECT_NEAR(in_modes / in_cells, 1, 1e-14);
+    EXPECT_NEAR(gain_in_energy(team, trial, solution, n), 1, 1e-14);
   }
 }
 
