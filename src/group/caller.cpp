@@ -25,7 +25,8 @@ bool is_child = false;
   });
 }
 
-std::atomic<bool> is_funneled = false;
+/// Whether only one thread at a time may be inside MPI. A collector does not wait for its turn.
+std::atomic<bool> is_single_caller = false;
 thread_local bool calls_mpi = false;
 
 struct Deferred {
@@ -55,10 +56,10 @@ void note_mpi_thread() noexcept {
   if (std::exchange(calls_mpi, true)) return;
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);
-  is_funneled = level < MPI_THREAD_SERIALIZED;
+  is_single_caller = level < MPI_THREAD_MULTIPLE;
 }
 
-bool is_mpi_thread() noexcept { return calls_mpi || !is_funneled; }
+bool is_mpi_thread() noexcept { return calls_mpi || !is_single_caller; }
 
 void dispose(std::shared_ptr<const void> object) noexcept {
   if (!object) return;

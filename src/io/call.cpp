@@ -28,8 +28,15 @@ void Call::on_all(const std::function<void()>& step) const {
 
 void Call::on_storage(const std::function<void()>& step) const {
   constexpr std::chrono::milliseconds heartbeat(10);
-  // A process that may start no more threads runs the step in `get`.
-  std::future<void> result = std::async(std::launch::async | std::launch::deferred, step);
+  // A step is never cut off, so an interrupt takes the place of the next one.
+  std::future<void> result;
+  try {
+    interrupts_.poll();
+    // A process that may start no more threads runs the step in `get`.
+    result = std::async(std::launch::async | std::launch::deferred, step);
+  } catch (const Error& error) {
+    result = std::async(std::launch::deferred, [error] { throw Error(error); });
+  }
   bool are_all_done = false;
   while (!are_all_done) {
     are_all_done = world().all(result.wait_for(heartbeat) != std::future_status::timeout);

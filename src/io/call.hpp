@@ -8,6 +8,7 @@
 
 #include "api/runtime.hpp"
 #include "group/agreement.hpp"
+#include "group/progress.hpp"
 
 namespace gridloom::io {
 
@@ -34,6 +35,7 @@ class Call {
   detail::Runtime& runtime_;
   std::optional<device::Selected> selected_;
   std::string subject_;
+  mutable group::Interrupts interrupts_;
 };
 
 }  // namespace gridloom::io

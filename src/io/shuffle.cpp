@@ -149,7 +149,7 @@ Shuffle::Requests Shuffle::post(Direction direction, const Parts& parts, Place p
   return requests;
 }
 
-void Shuffle::wait(Requests requests, const Parts& parts) {
+void Shuffle::wait(Requests requests, const Parts& parts) try {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const auto done = [&] {
       int flag = 0;
@@ -157,10 +157,12 @@ void Shuffle::wait(Requests requests, const Parts& parts) {
       return flag != 0;
     };
     if (group::wait_until(done, group_->timeout())) continue;
-    group::hold_until_parted(group_->comm(), staging_);  // MPI may still touch it.
     fail(ErrorKind::timeout, "it waited {} s for rank {} (GRIDLOOM_TIMEOUT sets the limit)",
          group_->timeout(), parts[i].peer);
   }
+} catch (...) {
+  group::hold_until_parted(group_->comm(), staging_);  // MPI may still touch it.
+  throw;
 }
 
 }  // namespace gridloom::io

@@ -38,25 +38,22 @@ void require_fitting_size(const File& file, const Header& header) {
          to_string(header.info.extents), element_of(header.info.type).name, needed);
 }
 
-bool is_on_shared_storage(const File& file) {
-  constexpr std::uint32_t lustre = 0x0BD00BD0;
-  constexpr std::uint32_t gpfs = 0x47504653;
-  constexpr std::uint32_t beegfs = 0x19830326;
-  constexpr std::uint32_t panfs = 0xAAD7AAEA;
-  constexpr std::uint32_t weka = 0x18031977;
-  constexpr std::uint32_t ceph = 0x00C36400;
-  constexpr std::uint32_t shared[] = {NFS_SUPER_MAGIC, lustre, gpfs, beegfs, panfs, weka, ceph};
+bool is_on_local_storage(const File& file) {
+  constexpr std::uint32_t zfs = 0x2FC12FC1;
+  constexpr std::uint32_t local[] = {EXT4_SUPER_MAGIC,      XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                     F2FS_SUPER_MAGIC,      TMPFS_MAGIC,     RAMFS_MAGIC,
+                                     OVERLAYFS_SUPER_MAGIC, SQUASHFS_MAGIC,  zfs};
   struct statfs system {};
   return fstatfs(file.descriptor(), &system) == 0 &&
-         std::ranges::count(shared, static_cast<std::uint32_t>(system.f_type)) > 0;
+         std::ranges::count(local, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
 /// Ranks that get the same number have opened one file. Nodes that were set up alike can give their
-/// own files equal inodes and times, so the host counts unless the storage is known to be shared.
+/// own files equal inodes and times, so on local storage the host counts too.
 std::uint64_t identity_of(const File& file) {
   const struct stat& status = file.status();
   std::string host;
-  if (!is_on_shared_storage(file)) {
+  if (is_on_local_storage(file)) {
     std::ifstream("/proc/sys/kernel/random/boot_id") >> host;
     host += fmt::format(" {}", status.st_dev);
   }

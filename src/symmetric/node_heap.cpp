@@ -6,7 +6,7 @@
 
 #include "group/agreement.hpp"
 #include "support/fail.hpp"
-#include "symmetric/slab.hpp"
+#include "symmetric/shared_segment.hpp"
 
 namespace gridloom::symmetric {
 namespace {
@@ -16,16 +16,16 @@ using Sizes = std::vector<std::int64_t>;  ///< By place.
 /// What is mapped and not yet used, or lost to rounding, is at most about one part in this many.
 constexpr std::int64_t slack = 16;
 
-/// Memory that is not sparse goes back only with its whole slab, so those stay this small.
-constexpr std::int64_t largest_dense_slab = 64 * mib;
+/// Memory that is not sparse goes back only with its whole segment, so those stay this small.
+constexpr std::int64_t largest_dense_segment = 64 * mib;
 
 class NodeBlock final : public Block {
  public:
-  NodeBlock(const group::Node& node, Pages& pages, std::shared_ptr<Slab> slab, Sizes starts,
-            Sizes lengths)
+  NodeBlock(const group::Node& node, Pages& pages, std::shared_ptr<SharedSegment> segment,
+            Sizes starts, Sizes lengths)
       : node_(node),
         pages_(pages),
-        slab_(std::move(slab)),
+        segment_(std::move(segment)),
         starts_(std::move(starts)),
         lengths_(std::move(lengths)) {}
 
@@ -37,25 +37,26 @@ class NodeBlock final : public Block {
   }
 
   void release() override {
-    const auto [lo, hi] = slab_->give_back(starts_, lengths_)[node_.place()];
-    pages_.discard(slab_->segment().part(node_.place()) + lo, hi - lo);
+    const auto [lo, hi] = segment_->give_back(starts_, lengths_)[node_.place()];
+    pages_.discard(segment_->mapped().part(node_.place()) + lo, hi - lo);
   }
 
  private:
   [[nodiscard]] std::byte* at(int place) const {
-    return slab_->segment().part(place) + starts_[place];
+    return segment_->mapped().part(place) + starts_[place];
   }
 
   const group::Node& node_;
   Pages& pages_;
-  std::shared_ptr<Slab> slab_;
+  std::shared_ptr<SharedSegment> segment_;
   Sizes starts_;
   Sizes lengths_;
 };
 
-/// A slab costs every rank one mapping for each rank of the node, and Linux allows about 65,000. So
-/// blocks share slabs, which grow with what is already there: n blocks take O(log n) of them.
-/// Small blocks, such as a plan's signals, have their own, so that they keep no large slab alive.
+/// A segment costs every rank one mapping for each rank of the node, and Linux allows about 65,000.
+/// So blocks share segments, which grow with what is already there: n blocks take O(log n) of them.
+/// Small blocks, such as a plan's signals, have their own, so that they keep no large segment
+/// alive.
 class NodeHeap final : public Heap {
  public:
   NodeHeap(group::Group& world, std::shared_ptr<const group::Node> node, group::Ledger& ledger,
@@ -65,10 +66,10 @@ class NodeHeap final : public Heap {
         node_(std::move(node)),
         limit_(limit),
         window_(std::make_shared<Window>(world, *node_, std::move(pages))),
-        least_slab_(world.max(std::max(256 * kib, window_->pages().granule(1)))),
-        first_slab_(
-            std::make_shared<Slab>(window_->map(Sizes(node_->size(), least_slab_), 0, "Context"))),
-        small_{{first_slab_}} {}
+        least_segment_(world.max(std::max(256 * kib, window_->pages().granule(1)))),
+        first_segment_(std::make_shared<SharedSegment>(
+            window_->map(Sizes(node_->size(), least_segment_), 0, "Context"))),
+        small_{{first_segment_}} {}
 
   [[nodiscard]] const std::vector<int>& mapped_ranks() const override { return node_->ranks(); }
 
@@ -78,8 +79,8 @@ class NodeHeap final : public Heap {
 
  private:
   struct Member {
-    std::weak_ptr<Slab> slab;
-    /// A slab that was made for one block takes no other, and so goes with it.
+    std::weak_ptr<SharedSegment> segment;
+    /// A segment that was made for one block takes no other, and so goes with it.
     bool is_open = true;
   };
   using Pool = std::vector<Member>;
@@ -93,7 +94,7 @@ class NodeHeap final : public Heap {
   [[nodiscard]] const std::byte* own_window() const override { return window_->base(); }
   [[nodiscard]] Pages& pages() const { return window_->pages(); }
   [[nodiscard]] bool is_small(const Request& block) const {
-    return block.largest <= least_slab_ / 8;
+    return block.largest <= least_segment_ / 8;
   }
   Pool& pool_of(const Request& block) { return is_small(block) ? small_ : large_; }
 
@@ -105,41 +106,41 @@ class NodeHeap final : public Heap {
     return block;
   }
 
-  [[nodiscard]] std::shared_ptr<Block> carve(const std::shared_ptr<Slab>& slab,
+  [[nodiscard]] std::shared_ptr<Block> carve(const std::shared_ptr<SharedSegment>& segment,
                                              const Request& block) const {
-    Sizes starts = slab->take(block.lengths, block.alignment);
+    Sizes starts = segment->take(block.lengths, block.alignment);
     if (starts.empty()) return nullptr;
-    return std::make_shared<NodeBlock>(*node_, pages(), slab, std::move(starts), block.lengths);
+    return std::make_shared<NodeBlock>(*node_, pages(), segment, std::move(starts), block.lengths);
   }
 
   std::shared_ptr<Block> carve(const Request& block) {
     Pool& pool = pool_of(block);
-    std::erase_if(pool, [](const Member& member) { return member.slab.expired(); });
+    std::erase_if(pool, [](const Member& member) { return member.segment.expired(); });
     for (const Member& member : pool) {
       if (!member.is_open) continue;
-      if (auto carved = carve(member.slab.lock(), block)) return carved;
+      if (auto carved = carve(member.segment.lock(), block)) return carved;
     }
     return nullptr;
   }
 
-  /// The parts of a new slab for `block` and for more of its kind.
-  Sizes size_slab(const Request& block) {
+  /// The parts of a new segment for `block` and for more of its kind.
+  Sizes size_segment(const Request& block) {
     std::int64_t mapped = 0;
     std::int64_t blocks = 0;
     for (const Member& member : pool_of(block)) {
-      const auto slab = member.slab.lock();
-      mapped += slab->segment().bytes();
-      blocks += slab->blocks();
+      const auto segment = member.segment.lock();
+      mapped += segment->mapped().bytes();
+      blocks += segment->blocks();
     }
     Sizes sizes = block.lengths;
     if (is_small(block)) {
-      std::ranges::fill(sizes, std::max(least_slab_, mapped / slack / node_->size()));
+      std::ranges::fill(sizes, std::max(least_segment_, mapped / slack / node_->size()));
       return sizes;
     }
     if (block.largest > pages().capacity()) return sizes;
 
     std::int64_t count = std::min(blocks, mapped / std::reduce(sizes.begin(), sizes.end())) / slack;
-    if (!pages().is_sparse()) count = std::min(count, largest_dense_slab / block.largest);
+    if (!pages().is_sparse()) count = std::min(count, largest_dense_segment / block.largest);
     const auto wastes_much = [&](std::int64_t bytes) {
       return round_up(bytes, pages().granule(block.largest)) - bytes > bytes / slack;
     };
@@ -149,25 +150,25 @@ class NodeHeap final : public Heap {
   }
 
   /// Collective. A node that has room gives no `sizes`, and gets no block.
-  std::shared_ptr<Block> add_slab(const Sizes& sizes, const Request& block, std::int64_t bytes,
-                                  const std::string& subject) {
-    auto segment = window_->map(sizes, bytes, subject);
-    if (!segment) return nullptr;
-    const auto slab = std::make_shared<Slab>(std::move(segment));
-    pool_of(block).push_back({slab, sizes != block.lengths});
-    return carve(slab, block);
+  std::shared_ptr<Block> add_segment(const Sizes& sizes, const Request& block, std::int64_t bytes,
+                                     const std::string& subject) {
+    auto mapped = window_->map(sizes, bytes, subject);
+    if (!mapped) return nullptr;
+    const auto segment = std::make_shared<SharedSegment>(std::move(mapped));
+    pool_of(block).push_back({segment, sizes != block.lengths});
+    return carve(segment, block);
   }
 
-  /// The same, but where memory is short the slab has no room to spare.
+  /// The same, but where memory is short the segment has no room to spare.
   std::shared_ptr<Block> grow(const Sizes& sizes, const Request& block, std::int64_t bytes,
                               const std::string& subject) {
     const Sizes least = sizes.empty() || is_small(block) ? sizes : block.lengths;
-    if (world_.all(sizes == least)) return add_slab(sizes, block, bytes, subject);
+    if (world_.all(sizes == least)) return add_segment(sizes, block, bytes, subject);
     try {
-      return add_slab(sizes, block, bytes, subject);
+      return add_segment(sizes, block, bytes, subject);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::out_of_memory) throw;
-      return add_slab(least, block, bytes, subject);
+      return add_segment(least, block, bytes, subject);
     }
   }
 
@@ -181,7 +182,7 @@ class NodeHeap final : public Heap {
         if (carved) pages().prepare(carved->data(), bytes);
       });
       if (world_.all(carved != nullptr)) return carved;
-      auto added = grow(carved ? Sizes{} : size_slab(block), block, bytes, subject);
+      auto added = grow(carved ? Sizes{} : size_segment(block), block, bytes, subject);
       return carved ? carved : added;
     } catch (...) {
       if (carved) carved->release();
@@ -193,9 +194,9 @@ class NodeHeap final : public Heap {
   std::shared_ptr<const group::Node> node_;
   const MemoryLimit* limit_;
   std::shared_ptr<Window> window_;
-  std::int64_t least_slab_;
+  std::int64_t least_segment_;
   /// Mapping it proves that the ranks can share memory.
-  std::shared_ptr<Slab> first_slab_;
+  std::shared_ptr<SharedSegment> first_segment_;
   Pool small_;
   Pool large_;
 };

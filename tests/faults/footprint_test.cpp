@@ -223,7 +223,7 @@ TEST_ON(at_least(3), Scarcity, AConstructorDoesNoMoreBesideManyPlans) {
   const Context context = team.context();
   const Layout layout = Slabs(context, {9, 4}).across(0, {.halo = {1, 1}});
   std::list<Halo<double>> plans;
-  // The least of a few, since a constructor that has to add a slab does more.
+  // The least of a few, since a constructor that has to add a segment does more.
   const auto bytes_allocated_beside = [&](std::size_t count) {
     while (plans.size() < count) plans.emplace_back(context, layout);
     std::size_t least = SIZE_MAX;

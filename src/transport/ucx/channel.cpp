@@ -92,7 +92,10 @@ class UcxChannel final : public Channel {
   // A failed plan may have left puts under way. Its slots are safe once every rank's have ended.
   void release() override {
     const auto is_quiet = [&] { return !slots_->has_requests(); };
-    is_released_ = fabric_.world.all(group::wait_until(is_quiet, fabric_.world.timeout()));
+    bool has_ended = false;
+    group::all_or_none(fabric_.world, "releasing a plan",
+                       [&] { has_ended = group::wait_until(is_quiet, fabric_.world.timeout()); });
+    is_released_ = fabric_.world.all(has_ended);
   }
 
  private:

@@ -10,17 +10,18 @@
 
 namespace gridloom::symmetric {
 
-/// A segment, and which ranges of its parts are in use. Every rank keeps track of all parts, so it
-/// knows where its peers' blocks lie without asking. Lists have an entry for each place.
-class Slab {
+/// A segment that blocks share, and which ranges of its parts are in use. Every rank keeps track of
+/// all parts, so it knows where its peers' blocks lie without asking. Lists have an entry for each
+/// place.
+class SharedSegment {
  public:
-  explicit Slab(std::shared_ptr<Window::Segment> segment) : segment_(std::move(segment)) {
+  explicit SharedSegment(std::shared_ptr<Window::Segment> segment) : segment_(std::move(segment)) {
     for (int place = 0; place < segment_->parts(); ++place) {
       ranges_.emplace_back(segment_->bytes(place));
     }
   }
 
-  [[nodiscard]] const Window::Segment& segment() const { return *segment_; }
+  [[nodiscard]] const Window::Segment& mapped() const { return *segment_; }
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
   /// Where the ranges start, or nothing if any part has no room.
