@@ -24,6 +24,10 @@ struct Signal {
     constexpr Value(std::uint64_t number) : number_(number) {}
     constexpr operator std::uint64_t() const { return number_; }
 
+    constexpr Value& operator+=(std::uint64_t amount) { return *this = number_ + amount; }
+    constexpr Value& operator++() { return *this += 1; }
+    constexpr Value operator++(int) { return ++*this - 1; }
+
    private:
     std::uint64_t number_;
   };

@@ -40,9 +40,8 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
       gib;
   if (needed <= capacity) return;
   fail(ErrorKind::out_of_memory,
-       "{} with extents {} is too large: it needs {:.1f} GiB with halo {}, and this {} has {:.1f} "
-       "GiB "
-       "of memory",
+       "{} with extents {} is too large: it needs {:.1f} GiB with halo {}, and this {} has "
+       "{:.1f} GiB of memory",
        name, to_string(placement.decomposition().extents()), needed, to_string(halo),
        site.on_device() ? "GPU" : "node", capacity);
 }

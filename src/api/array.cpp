@@ -7,6 +7,7 @@
 #include "api/access.hpp"
 #include "api/runtime.hpp"
 #include "exchange/claim.hpp"
+#include "group/caller.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -63,6 +64,7 @@ Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t 
 }
 
 void Allocation::copy(void* to, const void* from, std::size_t count, Stream stream) const {
+  group::refuse_forked_child();
   Runtime& runtime = *Access::owner(*this).runtime;
   if (count != static_cast<std::size_t>(count_)) {
     refuse("Array on rank {}: the host span has {} elements, but the array has {}",

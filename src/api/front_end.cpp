@@ -7,6 +7,7 @@
 #include "api/runtime.hpp"
 #include "device/runtime.hpp"
 #include "exchange/claim.hpp"
+#include "group/caller.hpp"
 
 namespace gridloom::detail {
 
@@ -20,6 +21,7 @@ void order_streams(const Context& context, Stream earlier, Stream later) {
 }
 
 void await_started(const Context& context, Stream stream) {
+  group::refuse_forked_child();
   Runtime& runtime = *Access::runtime(context);
   const auto selected = runtime.select();
   const exchange::Use all_memory(nullptr, std::numeric_limits<std::int64_t>::max(), true);

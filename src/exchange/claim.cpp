@@ -4,6 +4,7 @@
 
 #include "group/per_thread.hpp"
 #include "group/progress.hpp"
+#include "support/fail.hpp"
 
 namespace gridloom::exchange {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 /// Room for so many calls in flight is made at planning.
 constexpr std::size_t usual_claims = 64;
 
-/// One thread's claims. Those that have been withdrawn stay until the next is lodged.
+/// One thread's claims. The entry of one that was withdrawn is empty until the next is lodged.
 struct Lodged {
   Lodged() { claims.reserve(usual_claims); }
   std::vector<std::weak_ptr<Claim>> claims;
@@ -59,6 +60,14 @@ void Claim::lodge(const Contract& contract, std::span<const Field> fields, Strea
   is_active_ = true;
 }
 
+void Claim::withdraw() {
+  if (std::exchange(fields_, {}).empty()) return;
+  // The entry stays in its place, since a wait may be walking the list.
+  for (std::weak_ptr<Claim>& entry : lodged()) {
+    if (entry.lock().get() == this) entry.reset();
+  }
+}
+
 void Claim::await(const Site& site, const Use& use, Stream stream) {
   const auto follower = site.on_device() ? std::optional(stream) : std::nullopt;
   for (const std::weak_ptr<Claim>& entry : lodged()) {
@@ -76,6 +85,10 @@ bool Claim::conflicts_with(const Use& use) const {
 
 bool Claim::gives_way(std::uint64_t call, std::optional<Stream> follower) const {
   if (is_active_ && call == call_) return false;
+  if (error_ && call == call_) {
+    fail(error_->kind(), "it needs the cells of a started call, which has failed: {}",
+         error_->what());
+  }
   if (streams_ == nullptr) return true;
   // A graph is ordered against work outside it only when it is launched.
   if (streams_->capture() != (follower ? device::capture_id(*follower) : 0)) return true;

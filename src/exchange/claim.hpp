@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "exchange/admission.hpp"
@@ -30,10 +31,12 @@ class Claim : public std::enable_shared_from_this<Claim> {
   /// Later calls must respect `fields`, which stay as they are until `withdraw`. On a GPU the call
   /// runs in `stream`.
   void lodge(const Contract& contract, std::span<const Field> fields, Stream stream);
-  /// The call is complete or, on a GPU, all enqueued.
-  void complete() { is_active_ = false; }
-  /// The caller has finished it.
-  void withdraw() { fields_ = {}; }
+  /// The call is complete or, on a GPU, all enqueued. If it has failed, so do those behind it.
+  void complete(const std::optional<Error>& error) {
+    if (std::exchange(is_active_, false)) error_ = error;
+  }
+  /// The caller has finished it. The plan may then move to another thread.
+  void withdraw();
 
   /// For work that is not a plan's call. Returns once the host may make `use` or, in a device
   /// context, once later work in `stream` may.
@@ -47,6 +50,7 @@ class Claim : public std::enable_shared_from_this<Claim> {
 
   [[nodiscard]] bool conflicts_with(const Use& use) const;
   /// Whether `call` is out of the way of the host, or else can be and now is of `follower`.
+  /// Throws if it has failed, and left its cells undefined.
   [[nodiscard]] bool gives_way(std::uint64_t call, std::optional<Stream> follower) const;
 
   const Streams* streams_;
@@ -58,6 +62,7 @@ class Claim : public std::enable_shared_from_this<Claim> {
   std::span<const Field> fields_;
   Stream stream_;
   bool is_active_ = false;
+  std::optional<Error> error_;
 };
 
 }  // namespace gridloom::exchange

@@ -131,6 +131,7 @@ void Executor::finish(std::optional<Stream> stream) {
       fail({Verdict::broken, site_.world.rank()}, current_error());
     }
   }
+  group::delist(*this);
   // Even after a failure, later work must not meet the kernels that are already enqueued.
   const Stream consumer = stream.value_or(caller_);
   if (plan_.streams && consumer != round_.stream) plan_.streams->join(consumer);
@@ -179,7 +180,7 @@ void Executor::complete() {
   active_ = in_round_ = false;
   if (enqueuing_) enqueuing_->leave(this);
   turn_.end();
-  claim_->complete();
+  claim_->complete(error_);
   plan_.health.end_call();
   if (plan_.streams) plan_.streams->close();
 }
@@ -268,7 +269,7 @@ void Executor::fail(Verdict verdict) noexcept {
 }
 
 void Executor::fail_pending_call(Verdict verdict) noexcept {
-  if (!active_) plan_.health.begin_call();
+  if (!active_) plan_.health.skip_call();
   fail(verdict);
 }
 

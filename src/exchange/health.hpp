@@ -93,6 +93,8 @@ class Health {
 
   /// Call `n` is under way from the nth use of this until the next.
   void begin_call() { store_release(own_.calls_begun, ++call_); }
+  /// Counts a call that this rank will never make, and so does not wait in for a rank that left.
+  void skip_call() { ++call_; }
   /// This rank has done its part of that call or, on a GPU, enqueued all of it.
   void end_call() { ended_ = call_; }
   [[nodiscard]] std::uint64_t calls_ended() const { return ended_; }

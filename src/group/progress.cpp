@@ -47,6 +47,12 @@ void enlist(const std::shared_ptr<Activity>& activity) {
   activities().push_back(activity);
 }
 
+void delist(const Activity& activity) {
+  for (std::weak_ptr<Activity>& entry : activities()) {
+    if (entry.lock().get() == &activity) entry.reset();
+  }
+}
+
 void serve_while_waiting(void (*serve)() noexcept) { service = serve; }
 
 bool advance_all() {

@@ -21,6 +21,8 @@ class Activity {
 
 /// Has this thread's waits advance `activity` until it is no longer active.
 void enlist(const std::shared_ptr<Activity>& activity);
+/// This thread is done with it, so that another may take it over.
+void delist(const Activity& activity);
 
 /// Has every thread's waits call `serve` from now on. It is for a transport whose peers need this
 /// process to take their writes in. That is not progress: it never puts off a timeout.

@@ -69,6 +69,11 @@ concept MakesSignal = requires(Window<double> window) {
 };
 static_assert(MakesSignal<int, int> && MakesSignal<int, std::uint64_t>);
 static_assert(!MakesSignal<> && !MakesSignal<int>);
+static_assert([] {
+  Signal signal{0, 1};
+  const std::uint64_t before = signal.value++;
+  return before == 1 && (++signal.value += 2) == 5;
+}());
 
 /// Whether `call` is refused for the layout of an array, which differs in `what`.
 ::testing::AssertionResult refuses(const char* what, const std::function<void()>& call) {

@@ -28,7 +28,7 @@ TEST_ON(all_ranks, Arrays, AreOpenToNetworkAdapters) {
 
 // Freeing and launching can block inside the driver until the stream moves, which needs the flush.
 TEST_ON(1, Streams, TheDriversFlushRunsWhileTheProgramIsBlocked) {
-  if (!on_device()) GTEST_SKIP() << needs_device;
+  if (!team.all(on_device())) GTEST_SKIP() << needs_device;
   const OwnStream stream;
   device::flush_network_writes(stream);
   device::Buffer memory = device::allocate(1 << 20);
