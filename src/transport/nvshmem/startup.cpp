@@ -44,7 +44,8 @@ void check_gpu(const Setup& setup) {
 
 /// What would fail or be unsafe between hosts is refused before NVSHMEM takes memory and a core.
 void check_network(const Setup& setup) {
-  const std::string transport = read_environment(find().version).remote_transport;
+  const Environment environment = read_environment(find().version);
+  const std::string& transport = environment.remote_transport;
   if (setup.one_host || transport == "none") return;
   if (transport == "ibrc" && setup.adapters.slingshot && !setup.adapters.verbs) {
     decline("the network is Slingshot, and NVSHMEM is set up for InfiniBand",
