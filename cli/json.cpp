@@ -159,6 +159,8 @@ std::string plan_as_json(const Job& job, const Forecast& plan) {
             {"network", json_of(plan.network)},
             {"fields_per_round", plan.fields_per_round},
             {"chunks_sent", plan.network_costs.chunks_sent},
+            {"launches", plan.network_costs.launches},
+            {"predicted_seconds", plan.predicted_seconds},
             {"signal_words", plan.signal_words},
             {"remote_keys", plan.network_costs.remote_keys},
             {"staging_bytes", plan.network_costs.staging_bytes},

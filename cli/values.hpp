@@ -30,8 +30,9 @@ inline std::string plain_number(const std::string& name, bool is_whole, const st
   const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::find(names, name) != names.end();
   };
-  if (is_one_of({"--budget", "--seconds", "--delay"})) {
-    const double time = detail::parse_time(name, text, name == "--delay" ? 1e-6 : 1);
+  const bool is_in_microseconds = name == "--delay" || name.ends_with("-time");
+  if (is_in_microseconds || is_one_of({"--budget", "--seconds"})) {
+    const double time = detail::parse_time(name, text, is_in_microseconds ? 1e-6 : 1);
     return fmt::format("{}", is_whole ? std::ceil(time) : time);
   }
   if (!is_whole) return fmt::format("{}", detail::parse_real(name, text));

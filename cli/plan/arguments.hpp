@@ -31,6 +31,17 @@ inline void add_plan_settings(CLI::App& command, ContextOptions& context) {
   command.add_option("--chunk-bytes", context.chunk_bytes, "The largest network message");
 }
 
+inline void add_plan_speeds(CLI::App& command, PlanOptions& options) {
+  const auto add = [&](const char* name, std::optional<double>& value, const char* meaning) {
+    command.add_option(name, value, meaning)->check(CLI::Range(1e-6, 1e9))->group("Machine");
+  };
+  add("--copy-rate", options.copy_rate, "GB/s at which a rank copies within its own memory");
+  add("--link-rate", options.link_rate, "GB/s at which it writes to its node's other ranks");
+  add("--network-rate", options.network_rate, "GB/s at which it sends to other nodes");
+  add("--launch-time", options.launch_time, "Microseconds for each operation in a GPU's stream");
+  add("--message-time", options.message_time, "Microseconds for each message that the host sends");
+}
+
 inline CLI::App* add_plan_operation(CLI::App& plan, Operation operation, const char* name,
                                     const char* meaning, PlanOptions& options) {
   CLI::App* command = plan.add_subcommand(name, meaning);
@@ -52,6 +63,7 @@ inline CLI::App* add_plan_operation(CLI::App& plan, Operation operation, const c
                  "natural keeps x fastest; contiguous makes each pencil's own axis the fastest"),
              {"natural", "contiguous"});
   add_plan_settings(*command, options.context);
+  add_plan_speeds(*command, options);
   command->add_flag("--full", options.full, "List the whole schedule, however long");
   command->add_flag("--json", options.json, "Print JSON instead of a table");
   return command;

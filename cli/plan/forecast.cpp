@@ -54,6 +54,29 @@ std::vector<RoutedLink> links_to_show(const Job& job, const geometry::Schedule& 
   return links;
 }
 
+geometry::Speeds speeds_of(const PlanOptions& options) {
+  geometry::Speeds speeds =
+      geometry::default_speeds(options.context.memory, *options.context.ranks_per_node);
+  if (options.copy_rate) speeds.copy = *options.copy_rate * 1e9;
+  if (options.link_rate) speeds.link = *options.link_rate * 1e9;
+  if (options.network_rate) speeds.network = *options.network_rate * 1e9;
+  if (options.launch_time) speeds.launch_seconds = *options.launch_time * 1e-6;
+  if (options.message_time) speeds.message_seconds = *options.message_time * 1e-6;
+  return speeds;
+}
+
+geometry::Counts counts_of(const Forecast& plan) {
+  const auto busier_way = [](const Traffic& traffic) {
+    return static_cast<double>(std::max(traffic.sent_bytes, traffic.received_bytes));
+  };
+  return {.own_bytes = static_cast<double>(plan.own_bytes),
+          .direct_bytes = busier_way(plan.direct),
+          .network_bytes = busier_way(plan.network),
+          .direct_peers = static_cast<double>(plan.direct.peers),
+          .launches = static_cast<double>(plan.network_costs.launches),
+          .host_messages = static_cast<double>(plan.network_costs.host_messages)};
+}
+
 }  // namespace
 
 Forecast forecast(const Job& job) {
@@ -77,6 +100,8 @@ Forecast forecast(const Job& job) {
   result.network_costs = network_costs(options, wiring, result.network, result.fields_per_round);
   result.signal_words =
       std::ssize(wiring.direct) * words_per_mailbox + result.network_costs.signal_words;
+  result.speeds = speeds_of(options);
+  result.predicted_seconds = geometry::cost(counts_of(result), result.speeds);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "geometry/cost.hpp"
 #include "plan/job.hpp"
 
 namespace gridloom::cli {
@@ -17,6 +18,9 @@ struct Traffic {
 
 struct NetworkCosts {
   std::int64_t chunks_sent = 0;  ///< For one field.
+  /// The most operations that go into streams for those, and the chunks that the host itself sends.
+  std::int64_t launches = 0;
+  std::int64_t host_messages = 0;
   std::int64_t staging_bytes = 0;
   std::int64_t signal_words = 0;
   std::int64_t remote_keys = 0;
@@ -41,6 +45,9 @@ struct Forecast {
 
   int fields_per_round = 0;
   std::int64_t workspace_bytes = 0;
+
+  geometry::Speeds speeds;
+  double predicted_seconds = 0;  ///< For one field, out of place and into an Array.
 };
 
 /// Where a job agrees on the least or the most of all its ranks, this takes the rank's own value.

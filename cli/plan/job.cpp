@@ -33,7 +33,7 @@ AxisList<int> checked_grid(const PlanOptions& options, const Extents& extents) {
   const AxisList<int> grid = parse_grid(options.grid);
   if (grid.empty()) {
     if (options.ranks == 0) refuse("give the job's size, with --grid or --ranks");
-    return geometry::choose_process_grid(extents, options.ranks);
+    return geometry::choose_process_grid(extents, {options.ranks, *options.context.ranks_per_node});
   }
   if (grid.size() != extents.size() - 1) {
     refuse("--grid {} is not valid: give auto, or one positive number fewer than the {} axes",
@@ -51,23 +51,22 @@ void check_below(const char* name, int value, int limit) {
 }
 
 /// Only a running job can find its nodes, or the transport that suits it.
-ContextOptions resolve_without_job(const ContextOptions& given) {
-  ContextOptions context = resolve(given);
+PlanOptions resolve_without_job(PlanOptions options) {
+  ContextOptions& context = options.context = resolve(options.context);
   if (context.transport == Transport::automatic) context.transport = Transport::mpi;
   if (context.ranks_per_node == 0) context.ranks_per_node = 1;
   check_below("--ranks-per-node", *context.ranks_per_node, most_ranks_per_node + 1);
-  return context;
+  return options;
 }
 
 }  // namespace
 
 Job::Job(const PlanOptions& options)
-    : options_(options),
+    : options_(resolve_without_job(options)),
       extents_(checked_size(options.size)),
-      grid_(checked_grid(options, extents_)) {
+      grid_(checked_grid(options_, extents_)) {
   const bool is_halo = options.operation == Operation::halo;
   options_.ranks = count_ranks(grid_);
-  options_.context = resolve_without_job(options.context);
   if (is_halo) options_.to = options.from;
 
   check_below("--rank", options_.rank, options_.ranks);

@@ -39,9 +39,14 @@ NetworkCosts polled(const Demand& demand, std::int64_t preferred) {
     return list(demand.wiring, chunk_bytes, demand.options.rank, demand.options.ranks).all;
   };
   const std::vector<exchange::Chunk> sends = chunks(exchange::chunks_to_send);
+  const std::vector<exchange::Chunk> receives = chunks(exchange::chunks_to_receive);
   const exchange::Ring out(sends, chunk_bytes, demand.fields);
-  const exchange::Ring in(chunks(exchange::chunks_to_receive), chunk_bytes, demand.fields);
-  return {.chunks_sent = std::ssize(sends), .staging_bytes = exchange::staging_bytes_of(out, in)};
+  const exchange::Ring in(receives, chunk_bytes, demand.fields);
+  const bool on_device = demand.options.context.memory == Memory::device;
+  return {.chunks_sent = std::ssize(sends),
+          .launches = on_device ? std::ssize(sends) + std::ssize(receives) : 0,
+          .host_messages = std::ssize(sends),
+          .staging_bytes = exchange::staging_bytes_of(out, in)};
 }
 
 /// For a transport in stream order, with slots for each peer.
@@ -54,15 +59,26 @@ NetworkCosts staged(const Demand& demand, std::int64_t preferred, bool signals) 
   if (wiring.network.empty()) return {};
   const int seats = demand.traffic.peers;
   const std::int64_t chunk_bytes =
-      demand.checked_chunk_bytes(exchange::Staging::chunk_for(preferred, seats));
+      demand.checked_chunk_bytes(geometry::chunk_for(preferred, seats));
   const exchange::Staging staging =
       exchange::lay_out_staging(wiring, chunk_bytes, preferred, demand.fields, std::identity());
 
   constexpr std::int64_t words_per_seat = sizeof(exchange::Staging::Words) / sizeof(copy::Word);
   NetworkCosts costs{.staging_bytes = staging.bytes(),
                      .signal_words = signals ? seats * words_per_seat : 0};
+  std::int64_t chunks_received = 0;
   for (const exchange::Peer& peer : wiring.network) {
     costs.chunks_sent += std::ssize(regroup(peer.sends, chunk_bytes / wiring.element_bytes));
+    chunks_received += std::ssize(regroup(peer.receives, chunk_bytes / wiring.element_bytes));
+  }
+  const std::int64_t rounds = staging.rounds;
+  if (signals) {
+    costs.launches =
+        geometry::most_signalled_launches(seats, rounds, costs.chunks_sent + chunks_received);
+  } else if (context.transport == Transport::nccl) {  // One group in each round.
+    costs.launches = rounds * (geometry::most_kernels_per_round + 1);
+  } else {  // Puts between two barriers.
+    costs.launches = rounds * (geometry::most_kernels_per_round + 2) + costs.chunks_sent;
   }
   return costs;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,13 @@ struct PlanOptions {
   std::int64_t width = 1;
   std::vector<int> walls;
   bool faces_only = false;
+
+  /// The machine, in GB/s for one rank and in microseconds. What is left out takes its default.
+  std::optional<double> copy_rate;
+  std::optional<double> link_rate;
+  std::optional<double> network_rate;
+  std::optional<double> launch_time;
+  std::optional<double> message_time;
 
   bool full = false;
   bool json = false;

@@ -54,10 +54,20 @@ void print_resources(const Forecast& plan) {
   fmt::print("Resources\n");
   row("fields per round", plan.fields_per_round);
   row("chunks sent", plan.network_costs.chunks_sent);
+  row("launches", plan.network_costs.launches);
   row("signal words", plan.signal_words);
   row("remote keys", plan.network_costs.remote_keys);
   row("staging", in_units(plan.network_costs.staging_bytes));
   row("workspace", in_units(plan.workspace_bytes));
+}
+
+void print_prediction(const Forecast& plan) {
+  const geometry::Speeds& speeds = plan.speeds;
+  fmt::print("Predicted by a model: {:.3g} ms for one field\n", plan.predicted_seconds * 1e3);
+  fmt::print("  at {:g} GB/s to copy, {:g} to the node and {:g} to the network\n",
+             speeds.copy / 1e9, speeds.link / 1e9, speeds.network / 1e9);
+  fmt::print("  and {:g} us for a launch, {:g} for a message\n", speeds.launch_seconds * 1e6,
+             speeds.message_seconds * 1e6);
 }
 
 void print_schedule(const Forecast& plan) {
@@ -75,7 +85,7 @@ void print_plan(const PlanOptions& options) {
   const Forecast plan = forecast(job);
   if (options.json) return fmt::print("{}\n", plan_as_json(job, plan));
   print_job(job);
-  for (const auto print : {print_traffic, print_resources, print_schedule}) {
+  for (const auto print : {print_traffic, print_resources, print_prediction, print_schedule}) {
     fmt::print("\n");
     print(plan);
   }

@@ -93,7 +93,10 @@ Pencils::Pencils(const Context& context, const Extents& extents, const PencilOpt
       rank_order_(options.rank_order),
       rank_(context.rank()) {
   construct(context, "Pencils", extents, [&](group::Shared& shared) {
-    if (ranks_.empty()) ranks_ = geometry::choose_process_grid(extents, context.size());
+    if (ranks_.empty()) {
+      ranks_ =
+          geometry::choose_process_grid(extents, Access::runtime(context)->topology(rank_order_));
+    }
     geometry::check_process_grid(ranks_, extents.size(), context.size());
     shared.add("ranks", to_string(ranks_));
     shared.add("rank_order", rank_order_ == RankOrder::column_major ? "column_major" : "row_major");

@@ -123,6 +123,11 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     if (world_->all(is_alone) && !world_->all(!had_peers)) options_.ranks_per_node = 1;
   }
 
+  const std::vector<int>& mates = node_->ranks();
+  const auto run = static_cast<int>(world_->max(node_->size()));
+  const bool is_run = mates.front() % run == 0 && mates.back() - mates.front() < node_->size();
+  ranks_per_node_ = world_->all(is_run) ? run : 1;
+
   // MPI may reuse a communicator that still holds messages of a failed plan.
   const std::uint64_t id = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
   holdups_ = std::make_unique<exchange::Holdups>(*world_, notices_, id, node->ranks(), gpu >= 0);

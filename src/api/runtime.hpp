@@ -8,10 +8,12 @@
 #include <vector>
 
 #include <gridloom/options.hpp>
+#include <gridloom/pencils.hpp>
 
 #include "exchange/executor.hpp"
 #include "exchange/site.hpp"
 #include "exchange/workspace.hpp"
+#include "geometry/process_grid.hpp"
 #include "group/agreement.hpp"
 #include "symmetric/memory_limit.hpp"
 
@@ -33,6 +35,11 @@ class Runtime {
     return workspace_ ? workspace_->bytes() : 0;
   }
   [[nodiscard]] const std::shared_ptr<exchange::Workspace>& workspace() const { return workspace_; }
+
+  /// The same on all ranks. Nodes that are not equal runs of ranks count as single ranks.
+  [[nodiscard]] geometry::Topology topology(RankOrder order) const {
+    return {world_->size(), ranks_per_node_, order == RankOrder::column_major};
+  }
 
   /// Makes the context's GPU current while the result lives.
   [[nodiscard]] std::optional<device::Selected> select() const;
@@ -87,6 +94,7 @@ class Runtime {
   group::Ledger ledger_;
   std::shared_ptr<exchange::Workspace> workspace_;
 
+  int ranks_per_node_ = 1;
   int workspaces_made_ = 0;
   int arrays_made_ = 0;
   int plans_made_ = 0;

@@ -42,7 +42,7 @@ void add_requests(std::vector<gpu::Request>& requests, const Wiring& wiring, con
 Staging lay_out_staging(const Wiring& wiring, std::int64_t asked, std::int64_t preferred,
                         int most_fields, const MaxOverRanks& max_over_ranks) {
   const auto seats = static_cast<int>(max_over_ranks(std::ssize(wiring.network)));
-  const std::int64_t chunk_bytes = asked > 0 ? asked : Staging::chunk_for(preferred, seats);
+  const std::int64_t chunk_bytes = asked > 0 ? asked : geometry::chunk_for(preferred, seats);
 
   std::int64_t rounds = 0;
   std::int64_t largest = 0;

@@ -1,5 +1,5 @@
 // The network route by rounds that the ranks make together, in stream order. With several rounds,
-// copies and transfers have a stream each, and overlap:
+// copies and transfers have a stream each, and with two slots they overlap:
 //
 //   copies     pack 0   pack 1   unpack 0, pack 2   unpack 1, pack 3
 //   transfers           move 0   move 1             move 2

@@ -4,8 +4,6 @@
 //   waits for the slot's credit, packs
 //   puts the slot, with the signal   ------->  waits for arrived, clears it, unpacks
 //                                    <-------  sends the credit
-#include <algorithm>
-
 #include "exchange/network.hpp"
 #include "exchange/staged_route.hpp"
 #include "group/agreement.hpp"
@@ -23,13 +21,9 @@ class SignalledNetwork final : public StagedRoute {
         remote_(site.carrier.open_remote(
             {depot().block, layout().bytes(), depot().block, layout().bytes()})),
         needs_acquire_(site.carrier.abilities().needs_acquire) {
-    // An exchange of one round posts all its puts before it waits for any, so a late peer holds up
-    // no other, and it stays in the call's stream. In a longer one, each peer has a stream to send
-    // in and one to receive in.
-    constexpr int most_lanes = 8;
     const auto peers = static_cast<int>(wiring.network.size());
-    const bool forks = layout().rounds > 1;
-    const int lanes = std::min(peers, forks ? most_lanes : 1);
+    const bool forks = layout().rounds > 1;  // Otherwise all stays in the call's stream.
+    const int lanes = geometry::lanes_for(peers, layout().rounds);
     const auto stream = [&] {
       return forks ? streams_.emplace_back(device::make_stream()) : nullptr;
     };

@@ -9,8 +9,8 @@ namespace gridloom::exchange {
 
 /// The order in which a stream-ordered route enqueues its rounds of chunks.
 ///
-/// Sends lead receives by one round, which is less than the depth of the slots, and all ranks keep
-/// to this order. So it cannot deadlock even if the GPU runs all streams through one queue.
+/// Sends lead receives by one round less than the depth of the slots, and all ranks keep to this
+/// order. So it cannot deadlock even if the GPU runs all streams through one queue.
 class StagedRoute : public Route {
  public:
   /// Collective.
@@ -30,9 +30,12 @@ class StagedRoute : public Route {
     for (int first = 0; first < round_->count; first += layout().fields) {
       const Load load = load_from(first);
       if (first > 0) send(0, load);
-      for (int chunk = 0; chunk < layout().rounds; ++chunk) {
-        if (chunk + 1 < layout().rounds) send(chunk + 1, load);
-        receive(chunk, load);
+      for (int sent = 1, received = 0; received < layout().rounds;) {
+        if (sent < std::min(received + layout().depth(), layout().rounds)) {
+          send(sent++, load);
+        } else {
+          receive(received++, load);
+        }
       }
     }
     join();

@@ -1,11 +1,12 @@
-// The staging memory of the stream-ordered routes. A put's address is fixed when it is enqueued, so
-// each peer has its own few slots, at offsets that all ranks can work out.
+// The staging memory of the stream-ordered routes: for each peer, words and slots, at offsets that
+// all ranks can work out.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
 #include "copy/signals.hpp"
+#include "geometry/slots.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::exchange {
@@ -30,12 +31,6 @@ struct Staging {
   int fields = 0;                ///< How many fields share a message.
   std::int64_t slot_bytes = 0;
 
-  /// Chunks shrink as peers multiply, so that the staging stays bounded.
-  static std::int64_t chunk_for(std::int64_t preferred, int seats) {
-    constexpr std::int64_t budget = 128 * mib;
-    return std::min(preferred, std::max(budget / (std::int64_t{2} * most_depth * seats), 64 * kib));
-  }
-
   /// `largest` is the largest chunk of one field on any rank.
   static Staging of(std::int64_t chunk_bytes, int seats, int rounds, std::int64_t largest,
                     int most_fields) {
@@ -44,7 +39,7 @@ struct Staging {
             seal_bytes + round_up(largest * fields, 256)};
   }
 
-  [[nodiscard]] int depth() const { return std::min(rounds, most_depth); }
+  [[nodiscard]] int depth() const { return geometry::slots_for(chunk_bytes, seats, rounds); }
   [[nodiscard]] std::int64_t bytes() const { return words(seats); }
 
   [[nodiscard]] std::int64_t words(int seat) const {

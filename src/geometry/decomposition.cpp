@@ -27,7 +27,7 @@ void check_extents(const Extents& extents) {
 
 std::shared_ptr<const Decomposition> Decomposition::gathered(
     int axis, const AxisList<int>& /*takers*/) const {
-  const AxisList<int> parts = pencil_parts(choose_process_grid(extents_, ranks_), axis);
+  const AxisList<int> parts = pencil_parts(choose_process_grid(extents_, {ranks_}), axis);
   return std::make_shared<Grid>(extents_, parts, false);
 }
 

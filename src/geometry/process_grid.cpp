@@ -1,9 +1,14 @@
 #include "geometry/process_grid.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "geometry/cost.hpp"
+#include "geometry/slots.hpp"
 #include "support/fail.hpp"
 #include "support/integer.hpp"
 #include "support/text.hpp"
@@ -23,26 +28,73 @@ std::vector<int> divisors(int number) {
   return all;
 }
 
-/// The share of ranks that own nothing, and then an estimate of the time, over all pencils.
-std::pair<double, double> cost(const Extents& extents, const AxisList<int>& grid) {
-  constexpr double cells_per_message = 4096;  // What one more peer costs, in cells moved.
+/// Smaller first entries come first.
+std::vector<AxisList<int>> all_process_grids(int axes, int ranks) {
+  const int factors = axes - 1;
+  std::vector<std::pair<AxisList<int>, int>> partial{{{}, ranks}};
+  for (int f = 0; f < factors; ++f) {
+    std::vector<std::pair<AxisList<int>, int>> longer;
+    for (const auto& [grid, left] : partial) {
+      for (const int factor : f + 1 < factors ? divisors(left) : std::vector{left}) {
+        longer.emplace_back(grid, left / factor).first.push_back(factor);
+      }
+    }
+    partial = std::move(longer);
+  }
+  std::vector<AxisList<int>> grids;
+  grids.reserve(partial.size());
+  for (const auto& entry : partial) grids.push_back(entry.first);
+  return grids;
+}
+
+/// How many of the ranks along one `side` of the grid share a node, where the fewest do.
+int fewest_on_a_node(const AxisList<int>& grid, int side, const Topology& topology) {
+  if (topology.ranks_per_node >= topology.ranks) return grid[side];
+  int stride = 1;
+  for (int other = 0; other < grid.size(); ++other) {
+    if (topology.is_column_major ? other < side : other > side) stride *= grid[other];
+  }
+  return std::max(1, std::gcd(stride * grid[side], topology.ranks_per_node) / stride);
+}
+
+/// Of a rank that shares `bytes` evenly among `ranks`, of which `on_node` are mapped, by puts.
+Counts all_to_all(double bytes, int ranks, int on_node) {
+  const double block = bytes / ranks;
+  const int peers = ranks - on_node;
+  Counts counts{.own_bytes = block,
+                .direct_bytes = block * (on_node - 1),
+                .network_bytes = block * peers,
+                .direct_peers = on_node - 1.0};
+  if (peers == 0) return counts;
+  const auto chunk = static_cast<double>(chunk_for(staging_budget, peers));
+  const auto rounds = static_cast<std::int64_t>(std::ceil(block / chunk));
+  counts.launches = static_cast<double>(most_signalled_launches(peers, rounds, 2 * rounds * peers));
+  return counts;
+}
+
+/// The share of ranks that own nothing, and then the time for a pass over each pencil of doubles
+/// and a transpose to the next, on GPUs.
+std::pair<double, double> rate(const Extents& extents, const AxisList<int>& grid,
+                               const Topology& topology) {
+  const Speeds speeds = default_speeds(Memory::device, topology.ranks_per_node);
   double idle = 0;
-  double time = 0;
+  double seconds = 0;
   for (int along = 0; along < extents.size(); ++along) {
     const AxisList<int> parts = pencil_parts(grid, along);
     double busy = 1;
-    double largest = 1;
+    double largest = sizeof(double);
     for (int a = 0; a < extents.size(); ++a) {
       busy *= std::min(1.0, static_cast<double>(extents[a]) / parts[a]);
       largest *= static_cast<double>(divide_up(extents[a], parts[a]));
     }
     idle += 1 - busy;
-    time += largest;
-    if (along < grid.size()) {  // The transpose to the next axis stays within grid[along] ranks.
-      time += largest * (1 - 1.0 / grid[along]) + cells_per_message * (grid[along] - 1);
-    }
+    seconds += cost({.own_bytes = largest}, speeds);
+    if (along == grid.size()) break;
+    // The transpose to the next axis stays within grid[along] ranks.
+    seconds +=
+        cost(all_to_all(largest, grid[along], fewest_on_a_node(grid, along, topology)), speeds);
   }
-  return {idle, time};
+  return {idle, seconds};
 }
 
 }  // namespace
@@ -71,29 +123,12 @@ AxisList<int> pencil_parts(const AxisList<int>& process_grid, int axis) {
   return parts;
 }
 
-std::vector<AxisList<int>> all_process_grids(int axes, int ranks) {
-  const int factors = axes - 1;
-  std::vector<std::pair<AxisList<int>, int>> partial{{{}, ranks}};
-  for (int f = 0; f < factors; ++f) {
-    std::vector<std::pair<AxisList<int>, int>> longer;
-    for (const auto& [grid, left] : partial) {
-      for (const int factor : f + 1 < factors ? divisors(left) : std::vector{left}) {
-        longer.emplace_back(grid, left / factor).first.push_back(factor);
-      }
-    }
-    partial = std::move(longer);
-  }
-  std::vector<AxisList<int>> grids;
-  grids.reserve(partial.size());
-  for (const auto& entry : partial) grids.push_back(entry.first);
+std::vector<AxisList<int>> process_grids_by_cost(const Extents& extents, const Topology& topology) {
+  std::vector<AxisList<int>> grids = all_process_grids(extents.size(), topology.ranks);
+  std::multimap<std::pair<double, double>, AxisList<int>> ranking;
+  for (const AxisList<int>& grid : grids) ranking.emplace(rate(extents, grid, topology), grid);
+  std::ranges::transform(ranking, grids.begin(), [](const auto& entry) { return entry.second; });
   return grids;
-}
-
-AxisList<int> choose_process_grid(const Extents& extents, int ranks) {
-  const std::vector<AxisList<int>> grids = all_process_grids(extents.size(), ranks);
-  return *std::min_element(grids.begin(), grids.end(), [&](const auto& a, const auto& b) {
-    return cost(extents, a) < cost(extents, b);
-  });
 }
 
 }  // namespace gridloom::geometry

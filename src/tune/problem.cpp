@@ -189,8 +189,8 @@ Problem agree_on_problem(detail::Runtime& survey, const Extents& extents,
   group::agree(world, "tune", [&](group::Shared& shared) {
     group::Shared own;
     geometry::check_extents(extents);
-    problem.space =
-        make_space(extents, work, options, world.size(), !survey.site().maps_all_ranks());
+    problem.space = make_space(extents, work, options, survey.topology(options.pencils.rank_order),
+                               !survey.site().maps_all_ranks());
     describe_choices(problem, survey.options(), shared, own);
     problem.work = check_work(work, {extents, problem.space.grids[0], world.rank(), shared, own});
     problem.description = shared.lines() + own.lines();

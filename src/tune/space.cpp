@@ -29,22 +29,22 @@ std::int64_t empty_ranks(const Extents& extents, const AxisList<int>& grid, int 
   return empty;
 }
 
-std::vector<AxisList<int>> fullest_grids(const Extents& extents, int ranks) {
-  const AxisList<int> likeliest = geometry::choose_process_grid(extents, ranks);
-  const std::int64_t fewest = empty_ranks(extents, likeliest, ranks);
-  std::vector<AxisList<int>> grids{likeliest};
-  for (const AxisList<int>& grid : geometry::all_process_grids(extents.size(), ranks)) {
-    if (grid != likeliest && empty_ranks(extents, grid, ranks) <= fewest) grids.push_back(grid);
-  }
+/// The likeliest come first.
+std::vector<AxisList<int>> fullest_grids(const Extents& extents,
+                                         const geometry::Topology& topology) {
+  std::vector<AxisList<int>> grids = geometry::process_grids_by_cost(extents, topology);
+  const std::int64_t fewest = empty_ranks(extents, grids.front(), topology.ranks);
+  std::erase_if(
+      grids, [&](const auto& grid) { return empty_ranks(extents, grid, topology.ranks) > fewest; });
   return grids;
 }
 
 std::vector<AxisList<int>> open_grids(const Extents& extents, const TuneOptions& options,
-                                      int ranks) {
+                                      const geometry::Topology& topology) {
   std::vector<AxisList<int>> grids = options.grids;
   if (!options.pencils.ranks.empty()) grids = {options.pencils.ranks};
-  if (grids.empty()) grids = fullest_grids(extents, ranks);
-  for (const auto& grid : grids) geometry::check_process_grid(grid, extents.size(), ranks);
+  if (grids.empty()) grids = fullest_grids(extents, topology);
+  for (const auto& grid : grids) geometry::check_process_grid(grid, extents.size(), topology.ranks);
   return grids;
 }
 
@@ -97,9 +97,9 @@ bool Space::holds(const Candidate& candidate) const {
 }
 
 Space make_space(const Extents& extents, const std::vector<Work>& work, const TuneOptions& options,
-                 int ranks, bool spans_nodes) {
+                 const geometry::Topology& topology, bool spans_nodes) {
   const ContextOptions fixed = with_environment(options.context);
-  return {open_grids(extents, options, ranks), open_protocols(options, fixed, spans_nodes),
+  return {open_grids(extents, options, topology), open_protocols(options, fixed, spans_nodes),
           open_strategies(work), fixed.chunk_bytes};
 }
 

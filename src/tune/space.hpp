@@ -8,6 +8,8 @@
 
 #include <gridloom/tune.hpp>
 
+#include "geometry/process_grid.hpp"
+
 namespace gridloom::tuning {
 
 /// No list is empty, and each opens with its likeliest value.
@@ -22,7 +24,7 @@ struct Space {
 
 /// Refuses options that are wrong. `spans_nodes` says whether any two ranks need the network route.
 Space make_space(const Extents& extents, const std::vector<Work>& work, const TuneOptions& options,
-                 int ranks, bool spans_nodes);
+                 const geometry::Topology& topology, bool spans_nodes);
 
 /// As "2x3".
 std::string name_of(const AxisList<int>& grid);

@@ -1,4 +1,9 @@
 program_test(cli.plan.is_true RANKS 6 RUN cli_true_forecast)
+if(GRIDLOOM_HAS_NVSHMEM AND GRIDLOOM_HAS_NCCL)
+  program_test(cli.plan.counts_launches RANKS 4 RUN cli_true_forecast nvshmem nccl)
+  set_property(TEST cli.plan.counts_launches APPEND PROPERTY ENVIRONMENT
+    ${GRIDLOOM_STANDIN_NVSHMEM} ${GRIDLOOM_STANDIN_NCCL} GRIDLOOM_STANDIN_OWN_GPUS=1)
+endif()
 
 # Open MPI cannot start with this setting, so these also show that the command never starts it.
 function(plan_test name check expect)
@@ -23,6 +28,17 @@ plan_test(nvshmem prints "signal words +5248\n.*staging +2.729 MiB"
   ${million} --transport nvshmem --memory device)
 plan_test(nccl prints "signal words +168\n.*staging +2.729 MiB"
   ${million} --transport nccl --memory device)
+
+# The most messages, launches, MiB across nodes and MiB of staging, from X to Y plus from Y to Z.
+set(gpus --ranks-per-node 8 --memory device --transport nvshmem)
+plan_test(scale.4096_on_1024 plan_totals "1016|2200|508|129" transpose --size 4096 --ranks 1024 ${gpus})
+plan_test(scale.2048_on_64 plan_totals "896|2000|896|129" transpose --size 2048 --ranks 64 ${gpus})
+plan_test(scale.1024_on_512 plan_totals "63|130|16|32" transpose --size 1024 --ranks 512 ${gpus})
+plan_test(scale.cores plan_totals "62|0|9|4"
+  transpose --size 1536 --ranks 3072 --ranks-per-node 96 --rank 64)
+# 32 MiB stay, and 32 MiB go to the other rank.
+plan_test(speeds prints "Predicted by a model: 67.1 ms.* 0.5 to the network.*7 for a message"
+  transpose --size 256 --grid 2x1 --network-rate 0.5 --message-time 7us)
 
 plan_test(refuses_host refuses "nccl needs --memory device" halo --ranks 2 --transport nccl)
 plan_test(refuses_no_operation refuses "transpose or halo")

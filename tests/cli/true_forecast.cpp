@@ -4,6 +4,8 @@
 #include <gridloom/gridloom.hpp>
 
 #include "plan/forecast.hpp"
+#include "standin/streams.hpp"
+#include "support/settings.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli {
@@ -55,6 +57,31 @@ void compare(const Context& context, const PlanOptions& options) {
   });
 }
 
+/// The forecast counts a gate before every copy, which a small copy does without.
+void compare_launches(const ContextOptions& settings) {
+  const Context context(MPI_COMM_WORLD, settings);
+  PlanOptions options;
+  options.size = "128x128x96";
+  options.grid = fmt::format("{}x1", context.size());
+  options.rank = context.rank();
+  options.context = settings;
+  const Job job(options);
+  const std::int64_t most = forecast(job).network_costs.launches;
+
+  const Pencils pencils(context, job.extents(), {.ranks = job.grid()});
+  Array<double> in(context, pencils.along(0));
+  Array<double> out(context, pencils.along(1));
+  Transpose<double> plan(context, pencils.along(0), pencils.along(1));
+  const std::int64_t before = standin::launches();
+  plan.run(in, out);
+  const std::int64_t real = standin::launches() - before - 1;  // One copies the rank's own block.
+  context.synchronize();
+  const bool has_large_copies = settings.chunk_bytes == 0;
+  if (real == most || (!has_large_copies && real < most && real >= most / 2)) return;
+  refuse("transport {} made {} launches, but the forecast is {}", to_string(*settings.transport),
+         real, most);
+}
+
 void compare_all(const ContextOptions& settings) {
   const Context context(MPI_COMM_WORLD, settings);
   PlanOptions options;
@@ -81,9 +108,22 @@ void compare_all(const ContextOptions& settings) {
 }  // namespace
 }  // namespace gridloom::cli
 
-int main() {
+/// Given the names of transports, it compares their launches instead.
+int main(int argc, char** argv) {
   using namespace gridloom;
-  return cli::world::run([] {
+  return cli::world::run([&] {
+    for (const char* name : std::span(argv + 1, argc - 1)) {
+      for (const Sync sync : {Sync::signal, Sync::barrier}) {
+        for (const std::int64_t chunk_bytes : {0, 1 << 18}) {
+          cli::compare_launches({.memory = Memory::device,
+                                 .transport = parse_transport(name),
+                                 .sync = sync,
+                                 .ranks_per_node = 1,
+                                 .chunk_bytes = chunk_bytes});
+        }
+      }
+    }
+    if (argc > 1) return 0;
     cli::compare_all({.transport = Transport::mpi, .sync = Sync::signal, .ranks_per_node = 1});
     cli::compare_all({.transport = Transport::mpi,
                       .sync = Sync::barrier,

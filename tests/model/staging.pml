@@ -1,5 +1,5 @@
 /* What the two stream-ordered routes share (exchange/staged_route.hpp and staging.hpp). Each rank
- * sends ROUNDS chunks a call to the next, through two slots at each end. A pair of ranks shares its
+ * sends ROUNDS chunks a call to the next, through DEPTH slots at each end. A pair of ranks shares its
  * slots with no other, so a ring has every wait that an all-to-all has. With three rounds, the last
  * chunk of a call and the first of the next take the same slot. */
 
@@ -7,11 +7,13 @@
 
 #define CALLS 2
 #define ROUNDS 3
+#ifndef DEPTH
 #define DEPTH 2
+#endif
 #ifdef MUTANT_LONG_LEAD
 #define LEAD DEPTH
 #else
-#define LEAD 1
+#define LEAD (DEPTH - 1)
 #endif
 
 #define NEXT PEER(1)

@@ -83,6 +83,7 @@ struct Mark {
 struct Gpu {
   std::shared_ptr<Queue> default_stream = std::make_shared<Queue>();
   std::vector<std::weak_ptr<Queue>> streams{default_stream};
+  std::int64_t launches = 0;
   std::uint64_t captures = 0;
   std::vector<Work> captured;
 };
@@ -111,7 +112,10 @@ void each_queue(const Visit& visit) {
 
 }  // namespace
 
+std::int64_t launches() { return gpu().launches; }
+
 void enqueue(Stream stream, Work work) {
+  ++gpu().launches;
   Queue& queue = queue_of(stream);
   if (queue.capture == 0) return queue.push(std::move(work));
   queue.after.insert(gpu().captured.size());

@@ -19,7 +19,7 @@ using Cost = std::function<double(const Candidate&)>;
 constexpr Traits everything{.usual_chunk_bytes = 256 * kib};
 
 Space space_for(int ranks, const TuneOptions& options = {}, const Extents& extents = {64, 64, 64}) {
-  return make_space(extents, {}, options, ranks, true);
+  return make_space(extents, {}, options, {ranks}, true);
 }
 
 Measure machine(const Cost& cost, const Traits& traits = everything) {

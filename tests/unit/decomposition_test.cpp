@@ -93,7 +93,8 @@ TEST(ProcessGrid, NoOtherLeavesFewerRanksEmpty) {
   for_seeds(300, [](Draws& draws) {
     const Extents extents = draws.list(draws.between(2, max_axes), 1, 12);
     const int ranks = draws.between(1, 64);
-    const AxisList<int> chosen = choose_process_grid(extents, ranks);
+    const AxisList<int> chosen =
+        choose_process_grid(extents, {ranks, draws.between(1, 8), draws.coin()});
     ASSERT_NO_THROW(check_process_grid(chosen, extents.size(), ranks));
     for (int rival = 0; rival < 10; ++rival) {
       EXPECT_LE(empty_ranks(extents, chosen),
@@ -103,8 +104,18 @@ TEST(ProcessGrid, NoOtherLeavesFewerRanksEmpty) {
 }
 
 TEST(ProcessGrid, FewRanksTakeSlabsAndManyASquare) {
-  EXPECT_EQ(choose_process_grid({256, 256, 256}, 4), (AxisList<int>{1, 4}));
-  EXPECT_EQ(choose_process_grid({4096, 4096, 4096}, 1 << 20), (AxisList<int>{1024, 1024}));
+  EXPECT_EQ(choose_process_grid({256, 256, 256}, {4}), (AxisList<int>{1, 4}));
+  EXPECT_EQ(choose_process_grid({4096, 4096, 4096}, {1 << 20}), (AxisList<int>{1024, 1024}));
+}
+
+TEST(ProcessGrid, RowsFillANodeUnlessThatTakesTooManyMessages) {
+  const auto chosen = [](std::int64_t size, const Topology& topology) {
+    return choose_process_grid({size, size, size}, topology);
+  };
+  EXPECT_EQ(chosen(1024, {512, 8}), (AxisList<int>{64, 8}));
+  EXPECT_EQ(chosen(1024, {512, 8, /*is_column_major=*/true}), (AxisList<int>{8, 64}));
+  EXPECT_EQ(chosen(1536, {3072, 96}), (AxisList<int>{32, 96}));
+  EXPECT_LE(chosen(1024, {1024, 4})[0], 64);
 }
 
 }  // namespace

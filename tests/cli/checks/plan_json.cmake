@@ -16,6 +16,10 @@ require_value(3584 direct sent_bytes)
 require_value(1016 network peers)
 require_value(520192 network received_bytes)
 require_value(1016 chunks_sent)
+require_value(0 launches)
+# At 2 us each, the messages take longer than their bytes.
+string(JSON seconds GET "${output}" predicted_seconds)
+require(${seconds} GREATER 0.002032 AND ${seconds} LESS 0.00204)
 require_value(168 signal_words) # A mailbox of three cache lines for each direct peer.
 require_value(0 remote_keys)
 require_value(1048576 workspace_bytes) # Two fields fit.
