@@ -17,18 +17,18 @@ WIDTH, LEFT, RIGHT, PITCH = 820, 295, 780, 22
 # The chart has its own background, since a page's theme need not be the one that the query finds.
 STYLE = """
 text { fill: #1f2328; font: 13px sans-serif }
-.back { fill: #ffffff } .grid { stroke: #e1e4e8 } .goal { stroke: #1f2328; stroke-width: 2 }
-.met { fill: #0b5cad } .missed { fill: #c2410c }
+.back { fill: #ffffff } .grid { stroke: #e1e4e8 }
+.library { fill: #0b5cad }
 .baseline { fill: #ffffff; stroke: #6e7781; stroke-width: 2 }
 .strong { font-weight: bold } .end { text-anchor: end } .middle { text-anchor: middle }
 @media (prefers-color-scheme: dark) {
   text { fill: #e6edf3 }
-  .back { fill: #0d1117 } .grid { stroke: #30363d } .goal { stroke: #e6edf3 }
-  .met { fill: #58a6ff } .missed { fill: #ffa657 } .baseline { fill: #0d1117; stroke: #9198a1 }
+  .back { fill: #0d1117 } .grid { stroke: #30363d }
+  .library { fill: #58a6ff } .baseline { fill: #0d1117; stroke: #9198a1 }
 }
 """
 
-LEGEND = {"met": "Gridloom", "missed": "misses its goal", "goal": "goal", "baseline": "baseline"}
+LEGEND = {"library": "Gridloom", "baseline": "baseline"}
 
 
 @dataclass(frozen=True)
@@ -43,34 +43,18 @@ def numbers(cell: str) -> list[float]:
     return [float(number) for number in re.findall(r"\d+\.?\d*", cell)]
 
 
-def microseconds(cell: str) -> float:
-    return numbers(cell)[0] * (1000 if "ms" in cell else 1)
-
-
 def line_of(row: dict[str, str]) -> Line | None:
     times = numbers(row["× copy limit"])
     if not times:
         return None
-    misses = {
-        grid for cell in row.values() for grid, part in enumerate(cell.split("/")) if "**" in part
-    }
-    grid = max(misses or range(len(times)), key=lambda grid: times[grid])
+    grid = times.index(max(times))
     time = times[grid]
     marks = {}
     if speed_ups := numbers(row.get("Faster than baseline", "")):
         marks["baseline"] = time * speed_ups[grid]
     elif slow_downs := numbers(row.get("× cuFFT 3D", "")):
         marks["baseline"] = time / max(slow_downs[0], 0.01)
-
-    goal = row["Goal"]
-    factor = (numbers(goal) or [1.0])[0]
-    if goal.endswith("limit"):
-        marks["goal"] = factor
-    elif goal.endswith("µs"):
-        marks["goal"] = time * factor / microseconds(row["Time"])
-    elif goal and "baseline" in marks:
-        marks["goal"] = marks["baseline"] * (1 / factor if goal.endswith("faster") else factor)
-    marks["missed" if misses else "met"] = time
+    marks["library"] = time
     # A ratio that was rounded to 0 has no place on a logarithmic axis.
     return Line(row["Case"], time, {kind: max(at, 0.01) for kind, at in marks.items()})
 
@@ -80,10 +64,6 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 
 def mark(kind: str, x: float, y: float) -> str:
-    if kind == "goal":
-        return f'<path class="goal" d="M{x:.1f} {y - 9}v18"/>'
-    if kind == "missed":
-        return f'<path class="missed" d="M{x:.1f} {y - 6}l6 6l-6 6l-6 -6z"/>'
     return f'<circle class="{kind}" cx="{x:.1f}" cy="{y}" r="4.5"/>'
 
 

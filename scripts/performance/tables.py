@@ -14,7 +14,7 @@ ONE_GPU_RANK = Job(1, on_gpu=True)
 ABSENT = "not measured"
 NETWORK = "--transport mpi --ranks-per-node 1"
 
-# The first that a table yields is its header.
+# The first that a table yields is its header. The last column is the goal.
 Rows = Iterator[list[str]]
 
 
@@ -245,10 +245,16 @@ def provenance(table: Table, bench: Bench) -> str:
     return " ".join(f"{sentence}." for sentence in sentences)
 
 
-def measure(table: Table, bench: Bench) -> str:
-    """Runs a table's cases, and returns its Markdown."""
-    bench.reports.clear()
-    header, *rows = table.rows(bench)
+def markdown_of(header: list[str], rows: list[list[str]]) -> str:
     lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
     lines.insert(1, "|---" * len(header) + "|")
-    return "\n".join([*lines, "", textwrap.fill(provenance(table, bench), 100)])
+    return "\n".join(lines)
+
+
+def measure(table: Table, bench: Bench) -> str:
+    """Runs a table's cases, and prints it with its goals. Returns the page's text, without them."""
+    bench.reports.clear()
+    header, *rows = table.rows(bench)
+    print(markdown_of(header, rows), flush=True)
+    figures = [[cell.replace("**", "") for cell in row[:-1]] for row in rows]
+    return f"{markdown_of(header[:-1], figures)}\n\n{textwrap.fill(provenance(table, bench), 100)}"

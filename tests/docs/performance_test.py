@@ -49,16 +49,9 @@ class Figures(unittest.TestCase):
                 [cell for cell in compared("", cases, goal) if "*" in cell], [expected]
             )
 
-    def test_marks_are_in_multiples_of_the_limit(self):
-        row = {"Case": "", "Time": "4.00 ms", "× copy limit": "2.00", "Faster than baseline": "4×"}
-        for goal, at in ("3× the limit", 3), ("2× faster", 4), ("no slower", 8), ("5000 µs", 2.5):
-            marks = chart.line_of(row | {"Goal": goal}).marks
-            self.assertEqual(marks, {"met": 2, "baseline": 8, "goal": at})
-
-    def test_the_chart_shows_the_grid_that_misses(self):
-        row = {"Case": "", "× copy limit": "3 / 2", "Faster than baseline": "4× / **1.5×**"}
-        marks = chart.line_of(row | {"Goal": "2× faster"}).marks
-        self.assertEqual(marks, {"missed": 2, "baseline": 3, "goal": 1.5})
+    def test_the_chart_shows_the_worse_grid_in_multiples_of_the_limit(self):
+        row = {"Case": "", "× copy limit": "2 / 3", "Faster than baseline": "4× / 1.5×"}
+        self.assertEqual(chart.line_of(row).marks, {"library": 3, "baseline": 4.5})
 
     def test_the_chart_is_that_of_the_page(self):
         is_current = chart.draw(read(PAGE)) == read(PAGE.with_suffix(".svg"))
@@ -99,7 +92,8 @@ class Command(unittest.TestCase):
     def assert_measured(self, changed, names):
         self.assertEqual(list(changed), names)
         for name, part in changed.items():
-            self.assertRegex(part, r"\| 8³.* \| \**\d")
+            self.assertRegex(part, r"\| 8³.* \| \d")
+            self.assertNotRegex(part, r"Goal|\*\*")
             self.assertIn("Medians of 1 samples", " ".join(part.split()), name)
         drawing = ElementTree.parse(self.page.with_suffix(".svg"))
         self.assertIn("8³ natural", drawing.getroot().itertext())
