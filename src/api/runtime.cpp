@@ -70,6 +70,13 @@ GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
   return survey;
 }
 
+/// Collective. The size of a node, if the nodes are equal runs of ranks, and otherwise 1.
+int common_run(group::Group& world, const std::vector<int>& node) {
+  const auto run = static_cast<int>(world.max(std::ssize(node)));
+  const bool is_run = node.front() % run == 0 && node.back() - node.front() < std::ssize(node);
+  return world.all(is_run) ? run : 1;
+}
+
 }  // namespace
 
 std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& options) {
@@ -95,6 +102,7 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
   const int run = *options_.ranks_per_node;
   auto node = std::make_shared<const group::Node>(
       *world_, run > 0 ? host->split(world_->rank() / run) : host);
+  ranks_per_node_ = common_run(*world_, node->ranks());
   const bool had_peers = node->size() > 1;
   host_heap_ = symmetric::share_memory(
       *world_, node, ledger_, [&] { return symmetric::host_pages(gpu >= 0, *options_.huge_pages); },
@@ -122,11 +130,6 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
     const bool is_alone = (gpu < 0 ? host_heap_ : device_heap_)->mapped_ranks().size() == 1;
     if (world_->all(is_alone) && !world_->all(!had_peers)) options_.ranks_per_node = 1;
   }
-
-  const std::vector<int>& mates = node_->ranks();
-  const auto run = static_cast<int>(world_->max(node_->size()));
-  const bool is_run = mates.front() % run == 0 && mates.back() - mates.front() < node_->size();
-  ranks_per_node_ = world_->all(is_run) ? run : 1;
 
   // MPI may reuse a communicator that still holds messages of a failed plan.
   const std::uint64_t id = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
