@@ -2,7 +2,6 @@
 
 #include <glob.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -69,33 +68,6 @@ Paths python_sites() {
   return sites;
 }
 
-/// The folder of the interpreter that `python3` starts, if there is one.
-Paths python_bin() {
-  const char* path = std::getenv("PATH");
-  std::istringstream entries(path != nullptr ? path : "");
-  for (std::string entry; std::getline(entries, entry, ':');) {
-    if (entry.starts_with('/') && access((entry + "/python3").c_str(), X_OK) == 0) {
-      return {escaped(entry)};
-    }
-  }
-  return {};
-}
-
-Paths folders_in(const std::string& variable, const Package& package) {
-  if (variable == "SITE") return python_sites();
-  if (variable == "PYTHON_BIN") return python_bin();
-  const char* list =
-      variable == "BUILT" ? package.folder_at_build.c_str() : std::getenv(variable.c_str());
-  return patterns_of(list != nullptr ? list : "");
-}
-
-Paths expanded(const std::string& place, const Package& package) {
-  const std::size_t slash = place.find('/');
-  Paths patterns = folders_in(place.substr(1, slash - 1), package);
-  for (std::string& pattern : patterns) pattern += place.substr(slash);
-  return patterns;
-}
-
 /// Highest version first.
 Paths paths_matching(const std::string& pattern) {
   glob_t matches{};
@@ -106,6 +78,30 @@ Paths paths_matching(const std::string& pattern) {
     return strverscmp(a.c_str(), b.c_str()) > 0;
   });
   return paths;
+}
+
+/// Not just the first, since a launcher may put its own folder before the user's.
+Paths python_bins() {
+  const char* path = std::getenv("PATH");
+  Paths folders = patterns_of(path != nullptr ? path : "");
+  std::erase_if(folders,
+                [](const std::string& bin) { return paths_matching(bin + "/python3").empty(); });
+  return folders;
+}
+
+Paths folders_in(const std::string& variable, const Package& package) {
+  if (variable == "SITE") return python_sites();
+  if (variable == "PYTHON_BIN") return python_bins();
+  const char* list =
+      variable == "BUILT" ? package.folder_at_build.c_str() : std::getenv(variable.c_str());
+  return patterns_of(list != nullptr ? list : "");
+}
+
+Paths expanded(const std::string& place, const Package& package) {
+  const std::size_t slash = place.find('/');
+  Paths patterns = folders_in(place.substr(1, slash - 1), package);
+  for (std::string& pattern : patterns) pattern += place.substr(slash);
+  return patterns;
 }
 
 }  // namespace

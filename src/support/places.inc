@@ -8,7 +8,7 @@
 //   $VARIABLE       each absolute folder that the variable lists; three are not from the environment:
 //   $SITE           the package folders of the Python in use
 //   $BUILT          at run time, the folder of the library that the build found
-//   $PYTHON_BIN     at run time, the first absolute folder on the PATH that has a python3
+//   $PYTHON_BIN     at run time, the absolute folders on the PATH that have a python3
 
 {"$@NAME@_HOME", "include", "lib*"},
 

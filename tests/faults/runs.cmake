@@ -45,8 +45,13 @@ gridloom_add_run(host isolated 4 isolated 100)
 gridloom_add_run(standin unmappable.one_rank 4 unmappable 100 GRIDLOOM_STANDIN_UNMAPPABLE=1
   CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25)
 
-add_executable(gridloom_endings faults/endings.cpp)
-target_link_libraries(gridloom_endings PRIVATE gridloom_trials gridloom_standin gridloom_warnings)
+add_library(gridloom_ending_objects OBJECT faults/endings.cpp)
+target_link_libraries(gridloom_ending_objects PRIVATE gridloom_trials gridloom_warnings)
+add_executable(gridloom_endings $<TARGET_OBJECTS:gridloom_ending_objects>)
+target_link_libraries(gridloom_endings PRIVATE gridloom_trials gridloom_standin)
+# For tests/gpu/run.sh, since a real runtime is torn down at exit too.
+add_executable(gridloom_gpu_endings $<TARGET_OBJECTS:gridloom_ending_objects>)
+target_link_libraries(gridloom_gpu_endings PRIVATE gridloom_trials gridloom_internal)
 
 # Registers endings.NAME, a job of two ranks whose output must match `pattern`.
 function(gridloom_add_ending name ending memory pattern)

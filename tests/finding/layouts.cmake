@@ -53,7 +53,7 @@ expect_build_finds(${sdk}/25.11/comm_libs/nvshmem/lib "")
 install_nvshmem(${RIGHT} mine/include mine/lib)
 expect_both_find(mine/lib NVSHMEM_HOME=${root}/mine)
 
-# A run takes the wheel of the first python3 in an absolute folder of the PATH, and of no other.
+# A run takes the wheel of the first python3 that has one, in an absolute folder of the PATH.
 foreach(python first second)
   install_nvshmem(${RIGHT} ${python}/${wheel}/include ${python}/${wheel}/lib)
   file(WRITE ${root}/${python}/bin/python3 "")
@@ -64,6 +64,8 @@ probe(${path} under ${root})
 expect(0 "library ${root}/first/${wheel}/lib/")
 file(REMOVE_RECURSE ${root}/first/lib)
 probe(${path} under ${root})
+expect(0 "library ${root}/second/${wheel}/lib/")
+probe(PATH=root/second/bin:${root}/first/bin under ${root})
 expect(1 "found no NVSHMEM")
 
 # The run finds what the build was told of.

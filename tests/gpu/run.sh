@@ -93,6 +93,7 @@ runs=(
   "on  4  0 drop-in-cycle   auto signal 0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
   "on  3  3 scarcity  mpi  signal 2"
   "off 3  3 scarcity  mpi  signal 0"
+  "on  2  0 unheard   mpi  signal 0"
   "off 3  3 killed    auto signal 0"
   "on  4  0 soak      mpi  signal 0 GRIDLOOM_SYNC= GRIDLOOM_RANKS_PER_NODE="
   "on  4  0 soak   nvshmem signal 0 GRIDLOOM_SYNC= GRIDLOOM_RANKS_PER_NODE="
@@ -150,6 +151,11 @@ launch() {
     drop-in) job+=("$build/bin/cudecomp_tests" interface transposes halos work tuning) ;;
     drop-in-fortran) job+=("$build/bin/cudecomp_real_channel") ;;
     drop-in-cycle) job+=("$build/bin/cudecomp_cycle") ;;
+    unheard)
+      # shellcheck disable=SC2016
+      job=(bash -c 'set -o pipefail; "$@" 2>&1 | grep "never heard of it"' ending "${job[@]}")
+      job+=("$build/bin/gridloom_gpu_endings" unheard_at_exit device)
+      ;;
     killed) job=("$(dirname "$0")/../faults/killed_rank.sh" "${job[@]}" "$program" --memory=device) ;;
     soak)
       seconds=500

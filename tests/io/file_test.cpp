@@ -426,7 +426,9 @@ TEST_ON(all_ranks, Files, ASaveWorksWhileAnExchangeIsInFlight) {
 TEST_ON(all_ranks, Files, AnArrayOfAnotherLayoutIsRefused) {
   Fixture f(team);
   const std::string path = f.folder.write("u.npy", f.npy.bytes());
-  Array<double> faces(f.context, Pencils(f.context, {7, 12, 13}).along(1, {.halo = {1, 0, 2}}));
+  const PencilOptions grid{.ranks = Pencils(f.context, f.npy.extents).ranks()};
+  Array<double> faces(f.context,
+                      Pencils(f.context, {7, 12, 13}, grid).along(1, {.halo = {1, 0, 2}}));
   const auto refused = ErrorKind::invalid_argument;
   EXPECT_TRUE(raises(refused, {"another layout"}, [&] { save(f.context, path, f.layout, faces); }));
   EXPECT_TRUE(raises(refused, {"another layout"}, [&] { load(f.context, path, f.layout, faces); }));
