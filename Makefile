@@ -50,7 +50,7 @@ run: build
 	scripts/demo.sh $(BUILD)
 
 test: build-tests
-	$(CTEST) $(BUILD) --label-exclude '^(slow|gpu)$$'
+	$(CTEST) $(BUILD) --parallel 2 --label-exclude '^(slow|gpu)$$'
 
 test-gpu: build-tests
 	tests/gpu/run.sh $(BUILD)

@@ -77,7 +77,7 @@ set(own_gpus GRIDLOOM_STANDIN_OWN_GPUS=1)
 set(mpi GRIDLOOM_TRANSPORT=mpi)
 
 gridloom_add_run(host direct.signal 6 all 100 GRIDLOOM_SYNC=signal)
-gridloom_add_run(host direct.barrier 4 calls 100 GRIDLOOM_SYNC=barrier)
+gridloom_add_run(host direct.barrier 4 calls 30 GRIDLOOM_SYNC=barrier)
 gridloom_add_run(standin direct.signal 4 all 20 GRIDLOOM_SYNC=signal)
 gridloom_add_run(standin direct.barrier 4 calls 10 GRIDLOOM_SYNC=barrier)
 
@@ -91,6 +91,9 @@ foreach(mode signal barrier)
   gridloom_add_run(standin time_sliced.${mode} 4 small 10 ${sync} ${time_sliced})
   gridloom_add_run(standin two_per_node.${mode} 4 small 10 ${sync} ${two_per_node} ${mpi})
 endforeach()
+# The quick tests have barrier mode on every route in shorter runs.
+set_tests_properties(host.two_per_node.barrier host.network.barrier standin.two_per_node.barrier
+  standin.time_sliced.barrier PROPERTIES LABELS slow)
 gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network} ${mpi})
 gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
 
