@@ -1,6 +1,6 @@
 // NCCL's waits cannot time out, but aborting its communicator releases them.
-#include "faults/culprit.hpp"
 #include "faults/nccl.hpp"
+#include "faults/culprit.hpp"
 #include "support/streams.hpp"
 
 namespace gridloom::testing {

@@ -48,7 +48,7 @@ gridloom_add_run(standin unmappable.one_rank 4 unmappable 100 GRIDLOOM_STANDIN_U
   CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25)
 
 add_library(gridloom_ending_objects OBJECT faults/endings.cpp)
-target_link_libraries(gridloom_ending_objects PRIVATE gridloom_trials gridloom_warnings)
+target_link_libraries(gridloom_ending_objects PRIVATE gridloom_trials gridloom_headers)
 add_executable(gridloom_endings $<TARGET_OBJECTS:gridloom_ending_objects>)
 target_link_libraries(gridloom_endings PRIVATE gridloom_trials gridloom_standin)
 # For tests/gpu/run.sh, since a real runtime is torn down at exit too.
