@@ -135,7 +135,7 @@ lint:
 	$(VENV)/bin/ruff check --no-cache
 	$(VENV)/bin/mypy --cache-dir $(VENV)/mypy-cache
 	shellcheck --external-sources .ci/run $$(find scripts tests -name '*.sh')
-	scripts/configure.sh build-lint $(WITH_TESTS) $(WITH_PYTHON)
+	scripts/configure.sh build-lint $(WITH_TESTS) $(WITH_PYTHON) -DGRIDLOOM_UNITY=OFF
 	scripts/tidy.sh build-lint
 
 format:

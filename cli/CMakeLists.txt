@@ -24,7 +24,6 @@ add_library(gridloom_cli_objects OBJECT
   bench/transpose.cpp
   plan/forecast.cpp
   plan/job.cpp
-  plan/network_costs.cpp
   plan/plan.cpp
   tune/command.cpp
   tune/$<IF:$<BOOL:${GRIDLOOM_HAS_FFT}>,fft,no_fft>.cpp
@@ -35,6 +34,7 @@ if(GRIDLOOM_HAS_FFT)
 else()
   target_sources(gridloom_cli_objects PRIVATE bench/fft/absent.cpp)
 endif()
+gridloom_compile_by_folder(gridloom_cli_objects)
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects
   PRIVATE gridloom_internal gridloom_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include <gridloom/context.hpp>
 
@@ -153,20 +154,27 @@ std::string plan_as_json(const Job& job, const Forecast& plan) {
             {"transport", to_string(*options.context.transport)},
             {"sync", to_string(*options.context.sync)},
             {"input", json_of(job.input(options.rank).box())},
-            {"output", json_of(job.output(options.rank).box())},
+            {"output", json_of(plan.output)},
             {"own_bytes", plan.own_bytes},
             {"direct", json_of(plan.direct)},
             {"network", json_of(plan.network)},
             {"fields_per_round", plan.fields_per_round},
-            {"chunks_sent", plan.network_costs.chunks_sent},
-            {"launches", plan.network_costs.launches},
+            {"chunks_sent", plan.chunks_sent},
+            {"launches", plan.launches},
             {"predicted_seconds", plan.predicted_seconds},
             {"signal_words", plan.signal_words},
-            {"remote_keys", plan.network_costs.remote_keys},
-            {"staging_bytes", plan.network_costs.staging_bytes},
+            {"remote_keys", plan.remote_keys},
+            {"staging_bytes", plan.staging_bytes},
             {"workspace_bytes", plan.workspace_bytes},
             {"schedule", Json::array()},
             {"omitted_links", plan.omitted_links}};
+  if (options.operation == Operation::fft) {
+    json["type"] = options.fft_type;
+    json["exchanges"] = plan.exchanges;
+    json["fused_exchanges"] = plan.fused_exchanges;
+    std::istringstream steps(plan.steps);
+    for (std::string line; std::getline(steps, line);) json["schedule"].push_back(line);
+  }
   for (const RoutedLink& link : plan.links) json["schedule"].push_back(json_of(link));
   return dump(json);
 }

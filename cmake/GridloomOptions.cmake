@@ -40,6 +40,22 @@ function(gridloom_add_subdirectories parent)
   endforeach()
 endfunction()
 
+# Most of a compiler's time goes on headers, so the C++ files that `target` has so far are compiled
+# a folder at a time. Their private names must therefore differ.
+option(GRIDLOOM_UNITY "Compile the files of a folder together" ON)
+function(gridloom_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "[.]cpp$")
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+    cmake_path(GET relative PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRIDLOOM_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 function(gridloom_print_summary)
   get_property(summary GLOBAL PROPERTY gridloom_summary)
   message(STATUS "Gridloom ${PROJECT_VERSION}, ${CMAKE_BUILD_TYPE}${summary}")

@@ -8,10 +8,11 @@ target_link_libraries(gridloom_headers INTERFACE
 
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
-  support/*.cpp geometry/*.cpp device/*.cpp copy/*.cpp copy/host/*.cpp group/*.cpp symmetric/*.cpp
-  transport/*.cpp transport/mpi/*.cpp exchange/*.cpp fft/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
+  support/*.cpp geometry/*.cpp schedule/*.cpp device/*.cpp kernels/*.cpp kernels/host/*.cpp
+  group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp executor/*.cpp executor/*/*.cpp
+  api/*.cpp tune/*.cpp io/*.cpp)
 add_library(gridloom_common OBJECT ${common}
-  copy/gpu/gpu_copy.cpp copy/gpu/tasks.cpp fft/gpu/engine.cpp)
+  kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp kernels/cufft/engine.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
@@ -41,6 +42,10 @@ if(GRIDLOOM_HAS_NVSHMEM)
   target_link_libraries(gridloom_common PRIVATE gridloom_nvshmem_headers)
 endif()
 
+# Highway includes the first once for each target. Tests link their own in place of the others.
+set_source_files_properties(kernels/host/simd.cpp executor/direct/host.cpp symmetric/host_pages.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(GRIDLOOM_GPU STREQUAL "cuda")
   find_path(GRIDLOOM_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
 endif()
@@ -52,12 +57,14 @@ else()
   target_sources(gridloom_common PRIVATE device/trace/none.cpp)
 endif()
 
+gridloom_compile_by_folder(gridloom_common)
+
 file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
 add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)
 if(GRIDLOOM_GPU STREQUAL "cuda")
   target_sources(gridloom_device PRIVATE
-    device/vendor/runtime.cpp device/vendor/timestamp.cpp copy/gpu/kernel.cu fft/gpu/pointwise.cu)
+    device/vendor/runtime.cpp device/vendor/timestamp.cpp kernels/gpu/kernel.cu kernels/cufft/pointwise.cu)
   set_source_files_properties(device/cuda/fft.cpp PROPERTIES
     COMPILE_DEFINITIONS GRIDLOOM_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
   target_include_directories(gridloom_device PRIVATE device/cuda)
@@ -66,10 +73,10 @@ if(GRIDLOOM_GPU STREQUAL "cuda")
 elseif(GRIDLOOM_GPU STREQUAL "hip")
   target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp device/vendor/timestamp.cpp)
   target_include_directories(gridloom_device PRIVATE device/hip)
-  gridloom_add_hip_source(gridloom_device copy/gpu/kernel.cu)
-  gridloom_add_hip_source(gridloom_device fft/gpu/pointwise.cu)
+  gridloom_add_hip_source(gridloom_device kernels/gpu/kernel.cu)
+  gridloom_add_hip_source(gridloom_device kernels/cufft/pointwise.cu)
 else()
-  target_sources(gridloom_device PRIVATE copy/gpu/no_kernel.cpp fft/gpu/no_kernel.cpp)
+  target_sources(gridloom_device PRIVATE kernels/gpu/no_kernel.cpp kernels/cufft/no_kernel.cpp)
 endif()
 
 # For the command line and the tests, which use internal headers.
@@ -90,7 +97,7 @@ set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 if(GRIDLOOM_HAS_FFT)
-  add_library(gridloom_fftw OBJECT fft/fftw/engine.cpp fft/fftw/plan.cpp)
+  add_library(gridloom_fftw OBJECT kernels/fftw/engine.cpp kernels/fftw/plan.cpp)
   target_link_libraries(gridloom_fftw PRIVATE gridloom_headers PUBLIC gridloom_fftw_libraries)
   target_link_libraries(gridloom_internal PUBLIC gridloom_fftw)
 

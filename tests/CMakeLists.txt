@@ -9,6 +9,8 @@ list(FILTER suites EXCLUDE REGEX "/(guest|transform)_test[.]cpp$")
 add_library(gridloom_suites OBJECT ${suites}
   faults/scarcity.cpp support/main.cpp support/mpi_calls.cpp support/team.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
+# Their loops over cells are in gridloom_trials, so optimising them would only cost time.
+target_compile_options(gridloom_suites PRIVATE -O0)
 target_link_libraries(gridloom_suites
   PRIVATE gridloom_trials gridloom_internal gridloom_warnings GTest::gtest)
 if(GRIDLOOM_HAS_NVSHMEM)
@@ -183,6 +185,7 @@ if(GRIDLOOM_HAS_FFT)
   add_subdirectory(fft)
   add_subdirectory(threads)
 endif()
+gridloom_compile_by_folder(gridloom_suites)
 gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)
 add_subdirectory(fuzz)

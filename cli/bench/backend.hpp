@@ -10,8 +10,8 @@
 #include <gridloom/context.hpp>
 
 #include "bench/case.hpp"
-#include "copy/host/thread_pool.hpp"
 #include "device/runtime.hpp"
+#include "kernels/host/thread_pool.hpp"
 
 namespace gridloom::cli {
 
@@ -27,7 +27,7 @@ class Backend {
   [[nodiscard]] bool on_device() const { return context_.memory() == Memory::device; }
   [[nodiscard]] Stream stream() const { return device::stream_of(stream_); }
   /// As many threads as the library has.
-  [[nodiscard]] copy::ThreadPool& threads() { return threads_; }
+  [[nodiscard]] kernels::ThreadPool& threads() { return threads_; }
 
   /// Zeroed memory of the context's kind. Collective, unless `kind` is `own`.
   Bytes allocate(std::int64_t bytes, Buffers kind = Buffers::own);
@@ -47,7 +47,7 @@ class Backend {
   Bytes mirror_of(Bytes memory);
 
   Context context_;
-  copy::ThreadPool threads_;
+  kernels::ThreadPool threads_;
   device::OwnedStream stream_;
   std::vector<std::shared_ptr<std::byte>> allocations_;
   Bytes mirror_;

@@ -3,15 +3,15 @@
 #include <cstring>
 #include <memory>
 
-#include "copy/gpu/gpu_copy.hpp"
-#include "copy/host/host_copy.hpp"
+#include "kernels/gpu/gpu_copy.hpp"
+#include "kernels/host/host_copy.hpp"
 
 namespace gridloom::cli {
 namespace {
 
 using Step = Contender::Step;
 
-copy::Shape shape_of(const PlainCopy& plain) {
+kernels::Shape shape_of(const PlainCopy& plain) {
   return {.extents = {plain.bytes}, .from = {0, {1}}, .to = {0, {1}}, .element_bytes = 1};
 }
 
@@ -19,9 +19,9 @@ Step by_memcpy(const PlainCopy& plain, Backend&) {
   return [plain] { std::memcpy(plain.to, plain.from, static_cast<std::size_t>(plain.bytes)); };
 }
 
-template <copy::Stores stores>
+template <kernels::Stores stores>
 Step by_host_kernel(const PlainCopy& plain, Backend& backend) {
-  const auto kernel = std::make_shared<copy::HostCopy>(shape_of(plain), stores);
+  const auto kernel = std::make_shared<kernels::HostCopy>(shape_of(plain), stores);
   return [=, pool = &backend.threads()] { kernel->run(plain.from, plain.to, pool); };
 }
 
@@ -31,7 +31,7 @@ Step by_gpu_runtime(const PlainCopy& plain, Backend& backend) {
 }
 
 Step by_gpu_kernel(const PlainCopy& plain, Backend& backend) {
-  const auto kernel = std::make_shared<copy::GpuCopy>(std::vector{shape_of(plain)});
+  const auto kernel = std::make_shared<kernels::GpuCopy>(std::vector{shape_of(plain)});
   return [=, stream = backend.stream()] { kernel->run(plain.from, plain.to, stream); };
 }
 
@@ -48,8 +48,9 @@ std::vector<Contender> copy_limits(Backend& backend, const std::vector<PlainCopy
   if (backend.on_device()) {
     return {limit("runtime copy", by_gpu_runtime), limit("copy kernel", by_gpu_kernel)};
   }
-  return {limit("memcpy", by_memcpy), limit("cached stores", by_host_kernel<copy::Stores::cached>),
-          limit("streaming stores", by_host_kernel<copy::Stores::streaming>)};
+  return {limit("memcpy", by_memcpy),
+          limit("cached stores", by_host_kernel<kernels::Stores::cached>),
+          limit("streaming stores", by_host_kernel<kernels::Stores::streaming>)};
 }
 
 }  // namespace gridloom::cli

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "copy/gpu/gates.hpp"
+#include "kernels/gpu/gates.hpp"
 
 namespace gridloom::cli {
 namespace {
@@ -19,19 +19,19 @@ Contender::Step host_delay(std::chrono::nanoseconds length) {
 /// A gate that nobody opens holds the stream until it times out, and needs no kernel of its own.
 Contender::Step stream_delay(Backend& backend, std::chrono::nanoseconds length) {
   struct Words {
-    copy::gpu::Tally tally;
-    copy::gpu::Status status;
-    copy::Word flag;
+    kernels::gpu::DeviceState state;
+    kernels::gpu::Status status;
+    kernels::Word flag;
   };
   const Bytes memory = backend.allocate(sizeof(Words));
   auto* const words = reinterpret_cast<Words*>(memory.data());
-  const copy::gpu::Gates gate{.steps = copy::gpu::Gates::await_set,
-                              .only = {.flag = &words->flag},
-                              .tally = &words->tally,
-                              .status = &words->status,
-                              .timeout_ns = static_cast<std::uint64_t>(length.count())};
+  const kernels::gpu::Gates gate{.phases = kernels::gpu::Gates::await_set,
+                                 .only = {.flag = &words->flag},
+                                 .device_state = &words->state,
+                                 .status = &words->status,
+                                 .timeout_ns = static_cast<std::uint64_t>(length.count())};
   return [&backend, memory, gate] {
-    copy::gpu::launch(gate, backend.stream());
+    kernels::gpu::launch(gate, backend.stream());
     backend.clear(memory);  // A gate that has timed out stays open.
   };
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "copy/host/host_copy.hpp"
 #include "device/runtime.hpp"
+#include "kernels/host/host_copy.hpp"
 #include "support/fail.hpp"
 #include "tune/hardware.hpp"
 #include "world.hpp"
@@ -39,7 +39,7 @@ Machine survey_machine(Memory memory) {
   const world::Communicator node = world::node();
   Machine machine;
   machine.cpu = tuning::cpu_name();
-  machine.simd = copy::simd_target();
+  machine.simd = kernels::simd_target();
   machine.mpi = tuning::mpi_name();
   machine.ranks = world::size();
   machine.nodes = world::sum(world::rank(node) == 0 ? 1 : 0);

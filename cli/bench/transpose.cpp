@@ -21,12 +21,12 @@ struct Pencil {
   Bytes memory;
 };
 
-struct Leg {
+struct Transposition {
   Pencil from;
   Pencil to;
 };
 
-using Cycle = std::array<Leg, 4>;
+using Cycle = std::array<Transposition, 4>;
 
 Layout layout_along(const Pencils& pencils, int axis, PencilOrder order) {
   if (order == PencilOrder::natural) return pencils.along(axis);
@@ -49,7 +49,7 @@ Cycle make_cycle(Backend& backend, const Pencils& pencils, const Case& which) {
 
 Cycle in_place(Cycle cycle) {
   const Bytes memory = cycle[0].from.memory;
-  for (Leg& leg : cycle) leg.from.memory = leg.to.memory = memory;
+  for (Transposition& each : cycle) each.from.memory = each.to.memory = memory;
   return cycle;
 }
 
@@ -69,11 +69,11 @@ Contender library(Backend& backend, const Cycle& cycle, Routes& routes) {
 Contender alltoall(Backend& backend, const Pencils& pencils, const Cycle& cycle,
                    int element_bytes) {
   Contender contender{"MPI_Alltoallv", Role::baseline};
-  const baseline::Mailboxes mail(backend, std::ssize(cycle[0].from.memory));
+  const baseline::MessageBuffers buffers(backend, std::ssize(cycle[0].from.memory));
   for (const auto& [from, to] : cycle) {
     const int grid_axis = std::min(from.axis, to.axis);
     const auto plan = std::make_shared<baseline::Alltoall>(
-        backend, mail, from.layout, to.layout, pencils.ranks(), grid_axis, element_bytes);
+        backend, buffers, from.layout, to.layout, pencils.ranks(), grid_axis, element_bytes);
     contender.steps.push_back(
         [plan, in = from.memory.data(), out = to.memory.data()] { plan->run(in, out); });
   }

@@ -35,6 +35,7 @@ inline void add_plan_speeds(CLI::App& command, PlanOptions& options) {
   const auto add = [&](const char* name, std::optional<double>& value, const char* meaning) {
     command.add_option(name, value, meaning)->check(CLI::Range(1e-6, 1e9))->group("Machine");
   };
+  add("--transform-rate", options.transform_rate, "GB/s at which a rank transforms along one axis");
   add("--copy-rate", options.copy_rate, "GB/s at which a rank copies within its own memory");
   add("--link-rate", options.link_rate, "GB/s at which it writes to its node's other ranks");
   add("--network-rate", options.network_rate, "GB/s at which it sends to other nodes");
@@ -89,6 +90,16 @@ inline CLI::App* add_plan_command(CLI::App& app, PlanOptions& options) {
       ->delimiter(',')
       ->default_str("");
   halo->add_flag("--faces-only", options.faces_only, "Leave edges and corners alone");
+
+  CLI::App* fft =
+      add_plan_operation(*plan, Operation::fft, "fft", "A forward transform of pencils", options);
+  fft->remove_option(fft->get_option("--element-bytes"));
+  fft->add_option("--along", options.from, "The axis that is whole in the field");
+  allow_only(fft->add_option("--type", options.fft_type, "The field's elements"),
+             {"float32", "float64", "complex64", "complex128"});
+  allow_only(
+      fft->add_option("--strategy", options.strategy, "How transforms and exchanges combine"),
+      {"auto", "fused", "staged"});
   return plan;
 }
 

@@ -1,62 +1,47 @@
 #include "plan/forecast.hpp"
 
 #include <algorithm>
+#include <set>
 
-#include "copy/signals.hpp"
-#include "exchange/draft.hpp"
-#include "exchange/rounds.hpp"
-#include "plan/network_costs.hpp"
+#include "kernels/signals.hpp"
+#include "schedule/cost.hpp"
 
 namespace gridloom::cli {
 namespace {
 
-using exchange::Wiring;
+using schedule::Slice;
+using schedule::Step;
 
 constexpr std::size_t links_in_summary = 9;  // All of a narrow halo's, on pencils of three axes.
 
-/// The peers' parking and seats are left out. They say where this rank writes and not how much, and
-/// finding them would take every peer's schedule.
-Wiring wire_alone(const Job& job, const geometry::Schedule& schedule) {
-  const PlanOptions& options = job.options();
-  const exchange::Draft draft(schedule, job.input(options.rank), job.output(options.rank),
-                              job.node(), *options.context.sync);
-  std::vector<exchange::Introduction> theirs;
-  for (const int peer : draft.peers()) {
-    theirs.push_back({exchange::Storage(job.input(peer)), exchange::Storage(job.output(peer))});
-  }
-  return draft.complete(theirs, options.element_bytes);
-}
-
-std::int64_t bytes_of(const Wiring& wiring, const std::vector<exchange::Transfer>& transfers) {
-  std::int64_t cells = 0;
-  for (const exchange::Transfer& transfer : transfers) cells += transfer.cells();
-  return cells * wiring.element_bytes;
-}
-
-Traffic traffic_of(const Wiring& wiring, const std::vector<exchange::Peer>& peers) {
+Traffic traffic_of(const schedule::Schedule& planned, std::vector<schedule::Peer> Slice::*route) {
   Traffic traffic;
-  for (const exchange::Peer& peer : peers) {
-    traffic.peers += peer.sends.empty() && peer.receives.empty() ? 0 : 1;
-    traffic.sent_bytes += bytes_of(wiring, peer.sends);
-    traffic.received_bytes += bytes_of(wiring, peer.receives);
-  }
+  std::set<int> peers;
+  for_each_slice(planned, [&](const Step& step, const Slice& slice) {
+    for (const schedule::Peer& peer : slice.*route) {
+      if (!step.is_exchange() || (peer.sends.empty() && peer.receives.empty())) continue;
+      peers.insert(peer.rank);
+      traffic.sent_bytes += cells_of(peer.sends) * step.element_bytes;
+      traffic.received_bytes += cells_of(peer.receives) * step.element_bytes;
+    }
+  });
+  traffic.peers = static_cast<int>(peers.size());
   return traffic;
 }
 
-std::vector<RoutedLink> links_to_show(const Job& job, const geometry::Schedule& schedule) {
-  const std::vector<int> node = job.node();
-  std::vector<RoutedLink> links;
-  for (const geometry::Link& link : schedule) {
-    if (links.size() == links_in_summary && !job.options().full) break;
-    const char* route = std::ranges::binary_search(node, link.peer) ? "direct" : "network";
-    links.push_back({link, link.peer == job.options().rank ? "itself" : route});
+void list_links(Forecast& result, const Job& job, const geometry::Overlaps& overlaps) {
+  for (const geometry::PeerOverlap& link : overlaps) {
+    if (result.links.size() == links_in_summary && !job.options().full) break;
+    const char* route = job.machine().maps(link.peer) ? "direct" : "network";
+    result.links.push_back({link, link.peer == job.options().rank ? "itself" : route});
   }
-  return links;
+  result.omitted_links = std::ssize(overlaps) - std::ssize(result.links);
 }
 
 geometry::Speeds speeds_of(const PlanOptions& options) {
   geometry::Speeds speeds =
       geometry::default_speeds(options.context.memory, *options.context.ranks_per_node);
+  if (options.transform_rate) speeds.transform = *options.transform_rate * 1e9;
   if (options.copy_rate) speeds.copy = *options.copy_rate * 1e9;
   if (options.link_rate) speeds.link = *options.link_rate * 1e9;
   if (options.network_rate) speeds.network = *options.network_rate * 1e9;
@@ -65,43 +50,47 @@ geometry::Speeds speeds_of(const PlanOptions& options) {
   return speeds;
 }
 
-geometry::Counts counts_of(const Forecast& plan) {
-  const auto busier_way = [](const Traffic& traffic) {
-    return static_cast<double>(std::max(traffic.sent_bytes, traffic.received_bytes));
-  };
-  return {.own_bytes = static_cast<double>(plan.own_bytes),
-          .direct_bytes = busier_way(plan.direct),
-          .network_bytes = busier_way(plan.network),
-          .direct_peers = static_cast<double>(plan.direct.peers),
-          .launches = static_cast<double>(plan.network_costs.launches),
-          .host_messages = static_cast<double>(plan.network_costs.host_messages)};
+std::int64_t signal_words_of(const schedule::Plan& plan) {
+  const bool is_signalled = plan.drive == schedule::Drive::signalled;
+  const std::size_t bytes =
+      plan.direct.size() * sizeof(kernels::Signals) +
+      (is_signalled ? plan.network.size() * sizeof(schedule::Staging::Words) : 0);
+  return static_cast<std::int64_t>(bytes / sizeof(kernels::Word));
 }
 
 }  // namespace
 
 Forecast forecast(const Job& job) {
-  const PlanOptions& options = job.options();
-  const geometry::Schedule schedule = job.schedule();
-  const Wiring wiring = wire_alone(job, schedule);
+  const schedule::Machine& machine = job.machine();
+  const schedule::Plan plan = job.plan();
+  const schedule::Schedule& planned = plan.schedules.front();
 
   Forecast result;
-  result.links = links_to_show(job, schedule);
-  result.omitted_links = std::ssize(schedule) - std::ssize(result.links);
-  result.own_bytes = bytes_of(wiring, wiring.own);
-  result.direct = traffic_of(wiring, wiring.direct);
-  result.network = traffic_of(wiring, wiring.network);
+  result.output = planned.out.placement.box();
+  if (job.options().operation == Operation::fft) {
+    result.steps = describe(planned);
+  } else {
+    list_links(result, job, planned.steps.front().overlaps);
+  }
+  result.direct = traffic_of(planned, &Slice::direct);
+  result.network = traffic_of(planned, &Slice::network);
+  result.own_bytes = planned.sent_bytes() - result.direct.sent_bytes - result.network.sent_bytes;
+  for (const Step& step : planned.steps) {
+    result.exchanges += step.is_exchange() ? 1 : 0;
+    result.fused_exchanges += step.kind == Step::fused ? 1 : 0;
+    result.launches += static_cast<std::int64_t>(counts_of(step, machine).launches);
+    for (const Slice& slice : step.slices) result.chunks_sent += std::ssize(slice.sends);
+  }
 
-  const std::int64_t output_bytes = job.output(options.rank).box().volume() * options.element_bytes;
-  result.fields_per_round =
-      exchange::fields_that_fit(output_bytes, wiring.parked_bytes, options.fields);
-  result.workspace_bytes = result.fields_per_round * wiring.parked_bytes;
-
-  constexpr std::int64_t words_per_mailbox = sizeof(copy::Mailbox) / sizeof(copy::Word);
-  result.network_costs = network_costs(options, wiring, result.network, result.fields_per_round);
-  result.signal_words =
-      std::ssize(wiring.direct) * words_per_mailbox + result.network_costs.signal_words;
-  result.speeds = speeds_of(options);
-  result.predicted_seconds = geometry::cost(counts_of(result), result.speeds);
+  result.fields_per_round = plan.fields_per_round;
+  result.workspace_bytes = plan.workspace_bytes;
+  result.staging_bytes = plan.staging_bytes();
+  result.signal_words = signal_words_of(plan);
+  // The host puts into one segment that each peer registers.
+  const bool has_keys = machine.transport.needs_host && machine.transport.one_sided;
+  result.remote_keys = has_keys ? std::ssize(plan.network) : 0;
+  result.speeds = speeds_of(job.options());
+  result.predicted_seconds = cost(planned, machine, result.speeds);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "geometry/cost.hpp"
@@ -16,34 +17,31 @@ struct Traffic {
   std::int64_t received_bytes = 0;
 };
 
-struct NetworkCosts {
-  std::int64_t chunks_sent = 0;  ///< For one field.
-  /// The most operations that go into streams for those, and the chunks that the host itself sends.
-  std::int64_t launches = 0;
-  std::int64_t host_messages = 0;
-  std::int64_t staging_bytes = 0;
-  std::int64_t signal_words = 0;
-  std::int64_t remote_keys = 0;
-};
-
 struct RoutedLink {
-  geometry::Link link;
+  geometry::PeerOverlap link;
   const char* route;
 };
 
 struct Forecast {
-  /// The start of the schedule, or all of it if the options ask for that.
+  Box output;
+  /// The start of an exchange's schedule, or all of it if the options ask for that.
   std::vector<RoutedLink> links;
   std::int64_t omitted_links = 0;
+  /// An FFT's, a line for each. All its figures are for a forward transform.
+  std::string steps;
+  int exchanges = 0;
+  int fused_exchanges = 0;
 
   std::int64_t own_bytes = 0;
   Traffic direct;
   Traffic network;
-  NetworkCosts network_costs;
-  /// Of both routes.
-  std::int64_t signal_words = 0;
+  std::int64_t chunks_sent = 0;  ///< For one field.
+  std::int64_t launches = 0;     ///< The most operations that go into streams for those.
 
   int fields_per_round = 0;
+  std::int64_t signal_words = 0;
+  std::int64_t remote_keys = 0;
+  std::int64_t staging_bytes = 0;
   std::int64_t workspace_bytes = 0;
 
   geometry::Speeds speeds;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <vector>
+#include <deque>
 
 #include "geometry/placement.hpp"
-#include "geometry/schedule.hpp"
 #include "plan/options.hpp"
+#include "schedule/plan.hpp"
 
 namespace gridloom::cli {
 
@@ -20,13 +20,15 @@ class Job {
   [[nodiscard]] const AxisList<int>& grid() const { return grid_; }
 
   [[nodiscard]] geometry::Placement input(int rank) const { return place(options_.from, rank); }
-  [[nodiscard]] geometry::Placement output(int rank) const { return place(options_.to, rank); }
 
   // Of the rank that the options name.
-  [[nodiscard]] geometry::Schedule schedule() const;
-  [[nodiscard]] std::vector<int> node() const;
+  [[nodiscard]] const schedule::Machine& machine() const { return machine_; }
+  /// Refuses one that would be too large to list.
+  [[nodiscard]] schedule::Plan plan() const;
 
  private:
+  [[nodiscard]] std::deque<schedule::Schedule> schedules() const;
+  void check_chunks(double bytes, int peers) const;
   [[nodiscard]] geometry::Placement place(int axis, int rank) const;
   /// About how many pencils along `axis` meet `box` and its ghosts, with their periodic images.
   [[nodiscard]] double blocks_meeting(const Box& box, int axis) const;
@@ -34,6 +36,7 @@ class Job {
   PlanOptions options_;
   Extents extents_;
   AxisList<int> grid_;
+  schedule::Machine machine_;
 };
 
 }  // namespace gridloom::cli

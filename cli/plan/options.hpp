@@ -23,7 +23,7 @@ struct PlanOptions {
   /// What this leaves out comes from the environment, as in a job.
   ContextOptions context;
 
-  /// The axes that the pencils lie along. A halo has only the first.
+  /// The axes that the pencils lie along. A halo and an FFT have only the first.
   int from = 0;
   int to = 1;
   /// Whether each pencil's own axis is its fastest.
@@ -33,7 +33,11 @@ struct PlanOptions {
   std::vector<int> walls;
   bool faces_only = false;
 
+  std::string fft_type = "complex128";
+  std::string strategy = "auto";
+
   /// The machine, in GB/s for one rank and in microseconds. What is left out takes its default.
+  std::optional<double> transform_rate;
   std::optional<double> copy_rate;
   std::optional<double> link_rate;
   std::optional<double> network_rate;

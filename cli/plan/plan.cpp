@@ -22,11 +22,13 @@ std::string in_units(std::int64_t bytes) {
 void print_job(const Job& job) {
   const PlanOptions& options = job.options();
   const ContextOptions& context = options.context;
-  const std::string operation =
-      options.operation == Operation::transpose
-          ? fmt::format("Transpose from pencils along axis {} to axis {}", options.from, options.to)
-          : fmt::format("Halo of width {} on pencils along axis {}", options.width, options.from);
-  fmt::print("{}\n", operation);
+  if (options.operation == Operation::transpose) {
+    fmt::print("Transpose from pencils along axis {} to axis {}\n", options.from, options.to);
+  } else if (options.operation == Operation::halo) {
+    fmt::print("Halo of width {} on pencils along axis {}\n", options.width, options.from);
+  } else {
+    fmt::print("Forward FFT of {} on pencils along axis {}\n", options.fft_type, options.from);
+  }
   fmt::print("  {} cells of {} in {} memory, on {} ranks, {} to a node\n",
              fmt::join(job.extents(), "x"), in_units(options.element_bytes),
              to_string(context.memory), fmt::join(job.grid(), "x"), *context.ranks_per_node);
@@ -53,11 +55,11 @@ void print_resources(const Forecast& plan) {
   };
   fmt::print("Resources\n");
   row("fields per round", plan.fields_per_round);
-  row("chunks sent", plan.network_costs.chunks_sent);
-  row("launches", plan.network_costs.launches);
+  row("chunks sent", plan.chunks_sent);
+  row("launches", plan.launches);
   row("signal words", plan.signal_words);
-  row("remote keys", plan.network_costs.remote_keys);
-  row("staging", in_units(plan.network_costs.staging_bytes));
+  row("remote keys", plan.remote_keys);
+  row("staging", in_units(plan.staging_bytes));
   row("workspace", in_units(plan.workspace_bytes));
 }
 
@@ -66,12 +68,14 @@ void print_prediction(const Forecast& plan) {
   fmt::print("Predicted by a model: {:.3g} ms for one field\n", plan.predicted_seconds * 1e3);
   fmt::print("  at {:g} GB/s to copy, {:g} to the node and {:g} to the network\n",
              speeds.copy / 1e9, speeds.link / 1e9, speeds.network / 1e9);
+  if (!plan.steps.empty()) fmt::print("  {:g} GB/s to transform\n", speeds.transform / 1e9);
   fmt::print("  and {:g} us for a launch, {:g} for a message\n", speeds.launch_seconds * 1e6,
              speeds.message_seconds * 1e6);
 }
 
 void print_schedule(const Forecast& plan) {
-  fmt::print("Schedule{}\n", plan.links.empty() ? ": nothing to move" : "");
+  const bool is_idle = plan.links.empty() && plan.steps.empty();
+  fmt::print("Schedule{}\n{}", is_idle ? ": nothing to move" : "", plan.steps);
   for (const auto& [link, route] : plan.links) {
     fmt::print("rank {}, {}\n{}", link.peer, route, geometry::describe(link));
   }

@@ -24,7 +24,7 @@ namespace gridloom {
 /// What an FFT does on this rank.
 struct FftInfo {
   int exchanges = 0;                 ///< In each direction, how often the data changes hands.
-  int fused_exchanges = 0;           ///< Those of them that take no pass over memory of their own.
+  int fused_exchanges = 0;           ///< Those whose tiles go from the cache to owners or messages.
   std::int64_t sent_bytes = 0;       ///< In a forward transform, this rank's own blocks included.
   std::int64_t workspace_bytes = 0;  ///< For the pencils between two exchanges.
   std::int64_t staging_bytes = 0;    ///< For tiles and messages.
@@ -42,13 +42,6 @@ struct RealOf {
 template <class T>
 struct RealOf<std::complex<T>> {
   using type = T;
-};
-
-/// The element types of an FFT.
-struct FftTypes {
-  int real_bytes = 0;
-  bool is_field_complex = false;
-  bool is_spectrum_complex = false;
 };
 
 struct FftState;
@@ -81,6 +74,10 @@ class GRIDLOOM_API FftPlan {
     return all;
   }
 
+  /// Completes the call that `start_forward` or `start_backward` began, as `Plan::finish` does.
+  void finish(Stream stream);
+  void finish();
+
   [[nodiscard]] FftInfo info() const;
   /// The steps of a forward transform on this rank, a line for each.
   [[nodiscard]] std::string describe() const;
@@ -90,8 +87,11 @@ class GRIDLOOM_API FftPlan {
 
   void forward_fields(detail::Fields in, detail::Fields out, Stream stream);
   void backward_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void start_forward_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void start_backward_fields(detail::Fields in, detail::Fields out, Stream stream);
 
  private:
+  friend struct detail::Access;
   [[nodiscard]] detail::FftState& state() const;
   [[nodiscard]] std::int64_t modes_along(int axis) const;
   void write_wavenumbers(int axis, std::span<double> all) const;
@@ -148,6 +148,29 @@ class Fft : public FftPlan {
   void backward(std::span<const std::span<const Mode>> modes, std::span<const std::span<T>> fields,
                 Stream stream = {}) {
     backward_fields({modes.data(), modes.size()}, {fields.data(), fields.size()}, stream);
+  }
+
+  /// These begin the same calls, and `finish` completes them. On the host, a started transform
+  /// moves while its thread is inside the library.
+  void start_forward(One<const T> field, One<Mode> modes, Stream stream = {}) {
+    start_forward_fields({&field, 1}, {&modes, 1}, stream);
+  }
+  void start_backward(One<const Mode> modes, One<T> field, Stream stream = {}) {
+    start_backward_fields({&modes, 1}, {&field, 1}, stream);
+  }
+  void start_forward(List<const T> fields, List<Mode> modes, Stream stream = {}) {
+    start_forward_fields({fields.begin(), fields.size()}, {modes.begin(), modes.size()}, stream);
+  }
+  void start_forward(std::span<const std::span<const T>> fields,
+                     std::span<const std::span<Mode>> modes, Stream stream = {}) {
+    start_forward_fields({fields.data(), fields.size()}, {modes.data(), modes.size()}, stream);
+  }
+  void start_backward(List<const Mode> modes, List<T> fields, Stream stream = {}) {
+    start_backward_fields({modes.begin(), modes.size()}, {fields.begin(), fields.size()}, stream);
+  }
+  void start_backward(std::span<const std::span<const Mode>> modes,
+                      std::span<const std::span<T>> fields, Stream stream = {}) {
+    start_backward_fields({modes.data(), modes.size()}, {fields.data(), fields.size()}, stream);
   }
 };
 

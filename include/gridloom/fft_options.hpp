@@ -3,37 +3,12 @@
 #include <optional>
 
 #include <gridloom/axes.hpp>
+#include <gridloom/fft_kinds.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/options.hpp>
 #include <gridloom/workspace.hpp>
 
 namespace gridloom {
-
-/// The forward transform along one axis. The cosine and sine transforms are SciPy's and FFTW's, and
-/// `backward` applies their inverses. A GPU has types 2 and 3.
-enum class Basis { fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
-
-/// Which direction divides by N, the product of the transformed axes' logical lengths: n for
-/// Fourier, 2(n - 1) for dct1, 2(n + 1) for dst1, and 2n for the rest.
-enum class Scaling {
-  backward,
-  forward,
-  symmetric,  ///< Both divide by the root of N.
-  none,
-  /// As `symmetric`, with the end points of cosine and sine transforms weighted so that the
-  /// transform keeps the sum of squares. It is SciPy's `norm="ortho"`.
-  orthonormal,
-};
-
-/// How transforms and exchanges are put together.
-enum class FftStrategy {
-  automatic,
-  /// Transforms reach into their peers' memory wherever it is mapped, or on a GPU's pencils are
-  /// exchanged whole. They are staged elsewhere.
-  fused,
-  /// Each slice is transformed into a buffer, and exchanged while the next is transformed.
-  staged,
-};
 
 struct FftOptions {
   /// The axes to transform. The default is all of them.
@@ -64,6 +39,9 @@ struct FftOptions {
   FftStrategy strategy = FftStrategy::automatic;
   /// Takes the place of the context's workspace.
   std::optional<Workspace> workspace{};
+  /// How many fields of one call share their signals and messages, from 1 to 16. The workspace and
+  /// the slices grow with it.
+  int fields = 1;
 };
 
 }  // namespace gridloom

@@ -8,7 +8,7 @@
 
 namespace gridloom {
 
-namespace exchange {
+namespace executor {
 class Workspace;
 }
 
@@ -25,7 +25,7 @@ class GRIDLOOM_API Workspace {
  private:
   friend struct detail::Access;
   std::shared_ptr<detail::Runtime> runtime_;
-  std::shared_ptr<exchange::Workspace> workspace_;
+  std::shared_ptr<executor::Workspace> workspace_;
 };
 
 }  // namespace gridloom

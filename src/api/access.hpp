@@ -5,6 +5,7 @@
 
 #include <gridloom/array.hpp>
 #include <gridloom/context.hpp>
+#include <gridloom/fft.hpp>
 #include <gridloom/layout.hpp>
 #include <gridloom/plan.hpp>
 #include <gridloom/workspace.hpp>
@@ -21,7 +22,7 @@ struct Allocation::Owner {
   ~Owner();
 
   std::shared_ptr<Runtime> runtime;
-  std::shared_ptr<symmetric::Block> block;
+  std::shared_ptr<symmetric::HeapBlock> block;
   std::int64_t bytes = 0;
   int serial = 0;
 };
@@ -32,13 +33,14 @@ std::shared_ptr<const void> hold_array_at(const void* address);
 /// The library's way into the private parts of its public classes.
 struct Access {
   static PlanState& state(const Plan& plan) { return plan.state(); }
+  static FftState& state(const FftPlan& plan) { return plan.state(); }
 
   static const std::shared_ptr<Runtime>& runtime(const Context& context) {
     if (!context.runtime_) fail(ErrorKind::invalid_state, "the context has been moved from");
     return context.runtime_;
   }
   static const std::shared_ptr<Runtime>& runtime(const Workspace& w) { return w.runtime_; }
-  static const std::shared_ptr<exchange::Workspace>& workspace(const Workspace& w) {
+  static const std::shared_ptr<executor::Workspace>& workspace(const Workspace& w) {
     return w.workspace_;
   }
   static const Allocation::Owner& owner(const Allocation& allocation) {

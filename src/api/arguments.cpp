@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "api/access.hpp"
-#include "exchange/claim.hpp"
+#include "executor/claim.hpp"
 #include "support/integer.hpp"
 #include "symmetric/pages.hpp"
 
@@ -16,17 +16,17 @@ void check_layout(const Runtime& runtime, const char* name, const geometry::Plac
     refuse("{} was made for rank {} of {}, but this context has {} ranks", name, placement.rank(),
            placement.decomposition().ranks(), world.size());
   }
-  exchange::check_size(name, placement, element_bytes);
+  executor::check_size(name, placement, element_bytes);
   shared.add(name, placement.describe_shared());
 }
 
 void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
                 std::int64_t element_bytes) {
-  const exchange::Site& site = runtime.site();
+  const executor::Resources& resources = runtime.resources();
   const Extents& halo = placement.options().halo;
   double cells = 0;
   for (const int rank :
-       site.on_device() ? std::vector{placement.rank()} : site.heap.mapped_ranks()) {
+       resources.on_device() ? std::vector{placement.rank()} : resources.heap.mapped_ranks()) {
     const Box box = placement.decomposition().box(rank);
     double stored = box.empty() ? 0 : 1;
     for (int a = 0; a < box.axes(); ++a) stored *= static_cast<double>(box.extent(a) + 2 * halo[a]);
@@ -35,31 +35,38 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
   const double needed = cells * static_cast<double>(element_bytes) / gib;
   if (needed < 1) return;  // Asking a GPU for its size is slow.
   const double capacity =
-      static_cast<double>(site.on_device() ? device::properties(site.gpu).memory_bytes
-                                           : symmetric::host_pages(false)->capacity()) /
+      static_cast<double>(resources.on_device() ? device::properties(resources.gpu).memory_bytes
+                                                : symmetric::host_pages(false)->capacity()) /
       gib;
   if (needed <= capacity) return;
   fail(ErrorKind::out_of_memory,
        "{} with extents {} is too large: it needs {:.1f} GiB with halo {}, and this {} has "
        "{:.1f} GiB of memory",
        name, to_string(placement.decomposition().extents()), needed, to_string(halo),
-       site.on_device() ? "GPU" : "node", capacity);
+       resources.on_device() ? "GPU" : "node", capacity);
 }
 
-void admit_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
+void check_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
                  Field field, bool is_written, Stream stream) {
-  const exchange::Footprint owned(placement, element_bytes);
-  std::vector<exchange::Field> admitted;
-  exchange::admit(runtime.site(), {.in = owned, .out = owned, .single_span = true}, {&field, 1},
-                  {&field, 1}, admitted);
-  exchange::Claim::await(runtime.site(), {field.data, owned, is_written}, stream);
+  const executor::Footprint owned(placement, element_bytes);
+  std::vector<executor::Field> checked;
+  executor::check_arguments(runtime.resources(), {.in = owned, .out = owned, .single_span = true},
+                            {&field, 1}, {&field, 1}, checked);
+  executor::Claim::await(runtime.resources(), {field.data, owned, is_written}, stream);
 }
 
-std::shared_ptr<exchange::Workspace> workspace_for(const Runtime& runtime,
+std::shared_ptr<executor::Workspace> workspace_for(const Runtime& runtime,
                                                    const std::optional<Workspace>& given) {
   if (!given) return runtime.workspace();
   if (Access::runtime(*given).get() != &runtime) refuse("workspace belongs to another context");
   return Access::workspace(*given);
+}
+
+void check_fields(int fields, group::Shared& shared) {
+  if (fields < 1 || fields > kernels::max_fields) {
+    refuse("fields = {} must be from 1 to {}", fields, kernels::max_fields);
+  }
+  shared.add("fields", fields);
 }
 
 std::string numbered(Runtime& runtime, const char* kind) {

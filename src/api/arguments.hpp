@@ -21,14 +21,17 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
 
 /// Checks `field` as a plan's call does, and waits for started calls that use its owned cells. On a
 /// GPU, later work in `stream` does.
-void admit_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
+void check_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
                  Field field, bool is_written, Stream stream);
 
 /// The one that was `given`, or else the context's.
-std::shared_ptr<exchange::Workspace> workspace_for(const Runtime& runtime,
+std::shared_ptr<executor::Workspace> workspace_for(const Runtime& runtime,
                                                    const std::optional<Workspace>& given);
 
 /// The kind of plan, and which of its context's plans it is, counted from 1.
 std::string numbered(Runtime& runtime, const char* kind);
+
+/// Refuses a plan's option `fields`, unless a round can carry so many.
+void check_fields(int fields, group::Shared& shared);
 
 }  // namespace gridloom::detail

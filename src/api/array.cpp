@@ -6,7 +6,7 @@
 
 #include "api/access.hpp"
 #include "api/runtime.hpp"
-#include "exchange/claim.hpp"
+#include "executor/claim.hpp"
 #include "group/caller.hpp"
 
 namespace gridloom::detail {
@@ -57,7 +57,7 @@ Allocation::Allocation(const Context& context, std::int64_t count, std::int64_t 
   });
   owner_->serial = owner_->runtime->count_array();
   owner_->bytes = count * element_bytes;
-  owner_->block = owner_->runtime->site().heap.allocate(owner_->bytes, "Array");
+  owner_->block = owner_->runtime->resources().heap.allocate(owner_->bytes, "Array");
   data_ = owner_->block->data();
   const std::lock_guard lock(directory().mutex);
   directory().arrays[data_] = {owner_, owner_->block->data() + owner_->bytes};
@@ -71,9 +71,9 @@ void Allocation::copy(void* to, const void* from, std::size_t count, Stream stre
            runtime.world().rank(), count, count_);
   }
   const auto selected = runtime.select();
-  exchange::Claim::await(runtime.site(), {from, owner_->bytes, false}, stream);
-  exchange::Claim::await(runtime.site(), {to, owner_->bytes, true}, stream);
-  if (!runtime.site().on_device()) {
+  executor::Claim::await(runtime.resources(), {from, owner_->bytes, false}, stream);
+  executor::Claim::await(runtime.resources(), {to, owner_->bytes, true}, stream);
+  if (!runtime.resources().on_device()) {
     if (count > 0) std::memmove(to, from, owner_->bytes);
     return;
   }

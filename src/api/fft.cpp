@@ -1,85 +1,73 @@
 #include <gridloom/fft.hpp>
 
-#include <exception>
+#include <algorithm>
 #include <utility>
 
 #include "api/access.hpp"
 #include "api/arguments.hpp"
-#include "api/report.hpp"
-#include "device/trace.hpp"
-#include "fft/transform.hpp"
+#include "api/fft_problem.hpp"
+#include "api/plan_state.hpp"
 #include "group/caller.hpp"
+#include "schedule/fft.hpp"
+#include "schedule/slices.hpp"
+#include "support/integer.hpp"
 
 namespace gridloom {
+namespace {
 
 using detail::Access;
 
-/// What stands behind an FftPlan. On a GPU the ledger holds the transform too, since its kernels
-/// may still be running.
-struct detail::FftState {
-  FftState(std::shared_ptr<Runtime> owner, const fft::Transform::Request& request)
-      : runtime(std::move(owner)),
-        transform(std::make_shared<fft::Transform>(runtime->site(), request)),
-        spectrum(Access::layout(transform->spectrum())),
-        name(request.name),
-        report(runtime->site(), name, transform->info().sent_bytes) {
-    if (runtime->site().on_device()) transform = runtime->site().ledger.enter(transform);
+/// Below this, timing FFTW's algorithms takes longer than a thousand transforms would gain.
+constexpr std::int64_t least_measured_bytes = 256 * kib;
+
+schedule::FftProblem checked_problem(detail::Runtime& runtime, const geometry::Placement& field,
+                                     detail::FftTypes types, const FftOptions& options,
+                                     group::Shared& shared) {
+  const std::int64_t mode_bytes = 2 * types.real_bytes;
+  check_layout(runtime, "field", field, mode_bytes, shared);
+  schedule::FftProblem problem =
+      fft_problem(field, types, options, runtime.options().memory, shared);
+  check_fits(runtime, "field", field, problem.element_bytes(types.is_field_complex));
+  if (problem.spectrum) {
+    check_layout(runtime, "spectrum", *problem.spectrum, mode_bytes, shared);
+  } else {
+    // The field's boxes stand in for the spectrum's, which are not yet known.
+    check_layout(runtime, "storage", field.with(options.storage), mode_bytes, shared);
+    shared.add("storage.order", to_string(options.storage.order));
   }
-  FftState(const FftState&) = delete;
-  FftState& operator=(const FftState&) = delete;
-  ~FftState() { transform->retire(std::uncaught_exceptions() > exceptions_at_birth); }
+  detail::check_fields(options.fields, shared);
+  return problem;
+}
 
-  void run(fft::Direction direction, Fields in, Fields out, Stream stream) {
-    runtime->require_open();
-    const auto selected = runtime->select();
-    const device::Range range(name.c_str());
-    const device::Range phase(direction == fft::forward ? "forward" : "backward");
-    report.whole(in.size(), stream, [&] { transform->run(direction, in, out, stream); });
-  }
+const schedule::FftProblem& problem_of(const detail::FftState& state) {
+  return state.executor->plan().kernels->problem();
+}
 
-  std::shared_ptr<Runtime> runtime;
-  std::shared_ptr<fft::Transform> transform;
-  Layout spectrum;
-  std::string name;
-  Report report;
-  int exceptions_at_birth = std::uncaught_exceptions();
-};
+}  // namespace
 
-detail::FftState* fft::plan_with(MakeEngine make_host_engine, const Context& context,
-                                 const Layout& field, detail::FftTypes types,
-                                 const FftOptions& options) {
+detail::FftState* kernels::plan_with(MakeEngine make_host_engine, const Context& context,
+                                     const Layout& field, detail::FftTypes types,
+                                     const FftOptions& options) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
-  const geometry::Placement& placement = Access::placement(field);
-  const geometry::Placement* spectrum = nullptr;
-  std::optional<Problem> problem;
-  std::shared_ptr<exchange::Workspace> workspace;
+  const executor::Resources& resources = runtime->resources();
+  executor::PlanRequest request;
   runtime->construct("Fft", [&](group::Shared& shared) {
-    const std::int64_t mode_bytes = 2 * types.real_bytes;
-    check_layout(*runtime, "field", placement, mode_bytes, shared);
-    problem.emplace(placement, types, options, shared);
-    if (runtime->site().on_device()) problem->check_for_gpu();
-    check_fits(*runtime, "field", placement, problem->element_bytes(types.is_field_complex));
-    if (options.spectrum) {
-      spectrum = &Access::placement(*options.spectrum);
-      check_layout(*runtime, "spectrum", *spectrum, mode_bytes, shared);
-    } else {
-      // The field's boxes stand in for the spectrum's, which are not yet known.
-      check_layout(*runtime, "storage", placement.with(options.storage), mode_bytes, shared);
-      shared.add("storage.order", gridloom::to_string(options.storage.order));
-    }
-    workspace = workspace_for(*runtime, options.workspace);
-    shared.add("workspace", workspace->serial());
+    const schedule::FftProblem problem =
+        checked_problem(*runtime, Access::placement(field), types, options, shared);
+    request.workspace = workspace_for(*runtime, options.workspace);
+    shared.add("workspace", request.workspace->serial());
+    request.schedules = schedule::fft_schedules(problem, resources.machine);
+    const bool measure = !options.reproducible && problem.pencil_bytes() >= least_measured_bytes;
+    request.kernels = std::make_unique<KernelCache>(
+        problem, resources.on_device() ? make_gpu_engine() : make_host_engine(measure),
+        resources.on_device(), resources.pool, schedule::slice_bytes(problem, resources.machine));
   });
-  // The runtime owns the executors, so they must not own it.
-  const auto make_executor = [owner = runtime.get()](const exchange::Request& request) {
-    return owner->make_plan(request);
-  };
-  auto state = std::make_unique<detail::FftState>(
-      runtime, Transform::Request{numbered(*runtime, "Fft"), *problem, placement, spectrum, options,
-                                  workspace, make_host_engine, make_executor});
-  runtime->construct("Fft", [](group::Shared&) {});  // Releases a workspace that it outgrew.
-  return state.release();
+  request.name = numbered(*runtime, "Fft");
+  request.fields = {options.fields, options.fields, 0};
+  request.sync = resources.machine.sync;
+  const Layout spectrum = Access::layout(request.schedules.front().out.placement);
+  return new detail::FftState{{runtime, std::move(request)}, spectrum};
 }
 
 FftPlan::FftPlan(detail::FftState* adopted) noexcept : state_(adopted) {}
@@ -96,9 +84,21 @@ detail::FftState& FftPlan::state() const {
 }
 
 const Layout& FftPlan::spectrum() const { return state().spectrum; }
-std::optional<int> FftPlan::real_axis() const { return state().transform->problem().real_axis; }
-FftInfo FftPlan::info() const { return state().transform->info(); }
-std::string FftPlan::describe() const { return state().transform->description(); }
+std::optional<int> FftPlan::real_axis() const { return problem_of(state()).real_axis; }
+std::string FftPlan::describe() const { return state().describe(); }
+
+FftInfo FftPlan::info() const {
+  using schedule::Step;
+  const PlanInfo plan = state().info();
+  const std::vector<Step>& steps = state_->executor->plan().sizes.schedules.front().steps;
+  return {static_cast<int>(std::ranges::count_if(steps, &Step::is_exchange)),
+          static_cast<int>(std::ranges::count(steps, Step::fused, &Step::kind)),
+          plan.sent_bytes,
+          plan.workspace_bytes,
+          plan.staging_bytes,
+          plan.direct_peers,
+          plan.network_peers};
+}
 
 std::int64_t FftPlan::modes_along(int axis) const {
   const Box& box = spectrum().box();
@@ -111,15 +111,26 @@ std::int64_t FftPlan::modes_along(int axis) const {
 
 void FftPlan::write_wavenumbers(int axis, std::span<double> all) const {
   std::int64_t mode = spectrum().box().lo[axis];
-  for (double& number : all) number = state_->transform->problem().wavenumber(axis, mode++);
+  for (double& number : all) number = problem_of(*state_).wavenumber(axis, mode++);
 }
 
 void FftPlan::forward_fields(detail::Fields in, detail::Fields out, Stream stream) {
-  state().run(fft::forward, in, out, stream);
+  state().run(schedule::forward, in, out, stream);
 }
 
 void FftPlan::backward_fields(detail::Fields in, detail::Fields out, Stream stream) {
-  state().run(fft::backward, in, out, stream);
+  state().run(schedule::backward, in, out, stream);
 }
+
+void FftPlan::start_forward_fields(detail::Fields in, detail::Fields out, Stream stream) {
+  state().start(schedule::forward, in, out, stream);
+}
+
+void FftPlan::start_backward_fields(detail::Fields in, detail::Fields out, Stream stream) {
+  state().start(schedule::backward, in, out, stream);
+}
+
+void FftPlan::finish(Stream stream) { state().finish(stream); }
+void FftPlan::finish() { state().finish(std::nullopt); }
 
 }  // namespace gridloom

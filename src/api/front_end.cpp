@@ -6,12 +6,12 @@
 #include "api/plan_state.hpp"
 #include "api/runtime.hpp"
 #include "device/runtime.hpp"
-#include "exchange/claim.hpp"
+#include "executor/claim.hpp"
 #include "group/caller.hpp"
 
 namespace gridloom::detail {
 
-int gpu_of(const Context& context) { return Access::runtime(context)->site().gpu; }
+int gpu_of(const Context& context) { return Access::runtime(context)->resources().gpu; }
 
 void order_streams(const Context& context, Stream earlier, Stream later) {
   const auto selected = Access::runtime(context)->select();
@@ -24,8 +24,8 @@ void await_started(const Context& context, Stream stream) {
   group::refuse_forked_child();
   Runtime& runtime = *Access::runtime(context);
   const auto selected = runtime.select();
-  const exchange::Use all_memory(nullptr, std::numeric_limits<std::int64_t>::max(), true);
-  exchange::Claim::await(runtime.site(), all_memory, stream);
+  const executor::Use all_memory(nullptr, std::numeric_limits<std::int64_t>::max(), true);
+  executor::Claim::await(runtime.resources(), all_memory, stream);
 }
 
 void agree(const Context& context, const std::string& subject, const std::optional<Error>& refusal,
@@ -44,17 +44,27 @@ void refuse_on(MPI_Comm comm, const std::string& subject, const Error& refusal) 
                      [&] { throw Error(refusal); });
 }
 
+void refuse_call(Plan& plan, std::size_t fields, const Error& error, Stream stream) {
+  Access::state(plan).refuse(0, fields, error, stream);
+}
+
+void refuse_call(FftPlan& plan, bool is_forward, std::size_t fields, const Error& error,
+                 Stream stream) {
+  Access::state(plan).refuse(is_forward ? schedule::forward : schedule::backward, fields, error,
+                             stream);
+}
+
 void restride(Plan& plan, const Layout& from, const Layout& to) {
-  const PlanState& state = Access::state(plan);
+  PlanState& state = Access::state(plan);
   state.runtime->require_open();
   const auto selected = state.runtime->select();
-  state.executor->restride(Access::placement(from), Access::placement(to));
+  state.striding = state.executor->restride(Access::placement(from), Access::placement(to));
 }
 
 void lend(Plan& plan, std::span<std::byte> scratch) { Access::state(plan).executor->lend(scratch); }
 
 std::int64_t scratch_bytes(const Plan& plan) {
-  return Access::state(plan).executor->plan().wiring.scratch_bytes;
+  return Access::state(plan).executor->plan().schedules.front().requirements.scratch_bytes;
 }
 
 }  // namespace gridloom::detail

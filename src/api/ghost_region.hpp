@@ -2,8 +2,8 @@
 
 #include <gridloom/halo.hpp>
 
+#include "geometry/overlaps.hpp"
 #include "geometry/placement.hpp"
-#include "geometry/schedule.hpp"
 #include "group/agreement.hpp"
 
 namespace gridloom::detail {

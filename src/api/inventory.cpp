@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "copy/host/host_copy.hpp"
 #include "device/runtime.hpp"
+#include "kernels/host/host_copy.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "transport/table.hpp"
@@ -39,7 +39,7 @@ Component flush() {
 }  // namespace
 
 std::vector<Component> inventory() {
-  std::vector<Component> all{{"SIMD", true, true, "Highway, " + copy::simd_target()}, gpu()};
+  std::vector<Component> all{{"SIMD", true, true, "Highway, " + kernels::simd_target()}, gpu()};
   for (const Transport name :
        {Transport::mpi, Transport::ucx, Transport::nvshmem, Transport::nccl}) {
     transport::Availability found{false, false, "not in this build"};

@@ -1,6 +1,6 @@
 #include <gridloom/plan.hpp>
 
-#include <optional>
+#include <algorithm>
 #include <utility>
 
 #include "api/access.hpp"
@@ -10,19 +10,20 @@
 #include "support/fail.hpp"
 
 namespace gridloom {
+namespace detail {
 namespace {
 
-/// While it lives, the plan's GPU is current and a profiler sees the plan's name.
 class Call {
  public:
-  explicit Call(const detail::PlanState& state)
+  explicit Call(const PlanState& state)
       : executor_(*state.executor),
         selected_(state.runtime->select()),
         range_(executor_.plan().name.c_str()) {}
 
-  void start(detail::Fields in, detail::Fields out, Stream stream, bool beside) const {
-    const device::Range phase("start");
-    executor_.start(in, out, stream, beside);
+  void start(std::size_t schedule, Fields in, Fields out, Stream stream, bool beside) const {
+    const bool is_fft = executor_.plan().kernels != nullptr;
+    const device::Range phase(!is_fft ? "start" : schedule == 0 ? "forward" : "backward");
+    executor_.start(schedule, in, out, stream, beside);
   }
 
   void finish(std::optional<Stream> stream) const {
@@ -31,19 +32,79 @@ class Call {
   }
 
  private:
-  exchange::Executor& executor_;
+  executor::Executor& executor_;
   std::optional<device::Selected> selected_;
   device::Range range_;
 };
 
-void finish_call(detail::PlanState& state, std::optional<Stream> stream) {
-  group::refuse_forked_child();
-  const Call call(state);
-  state.report.part(std::nullopt, [&] { call.finish(stream); });
-  state.held.clear();
+}  // namespace
+
+PlanState::PlanState(std::shared_ptr<Runtime> owner, executor::PlanRequest request)
+    : runtime(std::move(owner)),
+      executor(runtime->make_plan(std::move(request))),
+      report(runtime->resources(), executor->plan().name, info().sent_bytes) {
+  held.reserve(std::size_t{2} * kernels::max_fields);
 }
 
-}  // namespace
+void PlanState::run(std::size_t schedule, Fields in, Fields out, Stream stream) {
+  runtime->require_open();
+  const Call call(*this);
+  report.whole(in.size(), stream, [&] {
+    call.start(schedule, in, out, stream, false);
+    call.finish(stream);
+  });
+}
+
+void PlanState::start(std::size_t schedule, Fields in, Fields out, Stream stream) {
+  runtime->require_open();
+  const Call call(*this);
+  report.part(in.size(), [&] { call.start(schedule, in, out, stream, true); });
+  for (const Fields& side : {in, out}) {
+    for (std::size_t f = 0; f < side.size(); ++f) held.push_back(hold_array_at(side[f].data));
+  }
+}
+
+void PlanState::finish(std::optional<Stream> stream) {
+  group::refuse_forked_child();
+  const Call call(*this);
+  report.part(std::nullopt, [&] { call.finish(stream); });
+  held.clear();
+}
+
+void PlanState::refuse(std::size_t schedule, std::size_t fields, const Error& error,
+                       Stream stream) const {
+  runtime->require_open();
+  const Call call(*this);
+  executor->refuse(schedule, fields, error, stream);
+}
+
+PlanInfo PlanState::info() const {
+  const executor::PreparedPlan& plan = executor->plan();
+  const schedule::Schedule& first = plan.sizes.schedules.front();
+  PlanInfo info{.fields_per_round = plan.sizes.fields_per_round,
+                .sent_bytes = first.sent_bytes(),
+                .workspace_bytes = plan.sizes.workspace_bytes,
+                .staging_bytes = plan.staging_bytes};
+  for (const schedule::Step& step : first.steps) {
+    int direct = 0;
+    int network = 0;
+    for (const geometry::PeerOverlap& shared : step.overlaps) {
+      if (shared.peer == runtime->world().rank()) continue;
+      ++(runtime->resources().machine.maps(shared.peer) ? direct : network);
+    }
+    info.direct_peers = std::max(info.direct_peers, direct);
+    info.network_peers = std::max(info.network_peers, network);
+  }
+  return info;
+}
+
+std::string PlanState::describe() const {
+  const executor::PreparedPlan& plan = executor->plan();
+  return fmt::format("{} on rank {}\n{}", plan.name, runtime->world().rank(),
+                     schedule::describe(plan.sizes.schedules.front()));
+}
+
+}  // namespace detail
 
 Plan::Plan(detail::PlanState* adopted) noexcept : state_(adopted) {}
 Plan::Plan(Plan&& other) noexcept = default;
@@ -59,29 +120,17 @@ detail::PlanState& Plan::state() const {
 }
 
 void Plan::run_fields(detail::Fields in, detail::Fields out, Stream stream) {
-  state().runtime->require_open();
-  const Call call(*state_);
-  state_->report.whole(in.size(), stream, [&] {
-    call.start(in, out, stream, false);
-    call.finish(stream);
-  });
+  state().run(state_->striding, in, out, stream);
 }
 
 void Plan::start_fields(detail::Fields in, detail::Fields out, Stream stream) {
-  state().runtime->require_open();
-  const Call call(*state_);
-  state_->report.part(in.size(), [&] { call.start(in, out, stream, true); });
-  for (const detail::Fields& side : {in, out}) {
-    for (std::size_t f = 0; f < side.size(); ++f) {
-      state_->held.push_back(detail::hold_array_at(side[f].data));
-    }
-  }
+  state().start(state_->striding, in, out, stream);
 }
 
-void Plan::finish(Stream stream) { finish_call(state(), stream); }
-void Plan::finish() { finish_call(state(), std::nullopt); }
+void Plan::finish(Stream stream) { state().finish(stream); }
+void Plan::finish() { state().finish(std::nullopt); }
 
-PlanInfo Plan::info() const { return state().executor->plan().info; }
-std::string Plan::describe() const { return state().executor->plan().description; }
+PlanInfo Plan::info() const { return state().info(); }
+std::string Plan::describe() const { return state().describe(); }
 
 }  // namespace gridloom

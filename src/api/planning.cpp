@@ -14,27 +14,27 @@ namespace {
 
 using geometry::Placement;
 
-/// Checks the options that all plans have, and puts them in `request`.
-template <class Options>
-void check_common(const Runtime& runtime, const Options& options, const PlanTerms& terms,
-                  exchange::Request& request, group::Shared& shared) {
-  if (options.fields < 1 || options.fields > copy::max_fields) {
-    refuse("fields = {} must be from 1 to {}", options.fields, copy::max_fields);
-  }
+/// Checks the options that all plans have, and puts them in `request`, with the schedule that
+/// `make` returns for a machine.
+template <class Options, class Make>
+void fill_in(Runtime& runtime, const Options& options, const PlanTerms& terms,
+             executor::PlanRequest& request, group::Shared& shared, const Make& make) {
+  check_fields(options.fields, shared);
   if (options.workspace && options.symmetric_only) {
     refuse("symmetric_only = true leaves no use for the workspace that was given");
   }
-  request.fields = options.fields;
-  request.max_fields = terms.tight ? options.fields : copy::max_fields;
-  request.sync = terms.sync.value_or(*runtime.options().sync);
-  request.exit_on_failure = terms.exit_on_failure;
   if (!options.symmetric_only) request.workspace = workspace_for(runtime, options.workspace);
-  shared.add("element size", request.element_bytes);
+  schedule::Machine machine = runtime.resources().machine;
+  request.sync = machine.sync = terms.sync.value_or(machine.sync);
+  request.exit_on_failure = terms.exit_on_failure;
+  const schedule::Schedule& made = request.schedules.emplace_back(make(machine));
+  request.fields = {options.fields, terms.tight ? options.fields : kernels::max_fields,
+                    request.workspace ? schedule::room_for(made) : -1};
+  shared.add("element size", made.in.element_bytes);
   shared.add("symmetric_only", options.symmetric_only);
   shared.add("workspace", request.workspace ? request.workspace->serial() : 0);
-  shared.add("fields", options.fields);
   shared.add("tight", terms.tight);
-  shared.add("sync", to_string(*request.sync));
+  shared.add("sync", to_string(request.sync));
 }
 
 PlanState* make_transpose(const Context& context, const Layout& from, const Layout& to,
@@ -42,22 +42,23 @@ PlanState* make_transpose(const Context& context, const Layout& from, const Layo
                           const PlanTerms& terms) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
-  exchange::Request request{
-      {}, {}, Access::placement(from), Access::placement(to), element_bytes, false, {}};
+  const Placement& source = Access::placement(from);
+  const Placement& target = Access::placement(to);
+  executor::PlanRequest request;
   runtime->construct("Transpose", [&](group::Shared& shared) {
     if (from.extents() != to.extents()) {
       refuse("from has extents {}, but to has extents {}", to_string(from.extents()),
              to_string(to.extents()));
     }
-    check_layout(*runtime, "from", request.from, element_bytes, shared);
-    check_layout(*runtime, "to", request.to, element_bytes, shared);
-    check_fits(*runtime, "to", request.to, element_bytes);
-    check_common(*runtime, options, terms, request, shared);
-    request.schedule = geometry::transpose_schedule(request.from.decomposition(),
-                                                    request.to.decomposition(), context.rank());
+    check_layout(*runtime, "from", source, element_bytes, shared);
+    check_layout(*runtime, "to", target, element_bytes, shared);
+    check_fits(*runtime, "to", target, element_bytes);
+    fill_in(*runtime, options, terms, request, shared, [&](const schedule::Machine& machine) {
+      return schedule::transpose_schedule(source, target, element_bytes, machine);
+    });
   });
   request.name = numbered(*runtime, "Transpose");
-  return new PlanState(runtime, request);
+  return new PlanState(runtime, std::move(request));
 }
 
 PlanState* make_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
@@ -65,16 +66,17 @@ PlanState* make_halo(const Context& context, const Layout& layout, std::int64_t 
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
   const Placement& placement = Access::placement(layout);
-  exchange::Request request{{}, {}, placement, placement, element_bytes, true, {}};
+  executor::PlanRequest request;
   runtime->construct("Halo", [&](group::Shared& shared) {
     check_layout(*runtime, "layout", placement, element_bytes, shared);
     if (options.symmetric_only) check_fits(*runtime, "layout", placement, element_bytes);
-    check_common(*runtime, options, terms, request, shared);
-    request.schedule = geometry::halo_schedule(
-        placement.decomposition(), ghost_region(placement, options, shared), context.rank());
+    fill_in(*runtime, options, terms, request, shared, [&](const schedule::Machine& machine) {
+      return schedule::halo_schedule(placement, ghost_region(placement, options, shared),
+                                     element_bytes, machine);
+    });
   });
   request.name = numbered(*runtime, "Halo");
-  return new PlanState(runtime, request);
+  return new PlanState(runtime, std::move(request));
 }
 
 }  // namespace

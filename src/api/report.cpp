@@ -12,10 +12,11 @@ constexpr std::size_t most_laps = 64;
 
 }  // namespace
 
-Report::Report(const exchange::Site& site, const std::string& name, std::int64_t bytes_per_field)
-    : is_on_(*site.options.report),
-      on_device_(site.on_device()),
-      name_(fmt::format("{} on rank {}", name, site.world.rank())),
+Report::Report(const executor::Resources& resources, const std::string& name,
+               std::int64_t bytes_per_field)
+    : is_on_(*resources.options.report),
+      on_device_(resources.on_device()),
+      name_(fmt::format("{} on rank {}", name, resources.world.rank())),
       bytes_per_field_(bytes_per_field) {
   if (!is_on_) return;
   group::count_waiting();

@@ -11,7 +11,7 @@
 #include <gridloom/stream.hpp>
 
 #include "device/timestamp.hpp"
-#include "exchange/site.hpp"
+#include "executor/resources.hpp"
 
 namespace gridloom::detail {
 
@@ -20,7 +20,8 @@ namespace gridloom::detail {
 class Report {
  public:
   /// On a GPU, the context's must be current, here and in the calls.
-  Report(const exchange::Site& site, const std::string& name, std::int64_t bytes_per_field);
+  Report(const executor::Resources& resources, const std::string& name,
+         std::int64_t bytes_per_field);
   Report(const Report&) = delete;
   Report& operator=(const Report&) = delete;
   ~Report();

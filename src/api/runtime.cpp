@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "api/graveyard.hpp"
+#include "api/dropped_runtimes.hpp"
 #include "device/trace.hpp"
 #include "group/caller.hpp"
 #include "support/fail.hpp"
@@ -83,7 +83,7 @@ std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& opti
   auto world = group::Group::duplicate(comm, startup_timeout(options));
   if (world->rank() == 0) warn_of_unknown_variables();
   const ContextOptions agreed = agree_on_options(*world, options);
-  group::all_or_none(*world, "Context", clear_graveyard);
+  group::all_or_none(*world, "Context", destroy_dropped_runtimes);
   return keep(std::unique_ptr<Runtime>(new Runtime(std::move(world), agreed)));
 }
 
@@ -92,7 +92,7 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
   int gpu = -1;
   group::all_or_none(*world_, "Context", [&] {
     if (options_.memory == Memory::device) device::select(gpu = device::current());
-    pool_ = std::make_unique<copy::ThreadPool>(gpu < 0 ? *options_.threads : 1);
+    pool_ = std::make_unique<kernels::ThreadPool>(gpu < 0 ? *options_.threads : 1);
   });
 
   const auto host = world_->same_host();
@@ -105,13 +105,13 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
   ranks_per_node_ = common_run(*world_, node->ranks());
   const bool had_peers = node->size() > 1;
   host_heap_ = symmetric::share_memory(
-      *world_, node, ledger_, [&] { return symmetric::host_pages(gpu >= 0, *options_.huge_pages); },
-      memory_limit_.get());
+      *world_, node, retire_list_,
+      [&] { return symmetric::host_pages(gpu >= 0, *options_.huge_pages); }, memory_limit_.get());
 
   // A transport may bring the GPU's heap. So ours is made first only where it decides whether there
   // is a network route, on which the choice of a transport depends.
   const auto share_gpus = [&] {
-    return symmetric::share_device_memory(*world_, node, ledger_, survey.memory_bytes);
+    return symmetric::share_device_memory(*world_, node, retire_list_, survey.memory_bytes);
   };
   const auto spans_nodes = [&](const symmetric::Heap& heap) {
     return std::ssize(heap.mapped_ranks()) < world_->size();
@@ -122,8 +122,8 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
                          spans_nodes(device_heap_ ? *device_heap_ : *host_heap_),
                          survey.ranks_per_gpu, survey.time_sliced});
   options_.transport = choice.name;
-  carrier_ = std::move(choice.carrier);
-  if (auto brought = carrier_->make_heap(ledger_)) {
+  backend_ = std::move(choice.backend);
+  if (auto brought = backend_->make_heap(retire_list_)) {
     device_heap_ = std::move(brought);
   } else {
     if (gpu >= 0 && !device_heap_) device_heap_ = share_gpus();
@@ -133,16 +133,24 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
 
   // MPI may reuse a communicator that still holds messages of a failed plan.
   const std::uint64_t id = world_->max(world_->rank() == 0 ? std::random_device()() : 0);
-  holdups_ = std::make_unique<exchange::Holdups>(*world_, notices_, id, node->ranks(), gpu >= 0);
-  site_ = std::make_unique<exchange::Site>(exchange::Site{
-      options_, *world_, notices_, *holdups_, ledger_, gpu < 0 ? *host_heap_ : *device_heap_,
-      *host_heap_, *carrier_, *pool_, gpu, survey.time_sliced, id + 1});
+  wait_graph_ =
+      std::make_unique<executor::WaitGraph>(*world_, notices_, id, node->ranks(), gpu >= 0);
+  symmetric::Heap& heap = gpu < 0 ? *host_heap_ : *device_heap_;
+  const schedule::Machine machine{{world_->size(), common_run(*world_, heap.mapped_ranks())},
+                                  heap.mapped_ranks(),
+                                  options_.memory,
+                                  *options_.sync,
+                                  backend_->abilities(),
+                                  *options_.chunk_bytes};
+  resources_ = std::make_unique<executor::Resources>(executor::Resources{
+      options_, *world_, notices_, *wait_graph_, retire_list_, heap, *host_heap_, *backend_, *pool_,
+      gpu, survey.time_sliced, machine, id + 1});
   workspace_ = make_workspace();
 }
 
 std::optional<device::Selected> Runtime::select() const {
-  if (!site_->on_device()) return std::nullopt;
-  return std::optional<device::Selected>(std::in_place, site_->gpu);
+  if (!resources_->on_device()) return std::nullopt;
+  return std::optional<device::Selected>(std::in_place, resources_->gpu);
 }
 
 void Runtime::require_open() const {
@@ -156,47 +164,48 @@ void Runtime::construct(const std::string& subject,
                         const std::function<void(group::Shared&)>& check) {
   require_open();
   group::agree(*world_, subject, [&](group::Shared& shared) {
-    clear_graveyard();
+    destroy_dropped_runtimes();
     check(shared);
   });
   collect();
 }
 
 void Runtime::collect() {
-  ledger_.collect(*world_, [&] {
-    if (!site_->on_device()) return;
+  retire_list_.collect(*world_, [&] {
+    if (!resources_->on_device()) return;
     group::complete_all();
     device::synchronize_device();
   });
-  site_->heap.trim();
+  resources_->heap.trim();
 }
 
-std::shared_ptr<exchange::Workspace> Runtime::make_workspace() {
-  std::shared_ptr<exchange::Workspace> workspace;
+std::shared_ptr<executor::Workspace> Runtime::make_workspace() {
+  std::shared_ptr<executor::Workspace> workspace;
   const int serial = workspaces_made_++;
-  group::all_or_none(*world_, "Workspace",
-                     [&] { workspace = std::make_shared<exchange::Workspace>(*site_, serial); });
+  group::all_or_none(*world_, "Workspace", [&] {
+    workspace = std::make_shared<executor::Workspace>(*resources_, serial);
+  });
   return workspace;
 }
 
-std::shared_ptr<exchange::Executor> Runtime::make_plan(const exchange::Request& request) {
+std::shared_ptr<executor::Executor> Runtime::make_plan(executor::PlanRequest request) {
   const device::Range range(request.name.c_str());
   const device::Range phase("plan");
-  auto plan = enter(std::make_shared<exchange::Executor>(*site_, request));
+  auto plan = enter(std::make_shared<executor::Executor>(*resources_, std::move(request)));
   collect();  // The workspace that this plan outgrew.
   return plan;
 }
 
 void Runtime::synchronize(Stream stream) {
   group::refuse_forked_child();
-  if (!site_->on_device()) return;
-  const device::Selected selected(site_->gpu);
+  if (!resources_->on_device()) return;
+  const device::Selected selected(resources_->gpu);
   // Started plans and MPI need this thread meanwhile. Every wait in the stream bounds itself.
-  group::Patience patience;
+  group::IdleTimer timer;
   group::wait_until([&] {
-    if (patience.idle_seconds() > 1e-3) {
+    if (timer.idle_seconds() > 1e-3) {
       notices_.poll();
-      holdups_->spread();
+      wait_graph_->spread();
     }
     return device::is_idle(stream);
   });
@@ -228,7 +237,7 @@ void Runtime::close() {
   try {
     construct("Context::close", [&](group::Shared&) {
       group::complete_all();
-      if (site_->on_device()) device::synchronize_device();
+      if (resources_->on_device()) device::synchronize_device();
     });
     closed_ = true;
     workspace_.reset();

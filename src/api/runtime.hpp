@@ -10,9 +10,9 @@
 #include <gridloom/options.hpp>
 #include <gridloom/pencils.hpp>
 
-#include "exchange/executor.hpp"
-#include "exchange/site.hpp"
-#include "exchange/workspace.hpp"
+#include "executor/executor.hpp"
+#include "executor/resources.hpp"
+#include "executor/workspace.hpp"
 #include "geometry/process_grid.hpp"
 #include "group/agreement.hpp"
 #include "symmetric/memory_limit.hpp"
@@ -30,11 +30,11 @@ class Runtime {
 
   [[nodiscard]] const ContextOptions& options() const { return options_; }
   [[nodiscard]] group::Group& world() const { return *world_; }
-  [[nodiscard]] exchange::Site& site() { return *site_; }
+  [[nodiscard]] executor::Resources& resources() { return *resources_; }
   [[nodiscard]] std::int64_t workspace_bytes() const {
     return workspace_ ? workspace_->bytes() : 0;
   }
-  [[nodiscard]] const std::shared_ptr<exchange::Workspace>& workspace() const { return workspace_; }
+  [[nodiscard]] const std::shared_ptr<executor::Workspace>& workspace() const { return workspace_; }
 
   /// The same on all ranks. Nodes that are not equal runs of ranks count as single ranks.
   [[nodiscard]] geometry::Topology topology(RankOrder order) const {
@@ -49,16 +49,16 @@ class Runtime {
   void construct(const std::string& subject, const std::function<void(group::Shared&)>& check);
 
   /// Collective, after `construct`.
-  std::shared_ptr<exchange::Workspace> make_workspace();
-  std::shared_ptr<exchange::Executor> make_plan(const exchange::Request& request);
+  std::shared_ptr<executor::Workspace> make_workspace();
+  std::shared_ptr<executor::Executor> make_plan(executor::PlanRequest request);
 
-  /// Enters something that can fail on the GPU into the ledger, and has `synchronize` ask it.
-  /// Returns the reference to keep, as Ledger::enter does.
+  /// Enters something that can fail on the GPU into the retire list, and has `synchronize` ask it.
+  /// Returns the reference to keep, as RetireList::enter does.
   template <class Fallible>
   std::shared_ptr<Fallible> enter(const std::shared_ptr<Fallible>& shared) {
     Fallible* const entered = shared.get();
     reporters_[entered] = [entered] { return entered->take_news(); };
-    return ledger_.enter(shared, [this, entered] {
+    return retire_list_.enter(shared, [this, entered] {
       if (auto news = entered->take_news(); !unheard_) unheard_ = std::move(news);
       entered->release();
       reporters_.erase(entered);
@@ -84,15 +84,15 @@ class Runtime {
   std::shared_ptr<group::Group> world_;
   ContextOptions options_;
   group::Notices notices_{*world_};
-  std::unique_ptr<exchange::Holdups> holdups_;
-  std::unique_ptr<copy::ThreadPool> pool_;
+  std::unique_ptr<executor::WaitGraph> wait_graph_;
+  std::unique_ptr<kernels::ThreadPool> pool_;
   std::unique_ptr<symmetric::MemoryLimit> memory_limit_;  ///< Null on a GPU.
-  std::unique_ptr<transport::Carrier> carrier_;
+  std::unique_ptr<transport::TransportBackend> backend_;
   std::unique_ptr<symmetric::Heap> host_heap_;
   std::unique_ptr<symmetric::Heap> device_heap_;
-  std::unique_ptr<exchange::Site> site_;
-  group::Ledger ledger_;
-  std::shared_ptr<exchange::Workspace> workspace_;
+  std::unique_ptr<executor::Resources> resources_;
+  group::RetireList retire_list_;
+  std::shared_ptr<executor::Workspace> workspace_;
 
   int ranks_per_node_ = 1;
   int workspaces_made_ = 0;

@@ -4,8 +4,8 @@
 
 #include "api/access.hpp"
 #include "api/plan_state.hpp"
-#include "exchange/claim.hpp"
-#include "exchange/one_sided.hpp"
+#include "executor/claim.hpp"
+#include "executor/one_sided.hpp"
 #include "group/caller.hpp"
 
 namespace gridloom::detail {
@@ -15,7 +15,7 @@ struct RawWindow::State {
   std::int64_t element_bytes = 0;
   int signals = 0;
   std::vector<std::int64_t> counts;  ///< Of each rank's part.
-  std::shared_ptr<exchange::OneSided> access;
+  std::shared_ptr<executor::OneSided> access;
   /// Where all ranks are mapped, a barrier is an exchange of nothing in barrier mode.
   std::unique_ptr<PlanState> barrier;
 
@@ -47,8 +47,11 @@ std::unique_ptr<PlanState> plan_barrier(const std::shared_ptr<Runtime>& runtime)
   const std::vector<Box> nothing(ranks, Box{{0}, {0}});
   const geometry::Placement empty(std::make_shared<geometry::Bricks>(Extents{1}, nothing),
                                   runtime->world().rank(), {});
-  return std::make_unique<PlanState>(
-      runtime, exchange::Request{"barrier", {}, empty, empty, 1, true, nullptr, 1, Sync::barrier});
+  executor::PlanRequest request{.name = "barrier", .sync = Sync::barrier};
+  schedule::Machine machine = runtime->resources().machine;
+  machine.sync = request.sync;
+  request.schedules.push_back(schedule::transpose_schedule(empty, empty, 1, machine));
+  return std::make_unique<PlanState>(runtime, std::move(request));
 }
 
 }  // namespace
@@ -72,10 +75,10 @@ RawWindow::RawWindow(const Context& context, const Allocation& array, std::int64
   state_->element_bytes = element_bytes;
   state_->signals = options.signals;
   state_->counts = runtime->world().gather(array.count());
-  state_->access = std::make_shared<exchange::OneSided>(runtime->site(), owner.block, owner.bytes,
-                                                        options.signals);
+  state_->access = std::make_shared<executor::OneSided>(runtime->resources(), owner.block,
+                                                        owner.bytes, options.signals);
   state_->access = runtime->enter(state_->access);
-  if (runtime->site().maps_all_ranks()) state_->barrier = plan_barrier(runtime);
+  if (runtime->resources().maps_all_ranks()) state_->barrier = plan_barrier(runtime);
 }
 
 RawWindow::RawWindow(RawWindow&& other) noexcept = default;
@@ -111,7 +114,7 @@ void RawWindow::put(int rank, std::int64_t offset, Field from, const Signal* sig
                        static_cast<const std::byte*>(from.data),
                        static_cast<std::int64_t>(count) * window.element_bytes};
     // Checked on one node too, so that a program that works there works on many.
-    if (count > 0 && !window.runtime->site().heap.offset_of(put.from, put.bytes)) {
+    if (count > 0 && !window.runtime->resources().heap.offset_of(put.from, put.bytes)) {
       refuse("from, at {}, does not lie in an Array of this context", from.data);
     }
     const std::byte* target = window.access->part(rank);
@@ -120,13 +123,13 @@ void RawWindow::put(int rank, std::int64_t offset, Field from, const Signal* sig
     }
     if (signal != nullptr) {
       window.check_signal(*signal);
-      put.signal = static_cast<std::int64_t>(signal->index * sizeof(copy::Word));
+      put.signal = static_cast<std::int64_t>(signal->index * sizeof(kernels::Word));
       put.value = signal->value;
     }
-    const exchange::Site& site = window.runtime->site();
-    exchange::Claim::await(site, {put.from, put.bytes, false}, stream);
-    if (rank == site.world.rank()) {
-      exchange::Claim::await(site, {target + put.to, put.bytes, true}, stream);
+    const executor::Resources& resources = window.runtime->resources();
+    executor::Claim::await(resources, {put.from, put.bytes, false}, stream);
+    if (rank == resources.world.rank()) {
+      executor::Claim::await(resources, {target + put.to, put.bytes, true}, stream);
     }
     window.access->put(put, stream);
   });
@@ -145,12 +148,12 @@ void RawWindow::barrier(Stream stream) {
   window.perform("Window::barrier", [&] {
     // After the barrier, peers may touch any of this rank's part.
     const int rank = window.runtime->world().rank();
-    const exchange::Use part(window.access->part(rank), window.counts[rank] * window.element_bytes,
+    const executor::Use part(window.access->part(rank), window.counts[rank] * window.element_bytes,
                              true);
-    exchange::Claim::await(window.runtime->site(), part, stream);
+    executor::Claim::await(window.runtime->resources(), part, stream);
     if (!window.barrier) return window.access->barrier_across_nodes(stream);
     const Fields none(static_cast<const std::span<char>*>(nullptr), 0);
-    window.barrier->executor->start(none, none, stream, false);
+    window.barrier->executor->start(0, none, none, stream, false);
     window.barrier->executor->finish(stream);
   });
 }

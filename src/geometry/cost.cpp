@@ -6,7 +6,8 @@ namespace gridloom::geometry {
 
 Speeds default_speeds(Memory memory, int ranks_per_node) {
   if (memory == Memory::device) {
-    return {.copy = 1450e9,
+    return {.transform = 1300e9,
+            .copy = 1450e9,
             .link = 370e9,
             .network = 50e9,
             .call_seconds = 8e-6,
@@ -14,7 +15,8 @@ Speeds default_speeds(Memory memory, int ranks_per_node) {
             .launch_seconds = 3e-6,
             .message_seconds = 5e-6};
   }
-  return {.copy = 10e9,
+  return {.transform = 4e9,
+          .copy = 10e9,
           .link = 10e9,
           .network = 25e9 / ranks_per_node,
           .call_seconds = 2e-6,
@@ -22,16 +24,20 @@ Speeds default_speeds(Memory memory, int ranks_per_node) {
           .message_seconds = 2e-6};
 }
 
-// Copying, the network and the host's calls overlap, so the slowest of the three counts.
+// Passes over memory, the network and the host's calls overlap, so the slowest of the three counts.
+// But nothing is sent while the first slice is transformed, or transformed while the last is sent.
 double cost(const Counts& counts, const Speeds& speeds) {
+  const double transforming = counts.transformed_bytes / speeds.transform;
   const double packed_and_unpacked = 2 * counts.network_bytes;
   const double copying =
       (counts.own_bytes + packed_and_unpacked) / speeds.copy + counts.direct_bytes / speeds.link;
-  const double sending = counts.network_bytes / speeds.network;
-  const double calling =
-      counts.launches * speeds.launch_seconds + counts.host_messages * speeds.message_seconds;
-  return speeds.call_seconds + counts.direct_peers * speeds.peer_seconds +
-         std::max({copying, sending, calling});
+  const double sending = std::max(
+      counts.network_bytes / speeds.network,
+      counts.launches * speeds.launch_seconds + counts.host_messages * speeds.message_seconds);
+  const double each_slice = speeds.call_seconds + counts.direct_peers * speeds.peer_seconds;
+  const double busy = transforming + copying;
+  const double unhidden = transforming > 0 ? std::min(busy, sending) / counts.slices : 0;
+  return counts.slices * each_slice + std::max(busy, sending) + unhidden;
 }
 
 }  // namespace gridloom::geometry

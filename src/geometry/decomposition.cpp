@@ -1,5 +1,6 @@
 #include "geometry/decomposition.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -138,6 +139,8 @@ void Bricks::check_tiling(int rank) const {
            cells, to_string(extents()));
   }
 }
+
+Box Bricks::largest_box() const { return std::ranges::max(boxes_, {}, &Box::volume); }
 
 std::vector<int> Bricks::owners(const Box& region) const {
   std::vector<int> found;

@@ -21,6 +21,8 @@ class Decomposition {
   [[nodiscard]] int ranks() const { return ranks_; }
 
   [[nodiscard]] virtual Box box(int rank) const = 0;
+  /// The box with the most cells.
+  [[nodiscard]] virtual Box largest_box() const = 0;
   /// The ranks that own a cell of `region`, which lies within the array.
   [[nodiscard]] virtual std::vector<int> owners(const Box& region) const = 0;
   /// Equal on ranks that hold the same decomposition.
@@ -49,6 +51,7 @@ class Grid final : public Decomposition {
   Grid(const Extents& extents, const AxisList<int>& parts, bool first_fastest);
 
   [[nodiscard]] Box box(int rank) const override;
+  [[nodiscard]] Box largest_box() const override { return box(0); }
   [[nodiscard]] std::vector<int> owners(const Box& region) const override;
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] bool is_whole(int axis) const override;
@@ -75,6 +78,7 @@ class Bricks final : public Decomposition {
   void check_tiling(int rank) const;
 
   [[nodiscard]] Box box(int rank) const override { return boxes_[rank]; }
+  [[nodiscard]] Box largest_box() const override;
   [[nodiscard]] std::vector<int> owners(const Box& region) const override;
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] bool is_whole(int axis) const override;

@@ -68,14 +68,6 @@ View Placement::view(const Box& cells) const {
   return owned_.at(shifted(cells, negated(box_.lo)).lo);
 }
 
-Placement Placement::part(const Box& cells, const View& view) const {
-  Placement part = *this;
-  part.box_ = cells;
-  part.owned_ = view;
-  part.size_ = reach(cells.extents(), view);
-  return part;
-}
-
 std::string Placement::describe_shared() const {
   return fmt::format("{}, order {}, halo {}", decomposition_->describe(), to_string(options_.order),
                      to_string(options_.halo));

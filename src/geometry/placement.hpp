@@ -37,9 +37,6 @@ class Placement {
     return {decomposition_, rank_, options};
   }
 
-  /// Only `cells`, stored as `view` says, in memory that ends with the last of them.
-  [[nodiscard]] Placement part(const Box& cells, const View& view) const;
-
   /// What all ranks share: everything but the rank and its padding.
   [[nodiscard]] std::string describe_shared() const;
 

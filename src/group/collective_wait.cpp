@@ -26,32 +26,32 @@ Error explain(const Departure& departure, int rank) {
 }  // namespace
 
 void CollectiveWait::keep_waiting() {
-  const double idle = patience_.idle_seconds();
+  const double idle = timer_.idle_seconds();
   if (idle < seconds_before_suspicion) return;
   const bool is_due = timeout_ == 0 && reminder_.is_due(idle);
   const auto remind_of = [&](const std::string& awaited) {
     remind(fmt::format("rank {}", rank_), idle, awaited + " to make a collective call");
   };
-  if (farewells_ == nullptr) {
+  if (exit_notices_ == nullptr) {
     if (is_due) remind_of("the other ranks");
     return;
   }
 
-  farewells_->listen();
-  if (const auto missing = farewells_->missing()) {
-    farewells_->give_up(*missing);
+  exit_notices_->listen();
+  if (const auto missing = exit_notices_->missing()) {
+    exit_notices_->give_up(*missing);
     throw explain(*missing, rank_);
   }
   const double named_after = timeout_ > 0 ? timeout_ : Reminder::first_seconds.load();
-  if (idle > named_after / 8) farewells_->say_waiting();
-  if (const auto late = farewells_->silent_neighbour(); late && is_due) {
+  if (idle > named_after / 8) exit_notices_->say_waiting();
+  if (const auto late = exit_notices_->silent_neighbour(); late && is_due) {
     remind_of(fmt::format("rank {}", *late));
   }
 }
 
 void CollectiveWait::time_out() {
-  const auto late = farewells_ != nullptr ? farewells_->silent_neighbour() : std::nullopt;
-  if (farewells_ != nullptr) farewells_->give_up(Departure::timed_out);
+  const auto late = exit_notices_ != nullptr ? exit_notices_->silent_neighbour() : std::nullopt;
+  if (exit_notices_ != nullptr) exit_notices_->give_up(Departure::timed_out);
   fail(ErrorKind::timeout,
        "rank {} waited {} s for the other ranks to make a collective call{}; all ranks must "
        "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "group/farewells.hpp"
+#include "group/exit_notices.hpp"
 #include "group/progress.hpp"
 
 namespace gridloom::group {
@@ -8,9 +8,9 @@ namespace gridloom::group {
 /// What a rank does while it waits in one collective call: it finds out who is missing.
 class CollectiveWait {
  public:
-  /// `farewells` is null while the group is still being made.
-  CollectiveWait(int rank, double timeout, Farewells* farewells)
-      : rank_(rank), timeout_(timeout), farewells_(farewells) {}
+  /// `exit_notices` is null while the group is still being made.
+  CollectiveWait(int rank, double timeout, ExitNotices* exit_notices)
+      : rank_(rank), timeout_(timeout), exit_notices_(exit_notices) {}
 
   /// For each fruitless poll. Throws if a rank has left, and now and then says that a wait without
   /// a limit goes on.
@@ -20,8 +20,8 @@ class CollectiveWait {
  private:
   int rank_;
   double timeout_;
-  Farewells* farewells_;
-  Patience patience_;
+  ExitNotices* exit_notices_;
+  IdleTimer timer_;
   Reminder reminder_;
 };
 

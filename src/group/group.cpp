@@ -4,7 +4,7 @@
 
 #include "group/caller.hpp"
 #include "group/collective_wait.hpp"
-#include "group/parting.hpp"
+#include "group/communicators.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
 
@@ -67,11 +67,11 @@ Group::Group(MPI_Comm owned, double timeout, int context_rank)
   MPI_Comm_rank(comm_, &rank_);
   MPI_Comm_size(comm_, &size_);
   MPI_Comm second = copy_of(comm_, context_rank_, timeout_);
-  farewells_ = std::make_shared<Farewells>(second, context_rank_);
-  adopt(comm_, second, farewells_);
+  exit_notices_ = std::make_shared<ExitNotices>(second, context_rank_);
+  adopt(comm_, second, exit_notices_);
 }
 
-Group::~Group() { part_with(*farewells_); }
+Group::~Group() { leave_group(*exit_notices_); }
 
 std::shared_ptr<Group> Group::same_host() {
   barrier();  // Splitting cannot time out, so first make sure that everyone is here.
@@ -103,8 +103,8 @@ std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
 }
 
 void Group::wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
-                 Farewells* farewells) {
-  CollectiveWait collective(rank, timeout, farewells);
+                 ExitNotices* exit_notices) {
+  CollectiveWait collective(rank, timeout, exit_notices);
   const auto is_over = [&] {
     int done = 0;
     check_mpi(MPI_Testall(static_cast<int>(pending->requests.size()), pending->requests.data(),
@@ -119,14 +119,15 @@ void Group::wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
   } catch (...) {
     static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
     abandoned->push_back(std::move(pending));
-    if (farewells != nullptr && farewells->is_sound()) farewells->give_up(Departure::interrupted);
+    if (exit_notices != nullptr && exit_notices->is_sound())
+      exit_notices->give_up(Departure::interrupted);
     throw;
   }
 }
 
 void Group::complete(std::unique_ptr<Pending>& pending) {
-  wait(pending, context_rank_, timeout_, farewells_.get());
-  farewells_->count_collective();
+  wait(pending, context_rank_, timeout_, exit_notices_.get());
+  exit_notices_->count_collective();
 }
 
 void Group::barrier() { max(0); }
@@ -186,7 +187,7 @@ void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {
 }
 
 void Group::swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes) {
-  if (peers.empty()) return farewells_->count_collective();
+  if (peers.empty()) return exit_notices_->count_collective();
   const std::size_t total = bytes * peers.size();
   const int count = static_cast<int>(bytes);
   auto pending = begin(2 * total);

@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "group/farewells.hpp"
+#include "group/exit_notices.hpp"
 
 namespace gridloom::group {
 
@@ -22,7 +22,7 @@ bool mpi_is_running() noexcept;
 void check_mpi(int code, const char* call);
 
 /// Tags on a group's communicator.
-enum Tag { setup_tag, notice_tag, farewell_tag, first_plan_tag = 16 };
+enum Tag { setup_tag, notice_tag, exit_tag, first_plan_tag = 16 };
 
 /// A private communicator whose collectives time out, and advance started plans while they wait.
 /// After one that timed out, was interrupted or lacked a rank that has left, the group is broken,
@@ -40,8 +40,8 @@ class Group {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] double timeout() const { return timeout_; }
-  [[nodiscard]] bool is_broken() const { return !farewells_->is_sound(); }
-  [[nodiscard]] Farewells& farewells() const { return *farewells_; }
+  [[nodiscard]] bool is_broken() const { return !exit_notices_->is_sound(); }
+  [[nodiscard]] ExitNotices& exit_notices() const { return *exit_notices_; }
 
   // The rest are collective.
 
@@ -88,9 +88,9 @@ class Group {
 
   std::unique_ptr<Pending> begin(std::size_t bytes) const;
   static MPI_Comm copy_of(MPI_Comm comm, int rank, double timeout);
-  /// `farewells` may be null.
+  /// `exit_notices` may be null.
   static void wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
-                   Farewells* farewells);
+                   ExitNotices* exit_notices);
   void complete(std::unique_ptr<Pending>& pending);
   void gather_bytes(const void* mine, void* everyone, std::size_t bytes);
   void swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes);
@@ -100,7 +100,7 @@ class Group {
   int rank_ = 0;
   int size_ = 0;
   int context_rank_;
-  std::shared_ptr<Farewells> farewells_;
+  std::shared_ptr<ExitNotices> exit_notices_;
 };
 
 }  // namespace gridloom::group

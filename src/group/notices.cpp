@@ -1,6 +1,6 @@
 #include "group/notices.hpp"
 
-#include "group/orphans.hpp"
+#include "group/pending_requests.hpp"
 
 namespace gridloom::group {
 
@@ -12,7 +12,7 @@ void Notices::send(const Notice& notice, std::span<const int> ranks) const noexc
     MPI_Isend(kept.get(), sizeof(Notice), MPI_BYTE, ranks[i], notice_tag, group_.comm(),
               &requests[i]);
   }
-  orphan(std::move(requests), kept);
+  keep_pending(std::move(requests), kept);
 }
 
 void Notices::poll() {

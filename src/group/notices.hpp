@@ -20,7 +20,7 @@ class Notices {
   struct Notice {
     std::uint64_t plan = 0;
     std::uint64_t call = 0;  ///< The first call that the sender did not complete.
-    std::uint64_t verdict = 0;
+    std::uint64_t code = 0;
   };
 
   struct Received : Notice {

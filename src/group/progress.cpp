@@ -73,7 +73,7 @@ void complete_all() {
   });
 }
 
-double Patience::idle_seconds() {
+double IdleTimer::idle_seconds() {
   constexpr double longest_gap = 0.1;
   const auto now = std::chrono::steady_clock::now();
   const double gap = std::chrono::duration<double>(now - last_poll_).count();

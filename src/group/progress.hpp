@@ -35,7 +35,7 @@ bool advance_all();
 void complete_all();
 
 /// Measures how long nothing has happened.
-class Patience {
+class IdleTimer {
  public:
   void renew() { polls_ = 0; }
   /// Counts one more fruitless poll. Returns the seconds spent polling since the first. Long gaps
@@ -94,15 +94,15 @@ double seconds_waited();
 /// is 0. Throws if the program interrupts it.
 template <class Done>
 bool wait_until(const Done& done, double timeout = 0) {
-  Patience patience;
+  IdleTimer timer;
   Interrupts interrupts;
   while (!done()) {
     interrupts.poll();
     if (advance_all()) {
-      patience.renew();
+      timer.renew();
       continue;
     }
-    const double idle = patience.idle_seconds();
+    const double idle = timer.idle_seconds();
     if (timeout > 0 && idle > timeout) return false;
     pause(idle);
   }

@@ -38,10 +38,10 @@ struct Operand {
              Shuffle::buffers * element.bytes);
     }
 
-    if (runtime.site().on_device() && device::capture_id(stream) != 0) {
+    if (runtime.resources().on_device() && device::capture_id(stream) != 0) {
       fail(ErrorKind::unsupported, "a call that waits for a file cannot be captured in a graph");
     }
-    detail::admit_field(runtime, Access::placement(layout), element.bytes, field, is_written,
+    detail::check_field(runtime, Access::placement(layout), element.bytes, field, is_written,
                         stream);
     shared.add("type", element.name);
     shared.add("staging_bytes", staging_bytes);
@@ -58,12 +58,12 @@ struct Transfer {
                 call.world().size()) {
     const auto messengers = call.world().split(0);
     call.on_all([&] {
-      exchange::Site& site = call.runtime().site();
+      executor::Resources& resources = call.runtime().resources();
       // Freeing a GPU's memory waits for the device, which may be waiting for this thread.
-      if (site.on_device()) group::complete_all();
+      if (resources.on_device()) group::complete_all();
       call.runtime().synchronize(operand.stream);
-      shuffle.emplace(site, messengers, Access::placement(operand.layout), stripes, element.bytes,
-                      operand.stream);
+      shuffle.emplace(resources, messengers, Access::placement(operand.layout), stripes,
+                      element.bytes, operand.stream);
     });
   }
 

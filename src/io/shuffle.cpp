@@ -1,30 +1,30 @@
 #include "io/shuffle.hpp"
 
-#include "copy/host_batches.hpp"
-#include "group/parting.hpp"
+#include "group/communicators.hpp"
 #include "group/progress.hpp"
+#include "kernels/host_batches.hpp"
 
 namespace gridloom::io {
 namespace {
 
 /// A GPU's kernels pack straight into pinned memory, so files take no device memory.
-device::Buffer allocate_staging(const exchange::Site& site, std::int64_t bytes) {
-  if (site.on_device()) return device::allocate_pinned(bytes);
+device::Buffer allocate_staging(const executor::Resources& resources, std::int64_t bytes) {
+  if (resources.on_device()) return device::allocate_pinned(bytes);
   return {new std::byte[bytes], std::default_delete<std::byte[]>()};
 }
 
 }  // namespace
 
-Shuffle::Shuffle(const exchange::Site& site, std::shared_ptr<group::Group> group,
+Shuffle::Shuffle(const executor::Resources& resources, std::shared_ptr<group::Group> group,
                  const geometry::Placement& placement, const Stripes& stripes,
                  std::int64_t element_bytes, Stream stream)
-    : site_(site),
+    : resources_(resources),
       group_(std::move(group)),
       placement_(placement),
       stripes_(stripes),
       element_bytes_(element_bytes),
       stream_(stream),
-      staging_(allocate_staging(site, buffers * stripes.largest() * element_bytes)) {}
+      staging_(allocate_staging(resources, buffers * stripes.largest() * element_bytes)) {}
 
 std::span<std::byte> Shuffle::stripe(std::int64_t round) const {
   const std::size_t bytes = stripes_.box(group_->rank(), round).volume() * element_bytes_;
@@ -115,18 +115,19 @@ geometry::View Shuffle::view(const Part& part, Place place) const {
 void Shuffle::copy(const Parts& parts, Place from, Place to) noexcept {
   if (parts.empty() || failure_) return;
   try {
-    copy::Batch batch;
+    kernels::Batch batch;
     for (const Part& part : parts) {
       batch.push_back({part.box.extents(), view(part, from), view(part, to), element_bytes_});
     }
-    const copy::Buffers ends{address(from), address(to)};
-    if (site_.on_device() && (from == in_array || to == in_array)) {
-      const auto launch = exchange::prepare(site_, {batch}, 0, nullptr);
+    const kernels::Buffers ends{address(from), address(to)};
+    if (resources_.on_device() && (from == in_array || to == in_array)) {
+      const auto launch = executor::prepare(resources_, {batch}, 0, nullptr);
       launch->run(0, {&ends, 1}, stream_);
       device::synchronize(stream_);
     } else {
       const std::int64_t written = to == in_array ? placement_.size() * element_bytes_ : 0;
-      copy::HostBatches({batch}, copy::stores_for(written), site_.pool).run(0, {&ends, 1}, {});
+      kernels::HostBatches({batch}, kernels::stores_for(written), resources_.pool)
+          .run(0, {&ends, 1}, {});
     }
   } catch (...) {
     failure_ = std::current_exception();
@@ -161,7 +162,7 @@ void Shuffle::wait(Requests requests, const Parts& parts) try {
          group_->timeout(), parts[i].peer);
   }
 } catch (...) {
-  group::hold_until_parted(group_->comm(), staging_);  // MPI may still touch it.
+  group::hold_until_freed(group_->comm(), staging_);  // MPI may still touch it.
   throw;
 }
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "exchange/site.hpp"
+#include "executor/resources.hpp"
 #include "geometry/placement.hpp"
 #include "io/stripes.hpp"
 
@@ -22,8 +22,8 @@ class Shuffle {
  public:
   static constexpr int buffers = 3;
 
-  /// `group` has the site's ranks, and carries no other messages.
-  Shuffle(const exchange::Site& site, std::shared_ptr<group::Group> group,
+  /// `group` has the context's ranks, and carries no other messages.
+  Shuffle(const executor::Resources& resources, std::shared_ptr<group::Group> group,
           const geometry::Placement& placement, const Stripes& stripes, std::int64_t element_bytes,
           Stream stream);
 
@@ -61,7 +61,7 @@ class Shuffle {
   Requests post(Direction direction, const Parts& parts, Place place);
   void wait(Requests requests, const Parts& parts);
 
-  const exchange::Site& site_;
+  const executor::Resources& resources_;
   std::shared_ptr<group::Group> group_;
   const geometry::Placement& placement_;
   Stripes stripes_;

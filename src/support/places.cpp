@@ -23,7 +23,7 @@ struct Place {
   const char* library;
 };
 
-constexpr Place table[] = {
+constexpr Place known_places[] = {
 #include "support/places.inc"
 };
 
@@ -124,7 +124,7 @@ Paths patterns_of(const std::string& list) {
 Candidates candidates_for(const Package& package) {
   Candidates found;
   std::set<std::filesystem::path> seen;
-  for (const Place& row : table) {
+  for (const Place& row : known_places) {
     const std::string place = filled_in(std::string(row.prefix) + "/" + row.library, package);
     const Paths patterns = expanded(place, package);
     if (!patterns.empty()) found.places += (found.places.empty() ? "" : ", ") + place;

@@ -4,11 +4,11 @@
 
 namespace gridloom::symmetric {
 
-std::shared_ptr<Block> Heap::allocate(std::int64_t bytes, const std::string& subject) {
+std::shared_ptr<HeapBlock> Heap::allocate(std::int64_t bytes, const std::string& subject) {
   // Even an empty part has an address of its own.
   auto block = make_block(std::max<std::int64_t>(bytes, 1), subject);
   parts_[block->data()] = bytes;
-  return ledger_.enter(block, [this, retired = block.get()] {
+  return retire_list_.enter(block, [this, retired = block.get()] {
     parts_.erase(retired->data());
     retired->release();
   });

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "group/ledger.hpp"
+#include "group/retire_list.hpp"
 
 namespace gridloom::symmetric {
 
 /// One collective allocation: a part on every rank, zeroed, and aligned to 256 bytes.
-class Block {
+class HeapBlock {
  public:
-  virtual ~Block() = default;
+  virtual ~HeapBlock() = default;
 
   /// This rank's part.
   [[nodiscard]] virtual std::byte* data() const = 0;
@@ -33,14 +33,14 @@ class Block {
 /// So an announcement is one word, and a kernel needs no table to follow it.
 class Heap {
  public:
-  explicit Heap(group::Ledger& ledger) : ledger_(ledger) {}
+  explicit Heap(group::RetireList& retire_list) : retire_list_(retire_list) {}
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   virtual ~Heap() = default;
 
-  /// Collective; sizes may differ between ranks. Dropping the block retires it, and the ledger
+  /// Collective; sizes may differ between ranks. Dropping the block retires it, and the retire list
   /// releases it. `subject` opens any error.
-  std::shared_ptr<Block> allocate(std::int64_t bytes, const std::string& subject);
+  std::shared_ptr<HeapBlock> allocate(std::int64_t bytes, const std::string& subject);
 
   /// The offset of a range that lies within this rank's part of one block.
   [[nodiscard]] std::optional<std::int64_t> offset_of(const std::byte* start,
@@ -55,10 +55,10 @@ class Heap {
   [[nodiscard]] virtual std::byte* window(int rank) const = 0;
 
  private:
-  virtual std::shared_ptr<Block> make_block(std::int64_t bytes, const std::string& subject) = 0;
+  virtual std::shared_ptr<HeapBlock> make_block(std::int64_t bytes, const std::string& subject) = 0;
   [[nodiscard]] virtual const std::byte* own_window() const = 0;
 
-  group::Ledger& ledger_;
+  group::RetireList& retire_list_;
   std::map<const std::byte*, std::int64_t> parts_;
 };
 

@@ -19,7 +19,7 @@ constexpr std::int64_t slack = 16;
 /// Memory that is not sparse goes back only with its whole segment, so those stay this small.
 constexpr std::int64_t largest_dense_segment = 64 * mib;
 
-class NodeBlock final : public Block {
+class NodeBlock final : public HeapBlock {
  public:
   NodeBlock(const group::Node& node, Pages& pages, std::shared_ptr<SharedSegment> segment,
             Sizes starts, Sizes lengths)
@@ -59,13 +59,13 @@ class NodeBlock final : public Block {
 /// alive.
 class NodeHeap final : public Heap {
  public:
-  NodeHeap(group::Group& world, std::shared_ptr<const group::Node> node, group::Ledger& ledger,
-           std::unique_ptr<Pages> pages, const MemoryLimit* limit)
-      : Heap(ledger),
+  NodeHeap(group::Group& world, std::shared_ptr<const group::Node> node,
+           group::RetireList& retire_list, std::unique_ptr<Pages> pages, const MemoryLimit* limit)
+      : Heap(retire_list),
         world_(world),
         node_(std::move(node)),
         limit_(limit),
-        window_(std::make_shared<Window>(world, *node_, std::move(pages))),
+        window_(std::make_shared<AddressRange>(world, *node_, std::move(pages))),
         least_segment_(world.max(std::max(256 * kib, window_->pages().granule(1)))),
         first_segment_(std::make_shared<SharedSegment>(
             window_->map(Sizes(node_->size(), least_segment_), 0, "Context"))),
@@ -106,14 +106,14 @@ class NodeHeap final : public Heap {
     return block;
   }
 
-  [[nodiscard]] std::shared_ptr<Block> carve(const std::shared_ptr<SharedSegment>& segment,
-                                             const Request& block) const {
+  [[nodiscard]] std::shared_ptr<HeapBlock> carve(const std::shared_ptr<SharedSegment>& segment,
+                                                 const Request& block) const {
     Sizes starts = segment->take(block.lengths, block.alignment);
     if (starts.empty()) return nullptr;
     return std::make_shared<NodeBlock>(*node_, pages(), segment, std::move(starts), block.lengths);
   }
 
-  std::shared_ptr<Block> carve(const Request& block) {
+  std::shared_ptr<HeapBlock> carve(const Request& block) {
     Pool& pool = pool_of(block);
     std::erase_if(pool, [](const Member& member) { return member.segment.expired(); });
     for (const Member& member : pool) {
@@ -150,8 +150,8 @@ class NodeHeap final : public Heap {
   }
 
   /// Collective. A node that has room gives no `sizes`, and gets no block.
-  std::shared_ptr<Block> add_segment(const Sizes& sizes, const Request& block, std::int64_t bytes,
-                                     const std::string& subject) {
+  std::shared_ptr<HeapBlock> add_segment(const Sizes& sizes, const Request& block,
+                                         std::int64_t bytes, const std::string& subject) {
     auto mapped = window_->map(sizes, bytes, subject);
     if (!mapped) return nullptr;
     const auto segment = std::make_shared<SharedSegment>(std::move(mapped));
@@ -160,8 +160,8 @@ class NodeHeap final : public Heap {
   }
 
   /// The same, but where memory is short the segment has no room to spare.
-  std::shared_ptr<Block> grow(const Sizes& sizes, const Request& block, std::int64_t bytes,
-                              const std::string& subject) {
+  std::shared_ptr<HeapBlock> grow(const Sizes& sizes, const Request& block, std::int64_t bytes,
+                                  const std::string& subject) {
     const Sizes least = sizes.empty() || is_small(block) ? sizes : block.lengths;
     if (world_.all(sizes == least)) return add_segment(sizes, block, bytes, subject);
     try {
@@ -172,7 +172,7 @@ class NodeHeap final : public Heap {
     }
   }
 
-  std::shared_ptr<Block> make_block(std::int64_t bytes, const std::string& subject) override {
+  std::shared_ptr<HeapBlock> make_block(std::int64_t bytes, const std::string& subject) override {
     if (limit_ != nullptr) limit_->check(bytes, subject);
     const Request block = gather(bytes);
     auto carved = carve(block);
@@ -193,7 +193,7 @@ class NodeHeap final : public Heap {
   group::Group& world_;
   std::shared_ptr<const group::Node> node_;
   const MemoryLimit* limit_;
-  std::shared_ptr<Window> window_;
+  std::shared_ptr<AddressRange> window_;
   std::int64_t least_segment_;
   /// Mapping it proves that the ranks can share memory.
   std::shared_ptr<SharedSegment> first_segment_;
@@ -204,11 +204,11 @@ class NodeHeap final : public Heap {
 }  // namespace
 
 std::unique_ptr<Heap> make_node_heap(group::Group& world, std::shared_ptr<const group::Node> node,
-                                     group::Ledger& ledger, const MakePages& make_pages,
+                                     group::RetireList& retire_list, const MakePages& make_pages,
                                      const MemoryLimit* limit) {
   std::unique_ptr<Pages> pages;
   group::all_or_none(world, "Context", [&] { pages = make_pages(); });
-  return std::make_unique<NodeHeap>(world, std::move(node), ledger, std::move(pages), limit);
+  return std::make_unique<NodeHeap>(world, std::move(node), retire_list, std::move(pages), limit);
 }
 
 }  // namespace gridloom::symmetric

@@ -15,7 +15,7 @@ using MakePages = std::function<std::unique_ptr<Pages>()>;
 /// Collective over `world`. A heap that the ranks of each node share. It fails on all ranks if any
 /// of them cannot map a peer's memory. Blocks are checked against `limit`, unless that is null.
 std::unique_ptr<Heap> make_node_heap(group::Group& world, std::shared_ptr<const group::Node> node,
-                                     group::Ledger& ledger, const MakePages& make_pages,
+                                     group::RetireList& retire_list, const MakePages& make_pages,
                                      const MemoryLimit* limit = nullptr);
 
 }  // namespace gridloom::symmetric

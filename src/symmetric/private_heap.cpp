@@ -8,7 +8,7 @@
 namespace gridloom::symmetric {
 namespace {
 
-class PrivateBlock final : public Block {
+class PrivateBlock final : public HeapBlock {
  public:
   PrivateBlock(int rank, device::Buffer memory) : rank_(rank), memory_(std::move(memory)) {}
 
@@ -24,8 +24,8 @@ class PrivateBlock final : public Block {
 
 class PrivateHeap final : public Heap {
  public:
-  PrivateHeap(group::Group& world, group::Ledger& ledger)
-      : Heap(ledger), world_(world), ranks_{world.rank()}, origin_(make_block(1, "Context")) {}
+  PrivateHeap(group::Group& world, group::RetireList& retire_list)
+      : Heap(retire_list), world_(world), ranks_{world.rank()}, origin_(make_block(1, "Context")) {}
 
   [[nodiscard]] const std::vector<int>& mapped_ranks() const override { return ranks_; }
   [[nodiscard]] std::byte* window(int rank) const override { return origin_->part(rank); }
@@ -33,7 +33,7 @@ class PrivateHeap final : public Heap {
  private:
   [[nodiscard]] const std::byte* own_window() const override { return origin_->data(); }
 
-  std::shared_ptr<Block> make_block(std::int64_t bytes, const std::string& subject) override {
+  std::shared_ptr<HeapBlock> make_block(std::int64_t bytes, const std::string& subject) override {
     device::Buffer memory;
     group::all_or_none(world_, subject, [&] {
       memory = device::allocate(bytes);
@@ -47,13 +47,13 @@ class PrivateHeap final : public Heap {
   group::Group& world_;
   std::vector<int> ranks_;
   /// What offsets count from. Other blocks may lie on either side of it.
-  std::shared_ptr<Block> origin_;
+  std::shared_ptr<HeapBlock> origin_;
 };
 
 }  // namespace
 
-std::unique_ptr<Heap> make_private_heap(group::Group& world, group::Ledger& ledger) {
-  return std::make_unique<PrivateHeap>(world, ledger);
+std::unique_ptr<Heap> make_private_heap(group::Group& world, group::RetireList& retire_list) {
+  return std::make_unique<PrivateHeap>(world, retire_list);
 }
 
 }  // namespace gridloom::symmetric

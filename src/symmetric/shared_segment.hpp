@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "symmetric/address_range.hpp"
 #include "symmetric/ranges.hpp"
-#include "symmetric/window.hpp"
 
 namespace gridloom::symmetric {
 
@@ -15,13 +15,14 @@ namespace gridloom::symmetric {
 /// place.
 class SharedSegment {
  public:
-  explicit SharedSegment(std::shared_ptr<Window::Segment> segment) : segment_(std::move(segment)) {
+  explicit SharedSegment(std::shared_ptr<AddressRange::Segment> segment)
+      : segment_(std::move(segment)) {
     for (int place = 0; place < segment_->parts(); ++place) {
       ranges_.emplace_back(segment_->bytes(place));
     }
   }
 
-  [[nodiscard]] const Window::Segment& mapped() const { return *segment_; }
+  [[nodiscard]] const AddressRange::Segment& mapped() const { return *segment_; }
   [[nodiscard]] std::int64_t blocks() const { return blocks_; }
 
   /// Where the ranges start, or nothing if any part has no room.
@@ -51,7 +52,7 @@ class SharedSegment {
   }
 
  private:
-  std::shared_ptr<Window::Segment> segment_;
+  std::shared_ptr<AddressRange::Segment> segment_;
   std::vector<Ranges> ranges_;
   std::int64_t blocks_ = 0;
 };

@@ -9,10 +9,10 @@ namespace gridloom::symmetric {
 namespace {
 
 /// Collective over the node alone.
-bool can_share(const std::shared_ptr<const group::Node>& node, group::Ledger& ledger,
+bool can_share(const std::shared_ptr<const group::Node>& node, group::RetireList& retire_list,
                const MakePages& make_pages) {
   try {
-    make_node_heap(node->members(), node, ledger, make_pages);
+    make_node_heap(node->members(), node, retire_list, make_pages);
     return true;
   } catch (const Error&) {
     if (node->members().is_broken()) throw;
@@ -35,31 +35,31 @@ void announce(group::Group& world, const group::Node& node, bool is_split, const
 }  // namespace
 
 std::unique_ptr<Heap> share_memory(group::Group& world, std::shared_ptr<const group::Node>& node,
-                                   group::Ledger& ledger, const MakePages& make_pages,
+                                   group::RetireList& retire_list, const MakePages& make_pages,
                                    const MemoryLimit* limit) {
   try {
-    return make_node_heap(world, node, ledger, make_pages, limit);
+    return make_node_heap(world, node, retire_list, make_pages, limit);
   } catch (const Error& error) {
     if (world.is_broken() || node->members().is_broken()) throw;
-    const bool stays_whole = can_share(node, ledger, make_pages);
+    const bool stays_whole = can_share(node, retire_list, make_pages);
     announce(world, *node, !stays_whole, error);
     const int first_rank = stays_whole ? node->ranks().front() : world.rank();
     node = std::make_shared<group::Node>(world, world.split(first_rank));
   }
-  return make_node_heap(world, node, ledger, make_pages, limit);
+  return make_node_heap(world, node, retire_list, make_pages, limit);
 }
 
 std::unique_ptr<Heap> share_device_memory(group::Group& world,
                                           std::shared_ptr<const group::Node> node,
-                                          group::Ledger& ledger, std::int64_t capacity) {
+                                          group::RetireList& retire_list, std::int64_t capacity) {
   try {
     return share_memory(
-        world, node, ledger, [&] { return device_pages(capacity); }, nullptr);
+        world, node, retire_list, [&] { return device_pages(capacity); }, nullptr);
   } catch (const Error& error) {
     if (world.is_broken() || node->members().is_broken()) throw;
     announce(world, *node, true, error);
   }
-  return make_private_heap(world, ledger);
+  return make_private_heap(world, retire_list);
 }
 
 }  // namespace gridloom::symmetric

@@ -7,7 +7,7 @@
 
 #include <gridloom/error.hpp>
 
-#include "copy/batches.hpp"
+#include "kernels/batches.hpp"
 
 namespace gridloom::transport {
 
@@ -23,10 +23,10 @@ struct ChannelSpec {
 /// What both ends of a message must agree on: the round's number of fields, whether another round
 /// follows, and the direction of an FFT.
 constexpr int signature_of(int fields, bool continues, bool is_backward) {
-  return fields + copy::max_fields * ((continues ? 1 : 0) + (is_backward ? 2 : 0));
+  return fields + kernels::max_fields * ((continues ? 1 : 0) + (is_backward ? 2 : 0));
 }
 
-inline constexpr int max_signature = signature_of(copy::max_fields, true, true);
+inline constexpr int max_signature = signature_of(kernels::max_fields, true, true);
 
 struct Message {
   int peer = 0;

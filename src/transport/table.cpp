@@ -13,10 +13,11 @@ namespace gridloom::transport {
 
 std::span<const Entry> table() {
   static constexpr std::array entries{
-      Entry{Transport::nvshmem, nvshmem::availability, nvshmem::suits, nvshmem::start},
-      Entry{Transport::nccl, nccl::availability, nccl::suits, nccl::start},
-      Entry{Transport::ucx, ucx::availability, ucx::suits, ucx::start},
-      Entry{Transport::mpi, mpi::availability, mpi::suits, mpi::start},
+      Entry{Transport::nvshmem, nvshmem::abilities, nvshmem::availability, nvshmem::suits,
+            nvshmem::start},
+      Entry{Transport::nccl, nccl::abilities, nccl::availability, nccl::suits, nccl::start},
+      Entry{Transport::ucx, ucx::abilities, ucx::availability, ucx::suits, ucx::start},
+      Entry{Transport::mpi, mpi::abilities, mpi::availability, mpi::suits, mpi::start},
   };
   return entries;
 }

@@ -9,11 +9,13 @@ namespace gridloom::transport {
 
 struct Entry {
   Transport name;
+  /// What is known of them before it starts.
+  Abilities (*abilities)(Memory memory);
   Availability (*availability)();
   /// Whether `auto` should try it. The same on all ranks.
   bool (*suits)(const Setup& setup);
   /// Collective. Fails on all ranks or on none.
-  std::unique_ptr<Carrier> (*start)(const Setup& setup);
+  std::unique_ptr<TransportBackend> (*start)(const Setup& setup);
 };
 
 /// The transports in this build, in the order in which `auto` tries them.
@@ -21,7 +23,7 @@ std::span<const Entry> table();
 
 struct Choice {
   Transport name = Transport::mpi;
-  std::unique_ptr<Carrier> carrier;
+  std::unique_ptr<TransportBackend> backend;
 };
 
 /// Collective. Starts the transport that the options ask for. Where `auto` has more than one to

@@ -8,41 +8,37 @@
 #include <gridloom/options.hpp>
 
 #include "group/group.hpp"
+#include "schedule/machine.hpp"
 #include "symmetric/heap.hpp"
 #include "transport/adapters.hpp"
 #include "transport/channel.hpp"
-#include "transport/convoy.hpp"
-#include "transport/remote.hpp"
+#include "transport/grouped_channel.hpp"
+#include "transport/rma_channel.hpp"
 
 namespace gridloom::transport {
 
-struct Abilities {
-  /// Whether the host drives every transfer. If so, plans use a Channel, and a GPU call blocks.
-  bool needs_host = true;
-  /// Whether it has a Remote. Without the host, plans in signal mode use that.
-  bool one_sided = false;
-  /// Whether data behind a signal is visible to kernels only after Remote::acquire.
-  bool needs_acquire = false;
-  /// Whether messages may start and end anywhere in the context's memory, not just in slots.
-  bool any_address = false;
-  /// The message size that suits it.
-  std::int64_t chunk_bytes = 0;
-};
+using schedule::Abilities;
 
 /// A running transport. It overrides what its abilities promise. All ranks open things together,
 /// and that fails on all of them or on none.
-class Carrier {
+class TransportBackend {
  public:
-  virtual ~Carrier() = default;
+  virtual ~TransportBackend() = default;
 
   [[nodiscard]] virtual Abilities abilities() const = 0;
 
   /// The symmetric heap, if the transport must supply it.
-  virtual std::unique_ptr<symmetric::Heap> make_heap(group::Ledger& /*ledger*/) { return nullptr; }
+  virtual std::unique_ptr<symmetric::Heap> make_heap(group::RetireList& /*retire_list*/) {
+    return nullptr;
+  }
 
   virtual std::unique_ptr<Channel> open_channel(const ChannelSpec& /*spec*/) { return nullptr; }
-  virtual std::unique_ptr<Convoy> open_convoy(const ConvoySpec& /*spec*/) { return nullptr; }
-  virtual std::unique_ptr<Remote> open_remote(const RemoteSpec& /*spec*/) { return nullptr; }
+  virtual std::unique_ptr<GroupedChannel> open_grouped_channel(const GroupedChannelSpec& /*spec*/) {
+    return nullptr;
+  }
+  virtual std::unique_ptr<RmaChannel> open_rma_channel(const RmaChannelSpec& /*spec*/) {
+    return nullptr;
+  }
 };
 
 /// What a transport is started with.

@@ -5,14 +5,14 @@
 
 #include <gridloom/context.hpp>
 
-#include "copy/host/host_copy.hpp"
 #include "group/agreement.hpp"
+#include "kernels/host/host_copy.hpp"
 #include "support/digest.hpp"
 
 namespace gridloom::tuning {
 namespace {
 
-struct Seat {
+struct RankHardware {
   std::uint64_t host;  ///< Its lowest rank.
   std::uint64_t gpu;
   std::uint64_t models;
@@ -38,35 +38,36 @@ std::string mpi_name() {
   return version.substr(0, version.find_first_of(std::string_view(",\n\0", 3)));
 }
 
-std::string describe_hardware(const exchange::Site& site) {
+std::string describe_hardware(const executor::Resources& resources) {
   group::Shared facts;
   std::uint64_t gpu = 0;
-  group::all_or_none(site.world, "tune", [&] {
+  group::all_or_none(resources.world, "tune", [&] {
     facts.add("gridloom", version());
     facts.add("mpi", mpi_name());
     facts.add("cpu", cpu_name());
-    facts.add("simd", copy::simd_target());
-    if (!site.on_device()) return;
-    const device::Properties properties = device::properties(site.gpu);
+    facts.add("simd", kernels::simd_target());
+    if (!resources.on_device()) return;
+    const device::Properties properties = device::properties(resources.gpu);
     gpu = properties.identity;
     facts.add("gpu", properties.name);
     facts.add("runtime", device::built_with());
-    facts.add("time_sliced", site.time_sliced);
+    facts.add("time_sliced", resources.time_sliced);
   });
 
   // Hosts and GPUs are numbered as they appear, so that only who shares them counts.
-  const std::uint64_t host = -site.world.same_host()->max(-site.world.rank());
+  const std::uint64_t host = -resources.world.same_host()->max(-resources.world.rank());
   std::map<std::uint64_t, std::size_t> hosts;
   std::map<std::uint64_t, std::size_t> gpus;
-  std::string seating;
-  for (const Seat& seat : site.world.gather(Seat{host, gpu, digest(facts.lines())})) {
-    seating += fmt::format("{} {} {}\n", hosts.emplace(seat.host, hosts.size()).first->second,
-                           gpus.emplace(seat.gpu, gpus.size()).first->second, seat.models);
+  std::string placement;
+  for (const RankHardware& rank :
+       resources.world.gather(RankHardware{host, gpu, digest(facts.lines())})) {
+    placement += fmt::format("{} {} {}\n", hosts.emplace(rank.host, hosts.size()).first->second,
+                             gpus.emplace(rank.gpu, gpus.size()).first->second, rank.models);
   }
-  facts.add("ranks", site.world.size());
+  facts.add("ranks", resources.world.size());
   facts.add("hosts", hosts.size());
-  if (site.on_device()) facts.add("gpus", gpus.size());
-  facts.add("placement", fmt::format("{:016x}", digest(seating)));
+  if (resources.on_device()) facts.add("gpus", gpus.size());
+  facts.add("placement", fmt::format("{:016x}", digest(placement)));
   return facts.lines();
 }
 

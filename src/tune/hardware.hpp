@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "exchange/site.hpp"
+#include "executor/resources.hpp"
 
 namespace gridloom::tuning {
 
@@ -12,6 +12,6 @@ std::string mpi_name();
 
 /// Collective. What the ranks run on and how they are placed, a line for each fact. It names no
 /// host, so it is the same for any nodes of one kind.
-std::string describe_hardware(const exchange::Site& site);
+std::string describe_hardware(const executor::Resources& resources);
 
 }  // namespace gridloom::tuning

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "api/ghost_region.hpp"
-#include "copy/signals.hpp"
 #include "geometry/process_grid.hpp"
+#include "kernels/signals.hpp"
 #include "support/integer.hpp"
 #include "support/settings.hpp"
 
@@ -54,7 +54,7 @@ struct Describer {
 
   void elements(std::int64_t bytes, int fields) const {
     check_range("element_bytes", bytes, 1, mib);
-    check_range("fields", fields, 1, copy::max_fields);
+    check_range("fields", fields, 1, kernels::max_fields);
     shared.add("element_bytes", bytes);
     shared.add("fields", fields);
   }
@@ -190,7 +190,7 @@ Problem agree_on_problem(detail::Runtime& survey, const Extents& extents,
     group::Shared own;
     geometry::check_extents(extents);
     problem.space = make_space(extents, work, options, survey.topology(options.pencils.rank_order),
-                               !survey.site().maps_all_ranks());
+                               !survey.resources().maps_all_ranks());
     describe_choices(problem, survey.options(), shared, own);
     problem.work = check_work(work, {extents, problem.space.grids[0], world.rank(), shared, own});
     problem.description = shared.lines() + own.lines();

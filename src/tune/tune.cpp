@@ -8,7 +8,7 @@
 #include "device/trace.hpp"
 #include "tune/file.hpp"
 #include "tune/hardware.hpp"
-#include "tune/rig.hpp"
+#include "tune/timed_work.hpp"
 
 namespace gridloom {
 namespace tuning {
@@ -25,13 +25,13 @@ bool ends_tuning(const Error& error) {
          error.kind() == ErrorKind::timeout;
 }
 
-Measurement run_trials(Rig&& rig, const TuneOptions& options, double limit) {
-  Measurement measurement{rig.traits()};
+Measurement run_trials(TimedWork&& work, const TuneOptions& options, double limit) {
+  Measurement measurement{work.traits()};
   double fastest = std::numeric_limits<double>::infinity();
-  for (int run = 0; run < options.warmups; ++run) fastest = std::min(fastest, rig.trial());
+  for (int run = 0; run < options.warmups; ++run) fastest = std::min(fastest, work.trial());
   for (int run = 0; run < options.trials; ++run) {
-    fastest = std::min(fastest, measurement.trials.emplace_back(rig.trial()));
-    if (fastest > limit) return {rig.traits(), {fastest}, true};
+    fastest = std::min(fastest, measurement.trials.emplace_back(work.trial()));
+    if (fastest > limit) return {work.traits(), {fastest}, true};
   }
   return measurement;
 }
@@ -68,10 +68,10 @@ bool can_start(MPI_Comm comm, const Problem& problem, const Candidate& choice) {
 class Cache {
  public:
   /// Collective.
-  Cache(const exchange::Site& site, const Problem& problem)
-      : world_(site.world),
+  Cache(const executor::Resources& resources, const Problem& problem)
+      : world_(resources.world),
         space_(problem.space),
-        key_(make_key(problem.description, describe_hardware(site))) {
+        key_(make_key(problem.description, describe_hardware(resources))) {
     const char* variable = std::getenv("GRIDLOOM_TUNE_FILE");
     if (world_.rank() == 0) path_ = problem.options.file.value_or(variable ? variable : "");
   }
@@ -138,7 +138,7 @@ Tuning tune(MPI_Comm comm, const Extents& extents, const std::vector<Work>& work
   detail::Runtime& runtime = *detail::Access::runtime(survey);
   const Problem problem = agree_on_problem(runtime, extents, work, options);
 
-  Cache cache(runtime.site(), problem);
+  Cache cache(runtime.resources(), problem);
   std::vector<Candidate> candidates = cache.recall();
   const bool from_file = !candidates.empty() && !options.retune && !options.exhaustive &&
                          can_start(runtime.world().comm(), problem, candidates[0]);

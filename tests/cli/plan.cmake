@@ -23,7 +23,7 @@ plan_test(spellings prints "axis 1 to axis 2.*256x256x256 cells of 1 KiB.* 10x10
   transpose --size 256³ --ranks 0100 --grid 10X10 --rank 010 --from y --to Z --element-bytes 1k
   --ranks-per-node 1e1 --transport MPI)
 plan_test(ucx prints "remote keys +1016\n" ${million} --transport ucx)
-# Each of 1016 peers has 256 bytes of words, and a slot each way for a seal and two blocks.
+# Each of 1016 peers has 256 bytes of words, and a slot each way for a header and two blocks.
 plan_test(nvshmem prints "signal words +5248\n.*staging +2.729 MiB"
   ${million} --transport nvshmem --memory device)
 plan_test(nccl prints "signal words +168\n.*staging +2.729 MiB"

@@ -53,7 +53,7 @@ void compare(const Context& context, const PlanOptions& options) {
             info.fields_per_round);
     if (plan.fields_per_round != info.fields_per_round) return;
     require("workspace_bytes", plan.workspace_bytes, info.workspace_bytes);
-    require("staging_bytes", plan.network_costs.staging_bytes, info.staging_bytes);
+    require("staging_bytes", plan.staging_bytes, info.staging_bytes);
   });
 }
 
@@ -66,7 +66,7 @@ void compare_launches(const ContextOptions& settings) {
   options.rank = context.rank();
   options.context = settings;
   const Job job(options);
-  const std::int64_t most = forecast(job).network_costs.launches;
+  const std::int64_t most = forecast(job).launches;
 
   const Pencils pencils(context, job.extents(), {.ranks = job.grid()});
   Array<double> in(context, pencils.along(0));

@@ -74,7 +74,7 @@ TEST_ON(4, Halos, WiderThanANeighbour) {
 TEST_ON(all_ranks, Halos, WiderThanTheArray) {
   const Context context = team.context();
   const Layout layout = Slabs(context, {3, 5}).across(1, {.halo = {4, 11}});
-  for (const Storage& storage : landings) {
+  for (const Storage& storage : output_kinds) {
     Trial::halo(context, layout, {.periodic = {true, true}}, storage).exercise();
   }
 }

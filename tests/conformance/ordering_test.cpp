@@ -12,7 +12,7 @@
 namespace gridloom::testing {
 namespace {
 
-const Extents extents{12, 10, 14};
+const Extents array_extents{12, 10, 14};
 
 /// Arrays on three pencils, whose cells hold their own numbers.
 struct Pipeline {
@@ -21,7 +21,8 @@ struct Pipeline {
   /// Of a periodic array.
   [[nodiscard]] double value(const Extents& cell) const {
     double number = step;
-    for (int a = 0; a < 3; ++a) number = 100 * number + (cell[a] + extents[a]) % extents[a];
+    for (int a = 0; a < 3; ++a)
+      number = 100 * number + (cell[a] + array_extents[a]) % array_extents[a];
     return number;
   }
 
@@ -80,7 +81,7 @@ struct Pipeline {
   Context context;
   OwnStream early{make_stream()};
   OwnStream late{make_stream()};
-  Pencils pencils{context, extents};
+  Pencils pencils{context, array_extents};
   Layout x = pencils.along(0);
   Layout y = pencils.along(1, {.halo = {1, 1, 1}});
   Layout z = pencils.along(2, {.order = {2, 0, 1}});

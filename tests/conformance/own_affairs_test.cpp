@@ -1,4 +1,5 @@
-// What one rank may change about a call without telling its peers: its strides, and where it parks.
+// What one rank may change about a call without telling its peers: its strides, and where it
+// buffers.
 #include <algorithm>
 
 #include <gridloom/front_end.hpp>
@@ -93,7 +94,7 @@ TEST_ON(at_least(3), OwnAffairs, PaddingBreaksAndJoinsContiguousMessages) {
                                            plans_dense ? corner.to : padded_to);
     for (int step = 0; step < 3; ++step) {
       const bool pads = (team.rank() + step) % 2 == 0;
-      planned.restrided(pads ? padded : dense, pads ? corner.to : padded_to, landings[step])
+      planned.restrided(pads ? padded : dense, pads ? corner.to : padded_to, output_kinds[step])
           .exercise(1);
     }
   }
@@ -105,7 +106,7 @@ TEST_ON(at_least(3), OwnAffairs, ScratchTakesThePlaceOfTheWorkspace) {
       Trial::transpose(corner.context, corner.from, corner.to, {}, {.symmetric_only = true});
   Scratch scratch(lean, Kind::array, 1, 8);
   const Layout padded = corner.to.with({.padding = {team.rank(), 0, 0}});
-  for (const Storage& storage : landings) {
+  for (const Storage& storage : output_kinds) {
     Trial trial = lean.restrided(corner.from, padded, storage);
     exercise_with(trial, scratch);
     if (storage.in_place && !padded.box().empty()) {

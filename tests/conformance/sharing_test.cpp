@@ -46,7 +46,7 @@ void overlap(const Team& team, std::vector<Trial>& trials) {
 
 TEST_ON(all_ranks, Overlap, FinishInAnyOrder) {
   const Context context = team.context();
-  for (const Storage& storage : landings) {
+  for (const Storage& storage : output_kinds) {
     std::vector<Trial> trials;
     add_plans(trials, context, storage);
     overlap(team, trials);
@@ -131,7 +131,8 @@ TEST_ON(at_least(3), Races, TheNextCallSparesASlowReader) {
   const Context context = team.context();
   const Slabs slabs(context, {7, 11, 5});
   const Trial first = Trial::transpose(context, slabs.across(0), slabs.across(1));
-  std::array trials{first.with(landings[0]), first.with(landings[1]), first.with(landings[2])};
+  std::array trials{first.with(output_kinds[0]), first.with(output_kinds[1]),
+                    first.with(output_kinds[2])};
   const int rounds = repeats(1000);
   for (int round = 0; round < rounds; ++round) {
     Trial& trial = trials[round * 3 / rounds];

@@ -47,14 +47,14 @@ class Snapshot {
   std::vector<Part> parts_;
 };
 
-/// A transpose for each way of landing, and a halo exchange with and without the workspace.
+/// A transpose for each kind of output, and a halo exchange with and without the workspace.
 std::vector<Trial> every_operation(const Context& context) {
   const Pencils pencils(context, {23, 19, 17});
   const Layout x = pencils.along(0, {.halo = {1, 1, 1}});
   const Layout z = pencils.along(2, {.order = {2, 0, 1}});
   std::vector<Trial> trials;
-  trials.reserve(landings.size() + 2);
-  for (const Storage& storage : landings) {
+  trials.reserve(output_kinds.size() + 2);
+  for (const Storage& storage : output_kinds) {
     trials.push_back(Trial::transpose(context, x, z, storage));
   }
   for (const Kind kind : {Kind::array, Kind::own}) {
@@ -178,7 +178,7 @@ TEST_ON(all_ranks, Streams, AHundredCallsReturnBehindABlockedStream) {
   if (!only_enqueue(team, context, trials)) GTEST_SKIP() << needs_host;
   const OwnStream stream;
   // A transpose and a halo exchange into arrays, which give the same result however often they run.
-  for (Trial* trial : {&trials.front(), &trials[landings.size()]}) {
+  for (Trial* trial : {&trials.front(), &trials[output_kinds.size()]}) {
     trial->prepare();
     expect_only_enqueued(stream, [&] {
       for (int call = 0; call < 100; ++call) trial->run(stream);

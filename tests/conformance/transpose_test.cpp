@@ -96,7 +96,7 @@ TEST_ON(all_ranks, Transposes, ColumnMajorRanks) {
 TEST_ON(all_ranks, Transposes, XToZDirectly) {
   const Context context = team.context();
   const Pencils pencils(context, {11, 7, 13});
-  for (const Storage& storage : landings) {
+  for (const Storage& storage : output_kinds) {
     Trial::transpose(context, pencils.along(0), pencils.along(2, {.order = {2, 0, 1}}), storage)
         .exercise();
   }
@@ -148,7 +148,7 @@ TEST_ON(4, Transposes, EmptyPencils) {
   const Layout z = pencils.along(2, {.halo = {1, 1, 0}});
   const Layout y = pencils.along(1);
   EXPECT_EQ(y.size() == 0, team.rank() % 2 == 1);
-  for (const Storage& storage : landings) {
+  for (const Storage& storage : output_kinds) {
     Trial::halo(context, z, {}, storage).exercise();
     Trial::transpose(context, z, y, storage).exercise();
     Trial::transpose(context, y, pencils.along(0), storage).exercise();
@@ -179,7 +179,7 @@ TEST_ON(all_ranks, Transposes, SeveralFields) {
   for (const int planned : {1, 3}) {
     const Trial first = awkward_transpose(context, {}, {.fields = planned});
     EXPECT_GE(first.plan().info().fields_per_round, planned);
-    for (Storage storage : landings) {
+    for (Storage storage : output_kinds) {
       storage.fields = 3;
       first.with(storage).exercise();
     }

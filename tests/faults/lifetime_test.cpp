@@ -10,14 +10,13 @@
 
 #include "device/runtime.hpp"
 #include "support/gpu.hpp"
+#include "support/integer.hpp"
 #include "support/mpi_calls.hpp"
 #include "support/team.hpp"
 #include "support/trial.hpp"
 
 namespace gridloom::testing {
 namespace {
-
-constexpr std::int64_t mebibyte = 1 << 20;
 
 // A sanitizer holds on to freed memory.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -66,10 +65,10 @@ void expect_flat(const Team& team, int rounds, const std::function<void(int)>& r
   const Usage after = measure(team);
   EXPECT_EQ(after.communicators, before.communicators);
   EXPECT_LE(after.descriptors, before.descriptors + 2);
-  EXPECT_GE(after.free_device_bytes, before.free_device_bytes - 32 * mebibyte);
+  EXPECT_GE(after.free_device_bytes, before.free_device_bytes - 32 * mib);
   if (sanitized) return;
   EXPECT_LE(after.mappings, before.mappings + 24);
-  EXPECT_LE(after.resident_bytes, before.resident_bytes + 8 * mebibyte);
+  EXPECT_LE(after.resident_bytes, before.resident_bytes + 8 * mib);
 }
 
 /// Creates, runs and destroys a plan and its arrays. In every tenth round a rank refuses the call.
@@ -78,7 +77,7 @@ void expect_plans_flat(const Team& team, int rounds) {
   const Slabs slabs(context, {24, 24, 8});
   expect_flat(team, rounds, [&](int round) {
     if (round % 10 != 3) {
-      Trial::transpose(context, slabs.across(0), slabs.across(1), landings[round % 10 % 3])
+      Trial::transpose(context, slabs.across(0), slabs.across(1), output_kinds[round % 10 % 3])
           .exercise(1);
       return;
     }

@@ -9,6 +9,7 @@
 
 #include "faults/exhaustion.hpp"
 #include "faults/limit.hpp"
+#include "support/integer.hpp"
 #include "support/trial.hpp"
 
 namespace gridloom::testing {
@@ -16,7 +17,6 @@ namespace {
 
 using enum ErrorKind;
 
-constexpr std::int64_t mebibyte = 1 << 20;
 /// Short, so that a rank which fails alone does not stall the suite.
 constexpr ContextOptions impatient{.timeout = 20};
 
@@ -77,8 +77,8 @@ TEST_ON(at_least(3), Scarcity, OfMemoryForAContext) {
 // Passing this limit would end the process with a signal.
 TEST_ON(at_least(3), Scarcity, OfFileSize) {
   const Context context = team.context(impatient);
-  const Limit limit(team, RLIMIT_FSIZE, 4 * mebibyte);
-  const std::optional<Error> error = error_of([&] { Array<double>(context, mebibyte); });
+  const Limit limit(team, RLIMIT_FSIZE, 4 * mib);
+  const std::optional<Error> error = error_of([&] { Array<double>(context, mib); });
   // A real GPU's memory is no file.
   EXPECT_TRUE(team.all(error.has_value()) || (on_device() && team.all(!error)));
   exchange_slabs(context);
@@ -106,7 +106,7 @@ TEST_ON(at_least(3), Scarcity, OfPermissionToShareMemory) {
   const Context earlier = team.context(impatient);
   scarcity.is_isolated = team.rank() == 1;
   EXPECT_TRUE(
-      raises(ErrorKind::system, {"rank 1", "denied"}, [&] { Array<double>(earlier, mebibyte); }));
+      raises(ErrorKind::system, {"rank 1", "denied"}, [&] { Array<double>(earlier, mib); }));
   const Context later = team.context(impatient);
   EXPECT_EQ(later.options().ranks_per_node, 1);
   exchange_slabs(later);
@@ -144,9 +144,9 @@ TEST_ON(4, Scarcity, OfSightOfPeersGpusSplitsOneNodeBeforeTheTransportIsChosen) 
 TEST_ON(all_ranks, SmallShm, DISABLED_HoldsNoArray) {
   struct statvfs shm {};
   statvfs("/dev/shm", &shm);
-  EXPECT_EQ(shm.f_blocks * shm.f_frsize, 64U * mebibyte);
+  EXPECT_EQ(shm.f_blocks * shm.f_frsize, 64U * mib);
   const Context context = team.context();
-  const Array<std::byte> ballast(context, 40 * mebibyte);
+  const Array<std::byte> ballast(context, 40 * mib);
   exchange_slabs(context);
   EXPECT_EQ(context.options().ranks_per_node, 0);
 }
@@ -184,8 +184,7 @@ TEST_ON(all_ranks, Slow, MemoryGrowsInProportion) {
   const double usual = footprint({128, 128, 256});
   const double tenfold = footprint({256, 256, 640});
   if (team.rank() == 0)
-    std::printf("%.0f MiB, and %.0f MiB at ten times the cells\n", usual / mebibyte,
-                tenfold / mebibyte);
+    std::printf("%.0f MiB, and %.0f MiB at ten times the cells\n", usual / mib, tenfold / mib);
   EXPECT_GT(tenfold, 5 * usual);
   EXPECT_LT(tenfold, 10.5 * usual);
   // The array, a workspace as large, and little else.

@@ -46,6 +46,8 @@ TEST_ON(at_least(2), Arguments, OfAnFft) {
   refuses(invalid_argument, "only one", {.transposed = false, .whole_axis = 1});
   refuses(invalid_argument, "{5, 6, 1} modes", {.spectrum = x});
   refuses(invalid_argument, "order = {0, 0, 1}", {.storage = {.order = {0, 0, 1}}});
+  refuses(invalid_argument, "fields = 17", {.fields = 17});
+  refuses(mismatch, "fields", {.fields = 1 + team.rank() % 2});
   refuses(mismatch, "real_axis", {.real_axis = team.rank() % 2});
   refuses(mismatch, "scaling", {.scaling = team.rank() == 1 ? Scaling::none : Scaling::forward});
   refuses(mismatch, "reproducible", {.reproducible = team.rank() == 1});
@@ -187,7 +189,6 @@ TEST_ON(all_ranks, Misuse, FftsInDifferentDirections) {
   }
 }
 
-// On a GPU these slabs make one array, if the strategy allows.
 TEST_ON(at_least(2), Misuse, FftsOfSlabsInDifferentDirections) {
   if (waits_in_vendor_code(team)) GTEST_SKIP() << ends_the_job;
   const Context context = team.context({.timeout = 20});

@@ -1,9 +1,10 @@
 // What an FFT computes, on every route and kind of memory.
 #include <numbers>
 
+#include "api/fft_problem.hpp"
 #include "fft/draws.hpp"
 #include "fft/fft_trial.hpp"
-#include "fft/problem.hpp"
+#include "support/mpi_calls.hpp"
 #include "support/streams.hpp"
 
 namespace gridloom::testing {
@@ -104,7 +105,7 @@ TEST_ON(all_ranks, Ffts, OrthonormalTransformsKeepTheSumOfSquares) {
   using enum Basis;
   for (const Basis basis : {fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4}) {
     if (on_device() && (basis == dct1 || basis == dct4 || basis == dst1 || basis == dst4)) continue;
-    SCOPED_TRACE(fft::to_string(basis));
+    SCOPED_TRACE(schedule::name_of(basis));
     const Extents n{5, 2, 6};
     const FftOptions options{.bases = {basis, basis, basis}, .scaling = Scaling::orthonormal};
     const bool is_complex = basis == fourier || basis == dct3;
@@ -138,25 +139,87 @@ TEST(Ffts, TheScaleOfAHugeTransform) {
       std::make_shared<geometry::Grid>(Extents{1296, 1296, 1296}, AxisList<int>{1, 1, 1}, false), 0,
       {});
   group::Shared shared;
-  EXPECT_EQ(fft::Problem(field, real_float, {}, shared).factor(fft::backward), 1 / 2'176'782'336.0);
+  EXPECT_EQ(
+      detail::fft_problem(field, real_float, {}, Memory::host, shared).factor(schedule::backward),
+      1 / 2'176'782'336.0);
 }
 
-// Planes fill whole granules here, so on a GPU the slabs become one array.
 TEST_ON(all_ranks, Large, FftOfSlabsNeedsOnePencil) {
   const Context context = team.context();
-  const std::int64_t granule = on_device() ? device::mapping_granule() : 2 << 20;
-  const Layout slabs = Slabs(context, {30, 16, granule / 4096, 2 * team.size()}).across(3);
+  const Layout slabs = Slabs(context, {30, 16, on_device() ? 16 : 512, 2 * team.size()}).across(3);
   for (const FftStrategy strategy : strategies) {
     FftTrial trial(context, slabs, real_float, {.axes = {0, 1, 3}, .strategy = strategy});
     trial.exercise();
     const FftInfo info = trial.info();
     EXPECT_EQ(info.exchanges, 1);
     EXPECT_LE(info.workspace_bytes, 8 * std::max(trial.spectrum().size(), slabs.size() / 30 * 16));
-    const bool is_mapped = context.options().ranks_per_node == 0 && !on_nvshmem();
-    if (is_mapped) {
-      EXPECT_EQ(info.fused_exchanges, strategy == FftStrategy::fused ? 1 : 0);
+    EXPECT_EQ(info.fused_exchanges, strategy == FftStrategy::fused && !on_device() ? 1 : 0);
+  }
+}
+
+TEST_ON(at_least(4), Ffts, StayFusedWithNetworkPeers) {
+  if (on_device()) GTEST_SKIP() << "a GPU's transforms are the vendor's, which cannot scatter";
+  for (const std::int64_t chunk_bytes : {0, 256}) {
+    const Context context = team.context({.ranks_per_node = 2, .chunk_bytes = chunk_bytes});
+    const Pencils pencils(context, {20, 18, 24}, {.ranks = {team.size() / 2, 2}});
+    for (const bool transposed : {true, false}) {
+      FftTrial trial(context, pencils.along(0), real_double, {.transposed = transposed},
+                     {.out = Kind::by_rank});
+      trial.exercise();
+      EXPECT_GT(trial.info().network_peers, 0);
+      EXPECT_EQ(trial.info().exchanges, transposed ? 2 : 3);
+      EXPECT_EQ(trial.info().fused_exchanges, trial.info().exchanges);
     }
   }
+}
+
+TEST_ON(at_least(2), Ffts, SeveralFieldsShareTheirMessages) {
+  if (on_device()) GTEST_SKIP() << "the stand-in's launches are counted with gridloom plan's";
+  const Context context = team.context({.transport = Transport::mpi, .ranks_per_node = 1});
+  const Layout x = Pencils(context, {8, 2 * team.size(), 2 * team.size()}).along(0);
+  const auto messages = [&](int fields, int together) {
+    FftTrial trial(context, x, complex_double, {.fields = together}, {.fields = fields});
+    trial.prepare(true);
+    int buffers = 0;
+    watch_mpi_buffers([&](const void* /*start*/, int /*bytes*/) { ++buffers; });
+    trial.run();
+    watch_mpi_buffers({});
+    trial.check();
+    return buffers;
+  };
+  const int for_one = messages(1, 1);
+  EXPECT_GT(for_one, 0);
+  EXPECT_EQ(messages(3, 1), 3 * for_one);
+  EXPECT_EQ(messages(3, 2), 2 * for_one);
+  EXPECT_EQ(messages(3, 3), for_one);
+}
+
+TEST_ON(all_ranks, Overlap, FinishFftsInAnyOrder) {
+  const Context context = team.context({.chunk_bytes = 256});
+  const Pencils pencils(context, {10, 12, 14});
+  FftTrial first(context, pencils.along(0), real_double, {.fields = 2}, {.fields = 3});
+  FftTrial second(context, pencils.along(1), complex_double, {.transposed = false},
+                  {.in_place = true});
+  FftTrial third(context, pencils.along(2), complex_double, {.workspace = Workspace(context)});
+  std::array all{&first, &second, &third};
+  for (int round = 0; round < 2 + repeats(6); ++round) {
+    for (FftTrial* trial : all) trial->prepare(round % 2 == 0);
+    if (team.rank() == round % team.size()) sleep_for(0.002);
+    for (FftTrial* trial : all) trial->start();
+    for (int f = 0; f < 3; ++f) all[(f + round + team.rank()) % 3]->finish();
+    for (FftTrial* trial : all) trial->check();
+  }
+}
+
+TEST_ON(at_least(2), Overlap, StartOfAnFftDoesNotWaitForItsPeers) {
+  const Context context = team.context();
+  FftTrial trial(context, Pencils(context, {10, 12, 14}).along(0), real_double);
+  trial.prepare(true);
+  if (team.rank() == 0) trial.start();
+  team.barrier();
+  if (team.rank() != 0) trial.start();
+  trial.finish();
+  trial.check();
 }
 
 TEST_ON(all_ranks, Overlap, FftBetweenStartAndFinishOfAPlanInItsWorkspace) {

@@ -7,7 +7,7 @@ cd "$1"
 
 # Each layer may include those on earlier lines. io and tune are made of public objects, such as
 # contexts and plans, so they come after api, and stay apart.
-layers=(support geometry device copy group symmetric transport exchange fft api "io tune")
+layers=(support geometry schedule device kernels group symmetric transport executor api "io tune")
 
 status=0
 
@@ -38,17 +38,16 @@ done
 vendor='cuda|cufft|hip/hip|nvtx'
 forbid src '\.\./' "includes start from src, so that they show their layer"
 forbid src "$vendor" "only device names a GPU's runtime" --exclude-dir={device,nvshmem,nccl}
-forbid src/exchange 'transport/\w+/' "exchange does not know which transport it has"
-forbid src/fft 'transport/' "fft does not know the transports"
+forbid src/executor 'transport/\w+/' "executor does not know which transport it has"
 forbid include/gridloom "$vendor|(?!gridloom/)\w+/" "public headers include no private ones"
 
 # These public headers are plain data. The rest bring MPI or streams with them.
-for layer in support geometry; do
-  forbid "src/$layer" 'mpi\.h|gridloom/(?!(axes|box|error|export|options|parse)\.hpp)' \
+for layer in support geometry schedule; do
+  forbid "src/$layer" 'mpi\.h|gridloom/(?!(axes|box|error|export|fft_kinds|options|parse)\.hpp)' \
     "$layer knows nothing of MPI or GPUs"
 done
-if grep -rnE '\b(MPI_|cuda[A-Z]|hip[A-Z]|device::)' src/geometry; then
-  echo "  geometry knows nothing of MPI or GPUs"
+if grep -rnE '\b(MPI_|cuda[A-Z]|hip[A-Z]|device::)' src/geometry src/schedule; then
+  echo "  geometry and schedule know nothing of MPI or GPUs"
   status=1
 fi
 

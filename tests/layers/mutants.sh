@@ -17,14 +17,15 @@ while read -r folder line; do
   fi
   rm "$scratch/$folder/leak.hpp"
 done <<'LEAKS'
-src/copy         #include "group/group.hpp"
+src/kernels      #include "group/group.hpp"
 src/api          #include "io/header.hpp"
 src/tune         #include "io/header.hpp"
-src/device       #include "../exchange/site.hpp"
-src/exchange     #include <cuda_runtime.h>
-src/exchange     #include "transport/mpi/mpi.hpp"
+src/device       #include "../executor/resources.hpp"
+src/executor     #include <cuda_runtime.h>
+src/executor     #include "transport/mpi/mpi.hpp"
 src/geometry     #include <gridloom/context.hpp>
 src/geometry     MPI_Comm comm;
+src/schedule     #include "device/runtime.hpp"
 include/gridloom #include "api/runtime.hpp"
 frontends        #include "api/access.hpp"
 src/stray        #pragma once

@@ -1,2 +1,2 @@
 // The real kernel, in the stand-in's dialect.
-#include "copy/gpu/kernel.cu"
+#include "kernels/gpu/kernel.cu"

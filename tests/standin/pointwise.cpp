@@ -1,2 +1,2 @@
 // The real kernel, in the stand-in's dialect.
-#include "fft/gpu/pointwise.cu"
+#include "kernels/cufft/pointwise.cu"

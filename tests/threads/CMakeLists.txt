@@ -14,7 +14,7 @@ endif()
 
 # Builds the same program with `strong` in the direct route replaced by `weak`. It must race.
 function(weaken name strong weak)
-  set(original ${PROJECT_SOURCE_DIR}/src/exchange/host_direct.cpp)
+  set(original ${PROJECT_SOURCE_DIR}/src/executor/direct/host.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
   file(READ ${original} text)
   string(REPLACE "${strong}" "${weak}" mutant "${text}")
@@ -32,11 +32,11 @@ function(weaken name strong weak)
 endfunction()
 
 set(relaxed std::memory_order_relaxed)
-weaken(relaxed_ready "store_release(port.theirs->landings[0], round.landing(0))"
-  "std::atomic_ref(port.theirs->landings[0]).store(round.landing(0), ${relaxed})")
-weaken(relaxed_wait_for_ready "ready = load_acquire(port.mine->landings[0])"
-  "ready = std::atomic_ref(port.mine->landings[0]).load(${relaxed})")
-weaken(relaxed_arrived "store_release(port.theirs->arrived, 1)"
-  "std::atomic_ref(port.theirs->arrived).store(1, ${relaxed})")
-weaken(relaxed_wait_for_arrived "load_acquire(port.mine->arrived)"
-  "std::atomic_ref(port.mine->arrived).load(${relaxed})")
+weaken(relaxed_ready "store_release(peer.theirs->destinations[0], round.destination(0))"
+  "std::atomic_ref(peer.theirs->destinations[0]).store(round.destination(0), ${relaxed})")
+weaken(relaxed_wait_for_ready "ready = load_acquire(peer.mine->destinations[0])"
+  "ready = std::atomic_ref(peer.mine->destinations[0]).load(${relaxed})")
+weaken(relaxed_arrived "store_release(peer.theirs->arrived, 1)"
+  "std::atomic_ref(peer.theirs->arrived).store(1, ${relaxed})")
+weaken(relaxed_wait_for_arrived "load_acquire(peer.mine->arrived)"
+  "std::atomic_ref(peer.mine->arrived).load(${relaxed})")

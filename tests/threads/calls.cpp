@@ -77,7 +77,7 @@ int main() {
   testing::harness.report = testing::give_up;
   for (const Sync sync : {Sync::signal, Sync::barrier}) {
     for (const int threads : {1, 2}) {
-      // Small chunks give an FFT's producer several tiles.
+      // Small chunks give an FFT several tiles.
       testing::run_job([&] {
         testing::make_calls({.transport = Transport::mpi,
                              .sync = sync,

@@ -118,7 +118,7 @@ int MPI_Ibcast(void* data, int bytes, MPI_Datatype, int root, MPI_Comm, MPI_Requ
 }
 
 int MPI_Isend(const void* data, int bytes, MPI_Datatype, int to, int tag, MPI_Comm, MPI_Request*) {
-  if (tag == gridloom::group::farewell_tag) return MPI_SUCCESS;  // No rank leaves early.
+  if (tag == gridloom::group::exit_tag) return MPI_SUCCESS;  // No rank leaves early.
   const std::lock_guard lock(post_office);
   letters[to][me].emplace_back(static_cast<const char*>(data), bytes);
   delivery.notify_all();

@@ -17,7 +17,7 @@ using Outcome = Candidate::Outcome;
 using tuning::name_of;
 using Names = std::set<std::string>;
 
-const Extents extents{7, 11, 13};
+const Extents array_extents{7, 11, 13};
 constexpr Protocol mpi_signal{Transport::mpi, Sync::signal};
 constexpr Protocol mpi_barrier{Transport::mpi, Sync::barrier};
 
@@ -49,7 +49,7 @@ TuneOptions all_fixed(const Team& team) {
 }
 
 Tuning tune_transpose(const Team& team, const TuneOptions& options) {
-  return tune(team.comm(), extents, {TransposeWork{.from = 0, .to = 2}}, options);
+  return tune(team.comm(), array_extents, {TransposeWork{.from = 0, .to = 2}}, options);
 }
 
 Names seen(const Tuning& result, auto setting) {
@@ -76,7 +76,7 @@ bool is_same_everywhere(const Team& team, const Tuning& result) {
 /// Transposes and checks every cell, with the tuner's choice as it is.
 void use(const Team& team, const Tuning& result) {
   const Context context(team.comm(), result.context);
-  const Pencils pencils(context, extents, result.pencils);
+  const Pencils pencils(context, array_extents, result.pencils);
   EXPECT_EQ(pencils.ranks(), result.candidates[0].ranks);
   EXPECT_EQ(context.options().transport, result.candidates[0].protocol.transport);
   Trial::transpose(context, pencils.along(0), pencils.along(2)).exercise();
@@ -176,21 +176,21 @@ TEST_ON(3, Tuner, WeighsTheSlowestRankAndCountsItsTrials) {
   FftWork work = pretend_fft<rank_1_sleeps>(FftStrategy::staged);
   work.weight = 1000;
   calls = 0;
-  const Tuning result = tune(team.comm(), extents, {work}, options);
+  const Tuning result = tune(team.comm(), array_extents, {work}, options);
   EXPECT_EQ(calls, 5);
   EXPECT_GE(result.candidates[0].seconds, 3);
   EXPECT_EQ(result.fft_strategy, FftStrategy::staged);
 
   options.drop_ratio = 1e-9;  // The second candidate stops after its first trial.
   calls = 0;
-  const Tuning both = tune(team.comm(), extents, {pretend_fft<rank_1_sleeps>()}, options);
+  const Tuning both = tune(team.comm(), array_extents, {pretend_fft<rank_1_sleeps>()}, options);
   EXPECT_EQ(calls, 5 + 3);
   EXPECT_EQ(both.candidates.back().outcome, Outcome::dropped);
 }
 
 TEST_ON(3, Tuner, OutlivesACandidateThatFailsOnOneRank) {
   const auto run = [&](FftStrategy strategy) {
-    return tune(team.comm(), extents,
+    return tune(team.comm(), array_extents,
                 {TransposeWork{}, pretend_fft<fused_fails_on_rank_1>(strategy)}, all_fixed(team));
   };
   const Tuning result = run(FftStrategy::automatic);
@@ -204,7 +204,8 @@ TEST_ON(3, Tuner, RefusesOnAllRanks) {
   const auto refuses = [&](const Work& work, const TuneOptions& options, const char* words) {
     const bool is_odd = team.rank() == 2;
     EXPECT_TRUE(raises({ErrorKind::invalid_argument, ErrorKind::mismatch}, {words, "rank 2"}, [&] {
-      tune(team.comm(), extents, {is_odd ? work : TransposeWork{}}, is_odd ? options : brief());
+      tune(team.comm(), array_extents, {is_odd ? work : TransposeWork{}},
+           is_odd ? options : brief());
     }));
   };
   const auto with = [](auto field, auto value) {
@@ -247,7 +248,7 @@ TEST_ON(3, Tuner, MeasuresNothingTheSecondTime) {
 
   // Other problems neither get its answer nor displace it.
   EXPECT_FALSE(tune_transpose(team, all_fixed(team)).from_file);
-  EXPECT_FALSE(tune(team.comm(), extents, {TransposeWork{}}, all_fixed(team)).from_file);
+  EXPECT_FALSE(tune(team.comm(), array_extents, {TransposeWork{}}, all_fixed(team)).from_file);
   measurements = 0;
   const Tuning second = tune_transpose(team, options);
   EXPECT_TRUE(second.from_file);

@@ -62,7 +62,7 @@ TEST_ON(2, UcxFlushes, ArrivalsThatComeTogetherShareOne) {
   constexpr int slots = 4;
   const transport::Message message{1 - team.rank(), 256, 1};
   for (const auto method : {FlushDecision::driver_call, FlushDecision::read_back}) {
-    Rig rig(team, Memory::device);
+    TimedWork rig(team, Memory::device);
     rig.fabric.flush = method;
     const auto channel = make_channel(rig.fabric, {0, {message.peer}, slots, slots, message.bytes});
     for (int slot = 0; slot < slots; ++slot) {

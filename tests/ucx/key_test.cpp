@@ -1,4 +1,4 @@
-// Remote keys and endpoints, with the real UCX.
+// RmaChannel keys and endpoints, with the real UCX.
 #include <fmt/core.h>
 #include <malloc.h>
 
@@ -20,7 +20,7 @@ std::int64_t allocated_bytes() { return static_cast<std::int64_t>(mallinfo2().uo
 
 /// A segment on each rank, with a word in it for every rank to write.
 struct Board {
-  Board(Rig& shared, std::shared_ptr<std::byte> memory, const std::string& card = "")
+  Board(TimedWork& shared, std::shared_ptr<std::byte> memory, const std::string& card = "")
       : rig(shared),
         segment(rig.fabric, std::move(memory), card.empty() ? 8 * rig.world->size() : 0),
         addresses(rig.world->gather_padded(rig.fabric.worker.address())),
@@ -28,7 +28,7 @@ struct Board {
     peers.reserve(cards.size());
   }
 
-  explicit Board(Rig& shared) : Board(shared, words(shared.world->size())) {}
+  explicit Board(TimedWork& shared) : Board(shared, words(shared.world->size())) {}
 
   static std::shared_ptr<std::byte> words(int count) {
     const auto all = std::make_shared<std::vector<std::int64_t>>(count);
@@ -54,7 +54,7 @@ struct Board {
     rig.world->barrier();
   }
 
-  Rig& rig;
+  TimedWork& rig;
   int me = rig.world->rank();
   Segment segment;
   std::vector<std::string> addresses;
@@ -72,7 +72,7 @@ std::size_t distinct_keys(const std::list<Board>& boards) {
 
 /// Returns how many keys 30 segments take, after traffic through all of them.
 std::size_t keys_for_thirty_segments(const Team& team, int shared_keys) {
-  Rig rig(team, Memory::host, {.shared_keys = shared_keys});
+  TimedWork rig(team, Memory::host, {.shared_keys = shared_keys});
   std::list<Board> boards;
   {
     Board first(rig);  // So that connecting is not counted.
@@ -109,7 +109,7 @@ TEST_ON(12, UcxKeys, ThirtySegmentsOnTwelveRanks) {
 }
 
 /// Shared memory that UCX allocates. Its key holds the address at which a peer has mapped it.
-std::unique_ptr<Board> board_in_shared_memory(Rig& rig) {
+std::unique_ptr<Board> board_in_shared_memory(TimedWork& rig) {
   ucp_context_h context = rig.fabric.worker.context();
   ucp_mem_map_params_t params{};
   params.field_mask = UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS;
@@ -139,7 +139,7 @@ TEST_ON(4, UcxKeys, UnequalOnesStayApart) {
   if (std::getenv("UCX_MM_ERROR_HANDLING") == nullptr) {
     GTEST_SKIP() << "needs UCX_MM_ERROR_HANDLING=y, without which UCX uses no shared memory";
   }
-  Rig rig(team, Memory::host);
+  TimedWork rig(team, Memory::host);
   const auto board = board_in_shared_memory(rig);
   board->unpack_keys();
   for (const Peer& peer : board->peers) EXPECT_EQ(peer.key().use_count(), 1);

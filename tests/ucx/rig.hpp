@@ -5,7 +5,7 @@
 #include "support/settings.hpp"
 #include "support/team.hpp"
 #include "transport/ucx/fabric.hpp"
-#include "transport/ucx/mailbox.hpp"
+#include "transport/ucx/notes.hpp"
 
 namespace gridloom::testing {
 
@@ -13,8 +13,8 @@ inline constexpr const char* needs_ucx = "needs GRIDLOOM_TRANSPORT=ucx";
 inline bool is_ucx_run() { return resolve({}).transport == Transport::ucx; }
 
 /// The transport without a context around it.
-struct Rig {
-  Rig(const Team& team, Memory memory, const ContextOptions& given = {})
+struct TimedWork {
+  TimedWork(const Team& team, Memory memory, const ContextOptions& given = {})
       : options(resolve(given)),
         world(group::Group::duplicate(team.comm(), *options.timeout)),
         fabric({*world, options, memory == Memory::device ? device::current() : -1}) {}
@@ -22,8 +22,8 @@ struct Rig {
   ContextOptions options;
   std::shared_ptr<group::Group> world;
   transport::ucx::Fabric fabric;
-  /// Waits progress the worker only while some mailbox is open.
-  transport::ucx::Mailbox mailbox{0};
+  /// Waits progress the worker only while some queue of notes is open.
+  transport::ucx::NoteQueue notes{0};
 };
 
 }  // namespace gridloom::testing

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "exchange/wiring.hpp"
+#include "schedule/messages.hpp"
 #include "unit/draws.hpp"
 
 namespace gridloom::geometry {
 namespace {
 
-using exchange::Transfer;
+using schedule::Transfer;
 using testing::Draws;
 using testing::element_of;
 using testing::for_seeds;
@@ -19,7 +19,7 @@ std::vector<std::array<std::int64_t, 3>> elements_of(const std::vector<Transfer>
   for (const Transfer& block : transfers) {
     for_each_cell(whole(block.extents), [&](const Extents& cell) {
       elements.push_back({element_of(block.from, cell), element_of(block.to, cell),
-                          element_of(block.parked, cell)});
+                          element_of(block.buffered, cell)});
     });
   }
   std::sort(elements.begin(), elements.end());
@@ -60,14 +60,19 @@ TEST(Regroup, GroupsMoveTheSameCellsWithinTheLimit) {
     std::vector<Transfer> transfers(draws.between(0, 5));
     for (Transfer& transfer : transfers) {
       const Extents extents = draws.extents();
-      transfer = {extents, draws.view(extents), draws.view(extents), draws.view(extents)};
+      transfer = {extents,
+                  draws.view(extents),
+                  draws.view(extents),
+                  draws.view(extents),
+                  zeros(extents.size()),
+                  zeros(extents.size())};
     }
     const std::int64_t asked = draws.between(0, draws.coin() ? 10 : 2000);
     const std::int64_t limit = std::max<std::int64_t>(asked, 1);
 
     std::vector<Transfer> parts;
     std::int64_t room = 0;
-    for (const std::vector<Transfer>& group : exchange::regroup(transfers, asked)) {
+    for (const std::vector<Transfer>& group : schedule::regroup(transfers, asked)) {
       ASSERT_GT(group.at(0).cells(), room) << "it would have fitted in the group before";
       room = limit;
       for (const Transfer& part : group) room -= parts.emplace_back(part).cells();

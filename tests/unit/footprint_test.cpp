@@ -1,5 +1,5 @@
 // Whether two uses of memory conflict, against marking every byte.
-#include "exchange/footprint.hpp"
+#include "executor/footprint.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-namespace gridloom::exchange {
+namespace gridloom::executor {
 namespace {
 
 class Footprints : public ::testing::Test {
@@ -84,4 +84,4 @@ TEST_F(Footprints, ConflictExactlyInOneLayoutAndNeverMissInTwo) {
 }
 
 }  // namespace
-}  // namespace gridloom::exchange
+}  // namespace gridloom::executor

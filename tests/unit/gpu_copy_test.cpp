@@ -1,12 +1,13 @@
 // The real GPU kernel, on the stand-in, which aborts on a misaligned access as a GPU would.
-#include "copy/gpu/gpu_copy.hpp"
+#include "kernels/gpu/gpu_copy.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "unit/draws.hpp"
 
-namespace gridloom::copy {
+namespace gridloom::kernels {
 namespace {
 
 using testing::Draws;
@@ -128,10 +129,10 @@ TEST(GpuCopy, AFailedPlanWritesNothing) {
   Draws draws(1);
   Batch batch;
   add_shape(draws, batch, {40, 30}, 8);
-  gpu::Tally tally{};
-  const GpuCopy copies({batch}, &tally);
+  gpu::DeviceState state{};
+  const GpuCopy copies({batch}, &state);
   check_run(draws, copies, 0, batch, 2);
-  tally.failed = Verdict{Verdict::refused, 1}.word();
+  state.failed = FailureCode{FailureCode::refused, 1}.word();
   check_run(draws, copies, 0, batch, 2, /*writes=*/false);
 }
 
@@ -152,5 +153,29 @@ TEST(Divisor, AgreesWithDivisionBelow2To31) {
   });
 }
 
+// With a task for each destination, the blocks' first tiles must lie in all of them.
+TEST(GpuCopy, TheTilesInFlightReachEveryPeer) {
+  constexpr std::uint32_t blocks = 396;
+  for (const int peers : {1, 3, 7, 15, 71}) {
+    for (const std::uint32_t each : {6U, 1000U}) {
+      gpu::Launch work;
+      work.peer_count = peers;
+      work.tiles = each * (peers + 1);
+      std::vector<int> visits(work.tiles);
+      std::set<std::uint32_t> reached;
+      for (std::uint32_t block = 0; block < blocks; ++block) {
+        const gpu::Part part = gpu::Part::of(work, block, blocks);
+        for (std::uint32_t t = block / part.count; t < part.tiles; t += part.blocks) {
+          ++visits[part.first_tile + t];
+          reached.insert((part.first_tile + t) / each);
+          if (each > blocks) break;
+        }
+      }
+      EXPECT_EQ(reached.size(), peers + 1);
+      EXPECT_EQ(std::ranges::count(visits, 1), each > blocks ? blocks : work.tiles);
+    }
+  }
+}
+
 }  // namespace
-}  // namespace gridloom::copy
+}  // namespace gridloom::kernels

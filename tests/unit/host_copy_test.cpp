@@ -1,4 +1,4 @@
-#include "copy/host/host_copy.hpp"
+#include "kernels/host/host_copy.hpp"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -15,7 +15,7 @@
 #include <thread>
 #include <vector>
 
-namespace gridloom::copy {
+namespace gridloom::kernels {
 namespace {
 
 using geometry::View;
@@ -90,7 +90,7 @@ std::vector<int64_t> targets() {
   return found;
 }
 
-class HostCopyTest : public testing::Test {
+class HostCopyTest : public ::testing::Test {
  protected:
   ~HostCopyTest() override { hwy::SetSupportedTargetsForTest(0); }
 
@@ -262,4 +262,4 @@ TEST(ThreadPool, RunsEachPartOnceForEachCaller) {
 }
 
 }  // namespace
-}  // namespace gridloom::copy
+}  // namespace gridloom::kernels

@@ -1,141 +1,153 @@
-#include "geometry/schedule.hpp"
+// Schedules of whole jobs, with nothing launched.
+#include <numeric>
 
-#include <algorithm>
-
+#include "schedule/exchange.hpp"
+#include "schedule/fft.hpp"
+#include "support/integer.hpp"
 #include "unit/draws.hpp"
+#include "unit/schedule_check.hpp"
 
-namespace gridloom::geometry {
+namespace gridloom::schedule {
 namespace {
 
+using geometry::Placement;
 using testing::Draws;
 using testing::for_seeds;
+using testing::ScheduleCheck;
 
-/// One cell's journey: the sender, then the cell in its coordinates and in the receiver's.
-using Move = std::array<std::int64_t, 1 + 2 * max_axes>;
+const Abilities by_host{.chunk_bytes = 256 * kib};
+const Abilities by_puts{.needs_host = false, .one_sided = true, .chunk_bytes = 32 * mib};
 
-Move move_of(int sender, const Extents& from, const Extents& to) {
-  Move move{sender};
-  std::copy(to.begin(), to.end(), std::copy(from.begin(), from.end(), move.begin() + 1));
-  return move;
+/// `job`, as `rank` sees it.
+Machine seen_by(Machine job, int rank) {
+  const int per_node = job.topology.ranks_per_node;
+  const int first = rank / per_node * per_node;
+  job.mapped.resize(std::min(per_node, job.topology.ranks - first));
+  std::iota(job.mapped.begin(), job.mapped.end(), first);
+  return job;
 }
 
-int owner_of(const Decomposition& decomposition, const Extents& cell) {
-  int rank = 0;
-  while (!decomposition.box(rank).contains(cell)) ++rank;
-  return rank;
+Placement pencils(const Extents& extents, const AxisList<int>& grid, int axis, int rank,
+                  const LayoutOptions& options = {}) {
+  return {std::make_shared<geometry::Grid>(extents, geometry::pencil_parts(grid, axis), false),
+          rank, options};
 }
 
-void expect_receives(const Schedule& schedule, std::vector<Move> expected) {
-  std::vector<Move> found;
-  for (const Link& link : schedule) {
-    for (const Piece& piece : link.receives) {
-      ASSERT_EQ(piece.from.extents(), piece.to.extents());
-      ASSERT_FALSE(piece.to.empty());
-      for_each_cell(piece.to, [&](const Extents& cell) {
-        Extents source = cell;
-        for (int a = 0; a < cell.size(); ++a) source[a] += piece.from.lo[a] - piece.to.lo[a];
-        found.push_back(move_of(link.peer, source, cell));
-      });
+FftProblem fft_of(const Placement& field, bool is_real) {
+  FftProblem problem{.types = {8, !is_real, true},
+                     .field = field,
+                     .spectrum_extents = field.decomposition().extents(),
+                     .axes = field.options().order,
+                     .bases = AxisList<Basis>::filled(field.box().axes(), Basis::fourier)};
+  if (is_real) {
+    const int axis = problem.real_axis.emplace(problem.axes[0]);
+    problem.spectrum_extents[axis] = problem.spectrum_extents[axis] / 2 + 1;
+  }
+  return problem;
+}
+
+/// Checks both directions on all ranks, and returns the matches of the forward one.
+template <class ProblemOn>
+std::int64_t check_fft(const Machine& job, std::int64_t chunk_bytes, const ProblemOn& problem_on) {
+  std::array<ScheduleCheck, 2> checks;
+  for (int rank = 0; rank < job.topology.ranks && !::testing::Test::HasFailure(); ++rank) {
+    const Machine machine = seen_by(job, rank);
+    for (Schedule& schedule : fft_schedules(problem_on(rank), machine)) {
+      cut_messages(schedule, machine, chunk_bytes);
+      checks[schedule.direction].add(schedule);
     }
   }
-  std::sort(found.begin(), found.end());
-  std::sort(expected.begin(), expected.end());
-  EXPECT_EQ(found, expected);
+  std::ignore = checks[backward].finish();
+  return checks[forward].finish();
 }
 
-/// Each link has its mirror image on the peer, and a rank's links go round from itself.
-void expect_ends_match(const std::vector<Schedule>& schedules) {
-  const auto ranks = static_cast<int>(schedules.size());
-  for (int rank = 0; rank < ranks; ++rank) {
-    int distance = -1;
-    for (const Link& link : schedules[rank]) {
-      const int previous = std::exchange(distance, (link.peer - rank + ranks) % ranks);
-      EXPECT_LT(previous, distance);
-      EXPECT_FALSE(link.sends.empty() && link.receives.empty());
-      const Schedule& theirs = schedules[link.peer];
-      const auto mirror = std::ranges::find(theirs, rank, &Link::peer);
-      ASSERT_TRUE(mirror != theirs.end());
-      EXPECT_TRUE(link.sends == mirror->receives);
-    }
+TEST(Schedules, OfATransposeOn4096Ranks) {
+  const Machine job{{4096, 8}, {}, Memory::device, Sync::signal, by_puts};
+  const Extents extents{1000, 1031, 777};
+  ScheduleCheck check;
+  for (int rank = 0; rank < 4096 && !HasFailure(); ++rank) {
+    const Machine machine = seen_by(job, rank);
+    Schedule schedule =
+        transpose_schedule(pencils(extents, {128, 32}, 1, rank, {.order = {1, 2, 0}}),
+                           pencils(extents, {128, 32}, 2, rank), 8, machine);
+    cut_messages(schedule, machine, 32 * kib);
+    check.add(schedule);
   }
+  EXPECT_EQ(check.finish(), 4096 * 31);
 }
 
-GhostRegion draw_ghosts(Draws& draws, int axes) {
-  const int widest = axes <= 2 ? 9 : 2;  // Some wrap around the array several times.
-  GhostRegion ghosts{
-      draws.list(axes, 0, widest), draws.list(axes, 0, widest), zeros(axes), {}, draws.coin()};
-  for (int a = 0; a < axes; ++a) {
-    ghosts.periodic.push_back(draws.coin());
-    if (draws.between(0, 4) > 0) continue;
-    ghosts.span[a] = std::exchange(ghosts.low[a], 0);
-    ghosts.high[a] = 0;
+TEST(Schedules, OfAHaloOn4096Ranks) {
+  const Machine job{{4096, 8}, {}, Memory::host, Sync::signal, by_host};
+  const Extents halo{1, 3, 2};  // Wider than a neighbour.
+  const geometry::GhostRegion ghosts{halo, halo, {0, 0, 0}, {true, true, true}};
+  ScheduleCheck check;
+  for (int rank = 0; rank < 4096 && !HasFailure(); ++rank) {
+    const Machine machine = seen_by(job, rank);
+    const Placement placement = pencils({50, 130, 200}, {64, 64}, 0, rank, {.halo = halo});
+    Schedule schedule = halo_schedule(placement, ghosts, 8, machine);
+    cut_messages(schedule, machine, kib);
+    const Box filled{geometry::shifted(placement.box(), geometry::negated(halo)).lo,
+                     geometry::shifted(placement.box(), halo).hi};
+    check.add(schedule, &filled);
   }
-  return ghosts;
+  EXPECT_GT(check.finish(), 4096 * 8);
 }
 
-/// The oracle. A cell that is spanned comes from the owner of the nearest cell that is not.
-std::vector<Move> ghost_moves(const Decomposition& decomposition, const GhostRegion& ghosts,
-                              const Box& owned) {
-  std::vector<Move> moves;
-  if (owned.empty()) return moves;
-  Box stored = owned;
-  for (int a = 0; a < owned.axes(); ++a) {
-    stored.lo[a] -= ghosts.low[a] + ghosts.span[a];
-    stored.hi[a] += ghosts.high[a] + ghosts.span[a];
-  }
-  for_each_cell(stored, [&](const Extents& cell) {
-    Extents source = cell;
-    Extents anchor = cell;
-    int axes_outside = 0;
-    for (int a = 0; a < cell.size(); ++a) {
-      const std::int64_t nearest = std::clamp(cell[a], owned.lo[a], owned.hi[a] - 1);
-      const std::int64_t extent = decomposition.extents()[a];
-      if (ghosts.span[a] > 0) {
-        anchor[a] = nearest;
-      } else if (cell[a] != nearest) {
-        ++axes_outside;
-        if (ghosts.periodic[a]) anchor[a] = source[a] = (cell[a] % extent + extent) % extent;
-      }
-    }
-    if (axes_outside == 0 || (ghosts.faces_only && axes_outside > 1)) return;
-    if (!whole(decomposition.extents()).contains(anchor)) return;
-    moves.push_back(move_of(owner_of(decomposition, anchor), source, cell));
+TEST(Schedules, OfAnFftOn4096Ranks) {
+  const Machine job{{4096, 8}, {}, Memory::host, Sync::signal, by_host};
+  const std::int64_t matches = check_fft(job, 256 * kib, [](int rank) {
+    return fft_of(pencils({250, 131, 200}, {64, 64}, 0, rank), true);
   });
-  return moves;
+  EXPECT_EQ(matches, 2 * 4096 * 63 + 2 * 4095);  // Two exchanges, and the handshake.
 }
 
-TEST(Schedule, ATransposeBringsEachCellOnceFromItsOwner) {
+TEST(Schedules, OfRandomFfts) {
   for_seeds(300, [](Draws& draws) {
-    const Extents extents = draws.extents();
     const int ranks = draws.between(1, 12);
-    const auto from = draws.decomposition(extents, ranks);
-    const auto to = draws.decomposition(extents, ranks);
-    std::vector<Schedule> schedules;
-    for (int rank = 0; rank < ranks; ++rank) {
-      std::vector<Move> expected;
-      for_each_cell(to->box(rank), [&](const Extents& cell) {
-        expected.push_back(move_of(owner_of(*from, cell), cell, cell));
-      });
-      expect_receives(schedules.emplace_back(transpose_schedule(*from, *to, rank)), expected);
-    }
-    expect_ends_match(schedules);
+    const Extents extents = draws.list(draws.between(2, 4), 1, 14);
+    const auto decomposition = draws.decomposition(extents, ranks);
+    const Order order = draws.order(extents.size());
+    const bool is_real = draws.coin();
+    const bool transposed = draws.coin();
+    const bool may_fuse = draws.coin();
+    const bool on_device = draws.coin();
+    const Machine job{{ranks, static_cast<int>(draws.between(1, ranks))},
+                      {},
+                      on_device ? Memory::device : Memory::host,
+                      draws.coin() ? Sync::signal : Sync::barrier,
+                      on_device ? by_puts : by_host,
+                      draws.between(16, 200)};
+    check_fft(job, job.asked_chunk_bytes, [&](int rank) {
+      FftProblem problem = fft_of({decomposition, rank, {.order = order}}, is_real);
+      problem.transposed = transposed;
+      problem.may_fuse = may_fuse;
+      return problem;
+    });
   });
 }
 
-TEST(Schedule, AHaloFillsEachGhostOnceFromItsOwner) {
-  for_seeds(1000, [](Draws& draws) {
-    const int axes = draws.between(1, max_axes);
-    const Extents extents = draws.list(axes, 1, 18 / axes);
-    const auto decomposition = draws.decomposition(extents, draws.between(1, 12));
-    const GhostRegion ghosts = draw_ghosts(draws, axes);
-    std::vector<Schedule> schedules;
-    for (int rank = 0; rank < decomposition->ranks(); ++rank) {
-      expect_receives(schedules.emplace_back(halo_schedule(*decomposition, ghosts, rank)),
-                      ghost_moves(*decomposition, ghosts, decomposition->box(rank)));
-    }
-    expect_ends_match(schedules);
-  });
+TEST(Schedules, TheCheckFindsACellThatIsStoredTwiceOrNever) {
+  testing::CellCounts counts;
+  counts.add({{0, 0}, {4, 4}}, -1);
+  counts.add({{0, 0}, {4, 2}}, 1);
+  testing::CellCounts overlapping = counts;
+  overlapping.add({{0, 1}, {4, 3}}, 1);  // The volumes add up all the same.
+  EXPECT_FALSE(overlapping.are_all_zero());
+  counts.add({{0, 2}, {4, 4}}, 1);
+  EXPECT_TRUE(counts.are_all_zero());
+}
+
+/// Of the exchange that leaves the node.
+std::size_t slices_of(std::int64_t size, const AxisList<int>& grid) {
+  const Machine job{{grid[0] * grid[1], 8}, {}, Memory::device, Sync::signal, by_puts};
+  const FftProblem problem = fft_of(pencils({size, size, size}, grid, 0, 0), false);
+  return fft_schedules(problem, seen_by(job, 0)).front().steps.at(1).slices.size();
+}
+
+TEST(Schedules, SliceLessWhereBlocksAreSmall) {
+  EXPECT_GE(slices_of(2048, {8, 8}), 16);   // Blocks of 256 MiB.
+  EXPECT_EQ(slices_of(2048, {512, 8}), 1);  // Of 64 KiB, in a pencil of 32 MiB.
 }
 
 }  // namespace
-}  // namespace gridloom::geometry
+}  // namespace gridloom::schedule

@@ -11,9 +11,9 @@ geometry::View Alltoall::Messages::append(const Box& box, const Order& order) {
   return geometry::dense_view(box.extents(), order, offsets.back());
 }
 
-Alltoall::Alltoall(const Backend& backend, const Mailboxes& mail, const Layout& from,
+Alltoall::Alltoall(const Backend& backend, const MessageBuffers& buffers, const Layout& from,
                    const Layout& to, const AxisList<int>& grid, int grid_axis, int element_bytes)
-    : mail_(mail), element_bytes_(element_bytes) {
+    : buffers_(buffers), element_bytes_(element_bytes) {
   MPI_Type_contiguous(element_bytes, MPI_BYTE, &element_);
   MPI_Type_commit(&element_);
 
@@ -29,8 +29,8 @@ Alltoall::Alltoall(const Backend& backend, const Mailboxes& mail, const Layout& 
   peers_ = world::split(first);
 
   // Messages keep the sender's memory order, so only the unpack permutes.
-  std::vector<copy::Shape> packs;
-  std::vector<copy::Shape> unpacks;
+  std::vector<kernels::Shape> packs;
+  std::vector<kernels::Shape> unpacks;
   for (int p = 0; p < grid[grid_axis]; ++p) {
     const int peer = first + p * stride;
     const Box out = geometry::intersection(from.box(), to.box(peer));
@@ -48,11 +48,11 @@ Alltoall::~Alltoall() { MPI_Type_free(&element_); }
 
 void Alltoall::run(const std::byte* in, std::byte* out) const {
   if (local_) return local_(in, out);
-  pack_(in, mail_.outbox());
-  MPI_Alltoallv(mail_.post(sent_.total * element_bytes_), sent_.counts.data(), sent_.offsets.data(),
-                element_, mail_.inbox(), received_.counts.data(), received_.offsets.data(),
-                element_, *peers_);
-  unpack_(mail_.collect(received_.total * element_bytes_), out);
+  pack_(in, buffers_.outbox());
+  MPI_Alltoallv(buffers_.post(sent_.total * element_bytes_), sent_.counts.data(),
+                sent_.offsets.data(), element_, buffers_.inbox(), received_.counts.data(),
+                received_.offsets.data(), element_, *peers_);
+  unpack_(buffers_.collect(received_.total * element_bytes_), out);
 }
 
 }  // namespace gridloom::cli::baseline

@@ -12,8 +12,8 @@ namespace gridloom::cli::baseline {
 class Alltoall {
  public:
   /// Collective. The peers are the ranks whose places in `grid` differ only on `grid_axis`.
-  Alltoall(const Backend& backend, const Mailboxes& mail, const Layout& from, const Layout& to,
-           const AxisList<int>& grid, int grid_axis, int element_bytes);
+  Alltoall(const Backend& backend, const MessageBuffers& buffers, const Layout& from,
+           const Layout& to, const AxisList<int>& grid, int grid_axis, int element_bytes);
   Alltoall(const Alltoall&) = delete;
   Alltoall& operator=(const Alltoall&) = delete;
   ~Alltoall();
@@ -31,7 +31,7 @@ class Alltoall {
     geometry::View append(const Box& box, const Order& order);
   };
 
-  Mailboxes mail_;
+  MessageBuffers buffers_;
   world::Communicator peers_;
   int element_bytes_;
   MPI_Datatype element_;

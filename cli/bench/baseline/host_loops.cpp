@@ -35,7 +35,7 @@ int contiguous_axis(const Extents& extents, const Extents& strides) {
   return best;
 }
 
-Planes planes_of(const copy::Shape& block) {
+Planes planes_of(const kernels::Shape& block) {
   const auto axis = [&](int a) {
     return Planes::Axis{block.extents[a], block.from.strides[a], block.to.strides[a]};
   };
@@ -106,10 +106,10 @@ void copy_blocks(const std::vector<Planes>& blocks, const T* from, T* to) {
 
 }  // namespace
 
-BlockCopy host_loops(const std::vector<copy::Shape>& blocks) {
+BlockCopy host_loops(const std::vector<kernels::Shape>& blocks) {
   std::vector<Planes> planes;
   planes.reserve(blocks.size());
-  for (const copy::Shape& block : blocks) planes.push_back(planes_of(block));
+  for (const kernels::Shape& block : blocks) planes.push_back(planes_of(block));
   return with_element(blocks.at(0).element_bytes, [&]<class T>() -> BlockCopy {
     return [planes](const std::byte* from, std::byte* to) {
       copy_blocks(planes, reinterpret_cast<const T*>(from), reinterpret_cast<T*>(to));

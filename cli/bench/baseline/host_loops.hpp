@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "copy/shape.hpp"
+#include "kernels/shape.hpp"
 
 namespace gridloom::cli::baseline {
 
@@ -13,6 +13,6 @@ using BlockCopy = std::function<void(const std::byte* from, std::byte* to)>;
 
 /// The loops that one writes by hand, which share no code with the library's kernels: `memcpy` by
 /// rows, and permutation by tiles. Blocks have three axes, and a stride of 1 on each side.
-BlockCopy host_loops(const std::vector<copy::Shape>& blocks);
+BlockCopy host_loops(const std::vector<kernels::Shape>& blocks);
 
 }  // namespace gridloom::cli::baseline

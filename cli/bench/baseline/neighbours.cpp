@@ -58,12 +58,12 @@ std::int64_t largest_face(const Layout& layout) {
 Neighbours::Neighbours(Backend& backend, const Layout& layout, const AxisList<int>& grid,
                        std::vector<Bytes> fields, int element_bytes)
     : fields_(std::move(fields)),
-      mail_(backend, 2 * largest_face(layout) * std::ssize(fields_) * element_bytes) {
+      buffers_(backend, 2 * largest_face(layout) * std::ssize(fields_) * element_bytes) {
   for (int axis = 0; axis < 3; ++axis) {
     Stage& stage = stages_[axis];
     const Faces faces = faces_of(layout, axis);
     const auto block = [&](const geometry::View& from, const geometry::View& to) {
-      return copy::Shape{faces.extents, from, to, element_bytes};
+      return kernels::Shape{faces.extents, from, to, element_bytes};
     };
     if (axis == 0 || grid[axis - 1] == 1) {
       stage.wrap = block_copy(backend, {block(faces.owned[low], faces.ghosts[high]),
@@ -97,13 +97,14 @@ void Neighbours::run() const {
 
 void Neighbours::exchange(const Stage& stage) const {
   const int bytes = stage.message_bytes;
-  for (std::size_t f = 0; f < fields_.size(); ++f) stage.pack[f](fields_[f].data(), mail_.outbox());
-  const std::byte* const outgoing = mail_.post(2 * bytes);
+  for (std::size_t f = 0; f < fields_.size(); ++f)
+    stage.pack[f](fields_[f].data(), buffers_.outbox());
+  const std::byte* const outgoing = buffers_.post(2 * bytes);
 
   // The tag is the side of the ghosts, as both neighbours may be the same rank.
   MPI_Request requests[4];
   for (const int side : {low, high}) {
-    MPI_Irecv(mail_.inbox() + side * bytes, bytes, MPI_BYTE, stage.neighbours[side], side,
+    MPI_Irecv(buffers_.inbox() + side * bytes, bytes, MPI_BYTE, stage.neighbours[side], side,
               MPI_COMM_WORLD, &requests[side]);
   }
   for (const int side : {low, high}) {
@@ -112,7 +113,7 @@ void Neighbours::exchange(const Stage& stage) const {
   }
   MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
 
-  const std::byte* const incoming = mail_.collect(2 * bytes);
+  const std::byte* const incoming = buffers_.collect(2 * bytes);
   for (std::size_t f = 0; f < fields_.size(); ++f) stage.unpack[f](incoming, fields_[f].data());
 }
 

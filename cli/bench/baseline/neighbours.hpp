@@ -33,7 +33,7 @@ class Neighbours {
   void exchange(const Stage& stage) const;
 
   std::vector<Bytes> fields_;
-  Mailboxes mail_;
+  MessageBuffers buffers_;
   std::array<Stage, 3> stages_;
 };
 

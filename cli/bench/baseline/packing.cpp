@@ -3,16 +3,16 @@
 #include <limits>
 #include <memory>
 
-#include "copy/gpu/gpu_copy.hpp"
+#include "kernels/gpu/gpu_copy.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli::baseline {
 
-BlockCopy block_copy(const Backend& backend, std::vector<copy::Shape> blocks) {
-  std::erase_if(blocks, [](const copy::Shape& block) { return block.bytes() == 0; });
+BlockCopy block_copy(const Backend& backend, std::vector<kernels::Shape> blocks) {
+  std::erase_if(blocks, [](const kernels::Shape& block) { return block.bytes() == 0; });
   if (blocks.empty()) return [](const std::byte*, std::byte*) {};
   if (!backend.on_device()) return host_loops(blocks);
-  return [kernel = std::make_shared<copy::GpuCopy>(blocks), stream = backend.stream()](
+  return [kernel = std::make_shared<kernels::GpuCopy>(blocks), stream = backend.stream()](
              const std::byte* from, std::byte* to) { kernel->run(from, to, stream); };
 }
 
@@ -20,14 +20,14 @@ bool fits_mpi_counts(std::int64_t count) {
   return world::max(count) <= std::numeric_limits<int>::max();
 }
 
-Mailboxes::Mailboxes(Backend& backend, std::int64_t bytes)
+MessageBuffers::MessageBuffers(Backend& backend, std::int64_t bytes)
     : backend_(&backend),
       outbox_(backend.allocate(bytes).data()),
       inbox_(backend.allocate(bytes).data()),
       host_outbox_(backend.on_device() ? backend.allocate_pinned(bytes).data() : outbox_),
       host_inbox_(backend.on_device() ? backend.allocate_pinned(bytes).data() : inbox_) {}
 
-const std::byte* Mailboxes::post(std::int64_t bytes) const {
+const std::byte* MessageBuffers::post(std::int64_t bytes) const {
   if (backend_->on_device()) {
     if (bytes > 0) device::copy(host_outbox_, outbox_, bytes, backend_->stream());
     device::synchronize(backend_->stream());
@@ -35,7 +35,7 @@ const std::byte* Mailboxes::post(std::int64_t bytes) const {
   return host_outbox_;
 }
 
-const std::byte* Mailboxes::collect(std::int64_t bytes) const {
+const std::byte* MessageBuffers::collect(std::int64_t bytes) const {
   if (backend_->on_device() && bytes > 0) {
     device::copy(inbox_, host_inbox_, bytes, backend_->stream());
   }

@@ -17,16 +17,16 @@ inline geometry::View view_of(const Layout& layout, const Box& box) {
 }
 
 /// Hand-written loops on the host, and one launch on a GPU. Blocks may be empty.
-BlockCopy block_copy(const Backend& backend, std::vector<copy::Shape> blocks);
+BlockCopy block_copy(const Backend& backend, std::vector<kernels::Shape> blocks);
 
 /// Collective. Whether every rank's `count` fits an `int`.
 bool fits_mpi_counts(std::int64_t count);
 
 /// The send and receive buffers. MPI is not trusted with device memory, so on a GPU each has a
 /// pinned twin. Copies refer to the same buffers.
-class Mailboxes {
+class MessageBuffers {
  public:
-  Mailboxes(Backend& backend, std::int64_t bytes);
+  MessageBuffers(Backend& backend, std::int64_t bytes);
 
   /// Where to pack.
   [[nodiscard]] std::byte* outbox() const { return outbox_; }

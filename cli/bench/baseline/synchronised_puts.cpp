@@ -9,14 +9,14 @@
 #include "api/runtime.hpp"
 #include "bench/baseline/packing.hpp"
 #include "geometry/boxes.hpp"
-#include "geometry/schedule.hpp"
+#include "geometry/overlaps.hpp"
 #include "world.hpp"
 
 namespace gridloom::cli::baseline {
 namespace {
 
 /// What `sender` owns of the receiver's grown box, in each periodic image of the array.
-std::vector<geometry::Piece> pieces_between(const Exchange& exchange, int sender, int receiver) {
+std::vector<geometry::Overlap> pieces_between(const Exchange& exchange, int sender, int receiver) {
   const Box owned = exchange.from.box(sender);
   Box wanted = exchange.to.box(receiver);
   if (owned.empty() || wanted.empty()) return {};
@@ -29,7 +29,7 @@ std::vector<geometry::Piece> pieces_between(const Exchange& exchange, int sender
     images.hi[a] = 1 - images.lo[a];
   }
 
-  std::vector<geometry::Piece> pieces;
+  std::vector<geometry::Overlap> pieces;
   for_each_cell(images, [&](const Extents& image) {
     const auto shifted = [&](Box box, int sign) {
       for (int a = 0; a < size.size(); ++a) {
@@ -81,14 +81,14 @@ Itinerary::Itinerary(const Backend& backend, const Exchange& planned, int elemen
     return view;
   };
 
-  std::vector<copy::Shape> own;
+  std::vector<kernels::Shape> own;
   for (const auto& [source, target] : pieces_between(exchange, me, me)) {
     own.push_back({source.extents(), view_of(from, source), view_of(to, target), element_bytes});
   }
   local = block_copy(backend, own);
 
-  std::vector<std::vector<copy::Shape>> packed(exchange.in.size());
-  std::vector<std::vector<copy::Shape>> unpacked(exchange.in.size());
+  std::vector<std::vector<kernels::Shape>> packed(exchange.in.size());
+  std::vector<std::vector<kernels::Shape>> unpacked(exchange.in.size());
   std::vector<std::int64_t> places(ranks);
   for (int distance = 1; distance < ranks; ++distance) {
     const int peer = (me + distance) % ranks;
@@ -161,9 +161,9 @@ class PostOffice {
 void add_synchronised_puts(Workload& work, Backend& backend, const std::vector<Exchange>& exchanges,
                            int element_bytes) {
   if (!backend.on_device()) return;
-  const exchange::Site& site = detail::Access::runtime(backend.context())->site();
-  const bool has_network = !site.maps_all_ranks();
-  if (has_network && !site.carrier.abilities().one_sided) {
+  const executor::Resources& resources = detail::Access::runtime(backend.context())->resources();
+  const bool has_network = !resources.maps_all_ranks();
+  if (has_network && !resources.backend.abilities().one_sided) {
     work.notes.emplace_back("no host-synchronised baseline: this transport has no puts");
     return;
   }

@@ -45,6 +45,7 @@ FftCase draw_fft(Dice& dice, const Context& context) {
 
   Storage storage = dice.storage();
   storage.offset = dice.between(0, 1);
+  options.fields = dice.between(1, 3);
   const detail::FftTypes types{dice.coin() ? 4 : 8, is_complex, is_complex || !fourier.empty()};
   return {layout, types, options, storage, modes};
 }

@@ -103,7 +103,7 @@ void FftTrial::prepare(bool is_forward, const Solution* given) {
   for (Field& each : fields_) each.upload();
 }
 
-void FftTrial::run(Stream stream) {
+void FftTrial::call(bool only_starts, Stream stream) {
   std::array<std::array<std::span<std::byte>, 3>, 2> spans;
   for (const bool is_field : {false, true}) {
     const auto count = static_cast<std::size_t>((is_field ? layout_ : spectrum()).size());
@@ -113,7 +113,12 @@ void FftTrial::run(Stream stream) {
   }
   const detail::Fields fields(spans[1].data(), storage_.fields);
   const detail::Fields modes(spans[0].data(), storage_.fields);
-  is_forward_ ? forward_fields(fields, modes, stream) : backward_fields(modes, fields, stream);
+  if (only_starts) {
+    is_forward_ ? start_forward_fields(fields, modes, stream)
+                : start_backward_fields(modes, fields, stream);
+  } else {
+    is_forward_ ? forward_fields(fields, modes, stream) : backward_fields(modes, fields, stream);
+  }
 }
 
 long double FftTrial::check(Stream stream) {

@@ -26,7 +26,8 @@ class FftTrial : public FftPlan {
   /// Each direction starts from the oracle's values, and never from the other's result.
   void exercise();
   void prepare(bool is_forward, const Solution* given = nullptr);
-  void run(Stream stream = {});
+  void run(Stream stream = {}) { call(false, stream); }
+  void start(Stream stream = {}) { call(true, stream); }
   /// Returns the sum of the squared magnitudes of this rank's results.
   long double check(Stream stream = {});
 
@@ -36,6 +37,7 @@ class FftTrial : public FftPlan {
     bool is_complex;
   };
 
+  void call(bool only_starts, Stream stream);
   [[nodiscard]] Side side(bool is_field) const;
   [[nodiscard]] std::int64_t element_bytes(const Side& side) const;
   [[nodiscard]] long double factor(bool is_forward, const Solution& solution) const;

@@ -22,8 +22,8 @@ struct Storage {
 };
 
 /// The three ways for data to land: in an array, in the caller's memory, and in place.
-inline constexpr std::array landings{Storage{}, Storage{.in = Kind::own, .out = Kind::own},
-                                     Storage{.in_place = true}};
+inline constexpr std::array output_kinds{Storage{}, Storage{.in = Kind::own, .out = Kind::own},
+                                         Storage{.in_place = true}};
 
 /// A plan, its fields, and what a call must do to them.
 ///

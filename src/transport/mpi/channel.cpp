@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "group/group.hpp"
-#include "group/orphans.hpp"
+#include "group/pending_requests.hpp"
 
 namespace gridloom::transport::mpi {
 namespace {
@@ -35,7 +35,7 @@ class MpiChannel final : public Channel {
 
   ~MpiChannel() override {
     std::erase(requests_, MPI_REQUEST_NULL);
-    if (!requests_.empty()) group::orphan(std::move(requests_), std::move(staging_));
+    if (!requests_.empty()) group::keep_pending(std::move(requests_), std::move(staging_));
   }
 
   [[nodiscard]] std::byte* send_buffer(int slot) const override {

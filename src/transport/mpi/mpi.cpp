@@ -39,9 +39,9 @@ device::Buffer allocate_host(std::int64_t bytes) {
   return memory;
 }
 
-class MpiCarrier final : public Carrier {
+class MpiBackend final : public TransportBackend {
  public:
-  explicit MpiCarrier(const Setup& setup)
+  explicit MpiBackend(const Setup& setup)
       : world_(setup.world),
         on_device_(setup.options.memory == Memory::device),
         reaches_memory_(takes_context_memory(setup)),
@@ -56,8 +56,9 @@ class MpiCarrier final : public Carrier {
   }
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.any_address = takes_arrays_,
-            .chunk_bytes = chunk_bytes(on_device_ ? Memory::device : Memory::host)};
+    Abilities all = mpi::abilities(on_device_ ? Memory::device : Memory::host);
+    all.any_address = takes_arrays_;
+    return all;
   }
 
   std::unique_ptr<Channel> open_channel(const ChannelSpec& spec) override {
@@ -119,8 +120,8 @@ bool takes_context_memory(const Setup& setup) {
 }
 
 // On the host, a chunk should still be in cache when it is sent and when it is unpacked.
-std::int64_t chunk_bytes(Memory memory) { return memory == Memory::device ? 4 * mib : 256 * kib; }
-
-std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<MpiCarrier>(setup); }
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
+  return std::make_unique<MpiBackend>(setup);
+}
 
 }  // namespace gridloom::transport::mpi

@@ -1,6 +1,7 @@
 // The transport that always works: MPI's two-sided messages.
 #pragma once
 
+#include "support/integer.hpp"
 #include "transport/transport.hpp"
 
 namespace gridloom::transport::mpi {
@@ -9,7 +10,9 @@ Availability availability();
 inline bool suits(const Setup& /*setup*/) { return true; }
 /// Collective. False if device data must go through pinned memory.
 bool takes_context_memory(const Setup& setup);
-std::int64_t chunk_bytes(Memory memory);
-std::unique_ptr<Carrier> start(const Setup& setup);
+inline Abilities abilities(Memory memory) {
+  return {.chunk_bytes = memory == Memory::device ? 4 * mib : 256 * kib};
+}
+std::unique_ptr<TransportBackend> start(const Setup& setup);
 
 }  // namespace gridloom::transport::mpi

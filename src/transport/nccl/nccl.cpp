@@ -17,24 +17,24 @@ namespace {
 
 /// NCCL runs a communicator's groups in the order of their calls, whatever their streams. It
 /// flushes what it receives by itself.
-class NcclConvoy final : public Convoy {
+class NcclChannel final : public GroupedChannel {
  public:
-  NcclConvoy(Communicator& communicator, const ConvoySpec& spec)
+  NcclChannel(Communicator& communicator, const GroupedChannelSpec& spec)
       : communicator_(communicator),
         staging_(spec.staging),
         listener_(communicator.on_abort(spec.on_abort)) {}
 
-  void move(std::span<const Shipment> sends, std::span<const Shipment> receives,
+  void move(std::span<const Message> sends, std::span<const Message> receives,
             Stream stream) override {
     if (sends.empty() && receives.empty()) return;
     std::byte* const base = staging_->data();
     communicator_.use([&](abi::Comm* comm) {
       check(api().group_start(), "ncclGroupStart");
       // The group's end reports any error, and must be reached.
-      for (const Shipment& out : sends) {
+      for (const Message& out : sends) {
         api().send(base + out.from, out.bytes, abi::uint8, out.peer, comm, stream.handle());
       }
-      for (const Shipment& in : receives) {
+      for (const Message& in : receives) {
         api().receive(base + in.to, in.bytes, abi::uint8, in.peer, comm, stream.handle());
       }
       check(api().group_end(), "ncclGroupEnd");
@@ -47,39 +47,37 @@ class NcclConvoy final : public Convoy {
 
  private:
   Communicator& communicator_;
-  std::shared_ptr<symmetric::Block> staging_;
+  std::shared_ptr<symmetric::HeapBlock> staging_;
   std::shared_ptr<void> listener_;
 };
 
-class NcclCarrier final : public Carrier {
+class NcclBackend final : public TransportBackend {
  public:
-  explicit NcclCarrier(const Setup& setup)
+  explicit NcclBackend(const Setup& setup)
       : world_(setup.world), communicator_(Communicator::borrow(setup)) {}
 
-  [[nodiscard]] Abilities abilities() const override {
-    return {.needs_host = false, .chunk_bytes = chunk_bytes};
-  }
+  [[nodiscard]] Abilities abilities() const override { return nccl::abilities(Memory::device); }
 
   // NCCL connects two ranks at their first message, and blocks the thread for that. So the first
   // message goes now: one byte of the staging, which is all zeros.
-  std::unique_ptr<Convoy> open_convoy(const ConvoySpec& spec) override {
-    std::unique_ptr<Convoy> convoy;
+  std::unique_ptr<GroupedChannel> open_grouped_channel(const GroupedChannelSpec& spec) override {
+    std::unique_ptr<GroupedChannel> channel;
     group::all_or_none(world_, "connecting NCCL", [&] {
       group::complete_all();
       device::synchronize_device();
-      convoy = std::make_unique<NcclConvoy>(*communicator_, spec);
+      channel = std::make_unique<NcclChannel>(*communicator_, spec);
     });
     group::all_or_none(world_, "connecting NCCL", [&] {
-      std::vector<Shipment> greetings;
+      std::vector<GroupedChannel::Message> greetings;
       for (const int peer : spec.peers) greetings.push_back({peer, 0, 1, 1});
-      convoy->move(greetings, greetings, {});
-      const auto has_ended = [&] { return device::is_idle({}) || convoy->has_failed(); };
-      if (group::wait_until(has_ended, world_.timeout()) && !convoy->has_failed()) return;
-      convoy->abort();
+      channel->move(greetings, greetings, {});
+      const auto has_ended = [&] { return device::is_idle({}) || channel->has_failed(); };
+      if (group::wait_until(has_ended, world_.timeout()) && !channel->has_failed()) return;
+      channel->abort();
       fail(ErrorKind::peer_failed,
            "the first message to a peer was lost; NCCL_DEBUG=WARN says more");
     });
-    return convoy;
+    return channel;
   }
 
  private:
@@ -124,7 +122,7 @@ Availability availability() {
   }
 }
 
-std::unique_ptr<Carrier> start(const Setup& setup) {
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
   group::all_or_none(setup.world, "transport = nccl", [&] {
     if (setup.gpu < 0) {
       fail(ErrorKind::unsupported,
@@ -136,7 +134,7 @@ std::unique_ptr<Carrier> start(const Setup& setup) {
     api();
   });
   check_slingshot(setup);
-  return std::make_unique<NcclCarrier>(setup);
+  return std::make_unique<NcclBackend>(setup);
 }
 
 }  // namespace gridloom::transport::nccl

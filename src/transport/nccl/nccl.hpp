@@ -6,10 +6,12 @@
 
 namespace gridloom::transport::nccl {
 
-inline constexpr std::int64_t chunk_bytes = 16 * mib;
+inline Abilities abilities(Memory /*memory*/) {
+  return {.needs_host = false, .chunk_bytes = 16 * mib};
+}
 
 Availability availability();
 inline bool suits(const Setup& setup) { return setup.gpu >= 0 && setup.has_network; }
-std::unique_ptr<Carrier> start(const Setup& setup);
+std::unique_ptr<TransportBackend> start(const Setup& setup);
 
 }  // namespace gridloom::transport::nccl

@@ -8,7 +8,7 @@ Availability availability() {
   return {false, false, "not in this build; configure with -DGRIDLOOM_NVSHMEM=ON to see why"};
 }
 
-std::unique_ptr<Carrier> start(const Setup& setup) {
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
   fail(ErrorKind::unsupported, "Context on rank {}: transport = nvshmem is {}", setup.world.rank(),
        availability().detail);
 }

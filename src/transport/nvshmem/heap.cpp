@@ -5,15 +5,15 @@
 #include <utility>
 
 #include "transport/nvshmem/api.hpp"
-#include "transport/nvshmem/estate.hpp"
+#include "transport/nvshmem/resources.hpp"
 
 namespace gridloom::transport::nvshmem {
 namespace {
 
 class NvshmemHeap final : public symmetric::Heap {
  public:
-  NvshmemHeap(const Setup& setup, group::Ledger& ledger, std::shared_ptr<std::byte> anchor)
-      : Heap(ledger),
+  NvshmemHeap(const Setup& setup, group::RetireList& retire_list, std::shared_ptr<std::byte> anchor)
+      : Heap(retire_list),
         world_(setup.world),
         ranks_per_gpu_(setup.ranks_per_gpu),
         anchor_(std::move(anchor)) {
@@ -44,7 +44,7 @@ class NvshmemHeap final : public symmetric::Heap {
 
  private:
   /// It lies at the same offset on every rank.
-  class NvshmemBlock final : public symmetric::Block {
+  class NvshmemBlock final : public symmetric::HeapBlock {
    public:
     NvshmemBlock(const NvshmemHeap& heap, std::shared_ptr<std::byte> memory)
         : heap_(heap), memory_(std::move(memory)) {}
@@ -61,8 +61,8 @@ class NvshmemHeap final : public symmetric::Heap {
     std::shared_ptr<std::byte> memory_;
   };
 
-  std::shared_ptr<symmetric::Block> make_block(std::int64_t bytes,
-                                               const std::string& subject) override {
+  std::shared_ptr<symmetric::HeapBlock> make_block(std::int64_t bytes,
+                                                   const std::string& subject) override {
     return std::make_shared<NvshmemBlock>(
         *this, nvshmem::allocate(world_, world_.max(bytes), ranks_per_gpu_, subject));
   }
@@ -79,9 +79,9 @@ class NvshmemHeap final : public symmetric::Heap {
 
 }  // namespace
 
-std::unique_ptr<symmetric::Heap> make_heap(const Setup& setup, group::Ledger& ledger,
+std::unique_ptr<symmetric::Heap> make_heap(const Setup& setup, group::RetireList& retire_list,
                                            std::shared_ptr<std::byte> anchor) {
-  return std::make_unique<NvshmemHeap>(setup, ledger, std::move(anchor));
+  return std::make_unique<NvshmemHeap>(setup, retire_list, std::move(anchor));
 }
 
 }  // namespace gridloom::transport::nvshmem

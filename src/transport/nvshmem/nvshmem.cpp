@@ -50,29 +50,28 @@ Network survey_network(const Setup& setup) {
   return network;
 }
 
-class NvshmemCarrier final : public Carrier {
+class NvshmemBackend final : public TransportBackend {
  public:
-  explicit NvshmemCarrier(const Setup& setup) : setup_(setup), network_(survey_network(setup)) {}
+  explicit NvshmemBackend(const Setup& setup) : setup_(setup), network_(survey_network(setup)) {}
 
   [[nodiscard]] Abilities abilities() const override {
-    return {.needs_host = false,
-            .one_sided = true,
-            .needs_acquire = network_.needs_flush,
-            .chunk_bytes = chunk_bytes};
+    Abilities all = nvshmem::abilities(Memory::device);
+    all.needs_acquire = network_.needs_flush;
+    return all;
   }
 
-  std::unique_ptr<symmetric::Heap> make_heap(group::Ledger& ledger) override {
-    return nvshmem::make_heap(setup_, ledger, network_.spare);
+  std::unique_ptr<symmetric::Heap> make_heap(group::RetireList& retire_list) override {
+    return nvshmem::make_heap(setup_, retire_list, network_.spare);
   }
 
-  std::unique_ptr<Convoy> open_convoy(const ConvoySpec& spec) override {
+  std::unique_ptr<GroupedChannel> open_grouped_channel(const GroupedChannelSpec& spec) override {
     // A guest cannot know how many teams the program has left.
     auto team = is_guest() ? whole_team() : team_for(setup_.world, spec.peers);
-    return make_convoy(network_, spec, std::move(team), make_count());
+    return make_grouped_channel(network_, spec, std::move(team), make_count());
   }
 
-  std::unique_ptr<Remote> open_remote(const RemoteSpec& spec) override {
-    return make_remote(network_, spec, make_count());
+  std::unique_ptr<RmaChannel> open_rma_channel(const RmaChannelSpec& spec) override {
+    return make_rma_channel(network_, spec, make_count());
   }
 
  private:
@@ -100,9 +99,9 @@ Availability availability() {
   }
 }
 
-std::unique_ptr<Carrier> start(const Setup& setup) {
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
   ensure_running(setup);
-  return std::make_unique<NvshmemCarrier>(setup);
+  return std::make_unique<NvshmemBackend>(setup);
 }
 
 }  // namespace gridloom::transport::nvshmem

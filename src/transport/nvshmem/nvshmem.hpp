@@ -6,10 +6,12 @@
 
 namespace gridloom::transport::nvshmem {
 
-inline constexpr std::int64_t chunk_bytes = 32 * mib;
+inline Abilities abilities(Memory /*memory*/) {
+  return {.needs_host = false, .one_sided = true, .chunk_bytes = 32 * mib};
+}
 
 Availability availability();
 inline bool suits(const Setup& setup) { return setup.gpu >= 0 && setup.has_network; }
-std::unique_ptr<Carrier> start(const Setup& setup);
+std::unique_ptr<TransportBackend> start(const Setup& setup);
 
 }  // namespace gridloom::transport::nvshmem

@@ -54,9 +54,9 @@ void flushing_barrier(const Network& network, Team& team, Stream stream) {
   if (network.needs_flush && !network.promises.flushes) device::flush_network_writes(stream);
 }
 
-class NvshmemRemote final : public Remote {
+class NvshmemRmaChannel final : public RmaChannel {
  public:
-  NvshmemRemote(Network network, RemoteSpec spec, Arrivals arrivals)
+  NvshmemRmaChannel(Network network, RmaChannelSpec spec, Arrivals arrivals)
       : network_(std::move(network)), spec_(std::move(spec)), arrivals_(std::move(arrivals)) {}
 
   void put(const Put& put, Stream stream) override { write(put, true, stream); }
@@ -106,26 +106,26 @@ class NvshmemRemote final : public Remote {
   }
 
   Network network_;
-  RemoteSpec spec_;
+  RmaChannelSpec spec_;
   Arrivals arrivals_;
 };
 
 /// The first barrier says that every slot is free, and the second that it is full.
-class BarrierConvoy final : public Convoy {
+class BarrierChannel final : public GroupedChannel {
  public:
-  BarrierConvoy(Network network, const ConvoySpec& spec, std::shared_ptr<Team> team,
-                Arrivals arrivals)
+  BarrierChannel(Network network, const GroupedChannelSpec& spec, std::shared_ptr<Team> team,
+                 Arrivals arrivals)
       : network_(std::move(network)),
         staging_(spec.staging),
         team_(std::move(team)),
         arrivals_(std::move(arrivals)) {}
 
-  void move(std::span<const Shipment> sends, std::span<const Shipment> receives,
+  void move(std::span<const Message> sends, std::span<const Message> receives,
             Stream stream) override {
     const Api& library = running();
     std::byte* const base = staging_->data();
     team_->barrier(stream);
-    for (const Shipment& send : sends) {
+    for (const Message& send : sends) {
       if (arrivals_.are_counted()) {
         arrivals_.put(base + send.to, base + send.from, send.bytes, send.peer, stream);
       } else {
@@ -139,22 +139,24 @@ class BarrierConvoy final : public Convoy {
 
  private:
   Network network_;
-  std::shared_ptr<symmetric::Block> staging_;
+  std::shared_ptr<symmetric::HeapBlock> staging_;
   std::shared_ptr<Team> team_;
   Arrivals arrivals_;
 };
 
 }  // namespace
 
-std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec,
-                                    std::shared_ptr<std::byte> count) {
-  return std::make_unique<NvshmemRemote>(network, spec, Arrivals(std::move(count)));
+std::unique_ptr<RmaChannel> make_rma_channel(const Network& network, const RmaChannelSpec& spec,
+                                             std::shared_ptr<std::byte> count) {
+  return std::make_unique<NvshmemRmaChannel>(network, spec, Arrivals(std::move(count)));
 }
 
-std::unique_ptr<Convoy> make_convoy(const Network& network, const ConvoySpec& spec,
-                                    std::shared_ptr<Team> team, std::shared_ptr<std::byte> count) {
-  return std::make_unique<BarrierConvoy>(network, spec, std::move(team),
-                                         Arrivals(std::move(count)));
+std::unique_ptr<GroupedChannel> make_grouped_channel(const Network& network,
+                                                     const GroupedChannelSpec& spec,
+                                                     std::shared_ptr<Team> team,
+                                                     std::shared_ptr<std::byte> count) {
+  return std::make_unique<BarrierChannel>(network, spec, std::move(team),
+                                          Arrivals(std::move(count)));
 }
 
 }  // namespace gridloom::transport::nvshmem

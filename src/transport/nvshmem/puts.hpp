@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "transport/nvshmem/environment.hpp"
-#include "transport/nvshmem/estate.hpp"
+#include "transport/nvshmem/resources.hpp"
 #include "transport/transport.hpp"
 
 namespace gridloom::transport::nvshmem {
@@ -20,11 +20,13 @@ struct Network {
 
 // `count` is a zeroed word in the heap if the network's quiet does not land puts, and else null.
 
-std::unique_ptr<Remote> make_remote(const Network& network, const RemoteSpec& spec,
-                                    std::shared_ptr<std::byte> count);
+std::unique_ptr<RmaChannel> make_rma_channel(const Network& network, const RmaChannelSpec& spec,
+                                             std::shared_ptr<std::byte> count);
 
 /// Barrier mode.
-std::unique_ptr<Convoy> make_convoy(const Network& network, const ConvoySpec& spec,
-                                    std::shared_ptr<Team> team, std::shared_ptr<std::byte> count);
+std::unique_ptr<GroupedChannel> make_grouped_channel(const Network& network,
+                                                     const GroupedChannelSpec& spec,
+                                                     std::shared_ptr<Team> team,
+                                                     std::shared_ptr<std::byte> count);
 
 }  // namespace gridloom::transport::nvshmem

@@ -6,7 +6,7 @@ namespace gridloom::transport::ucx {
 
 Availability availability() { return {false, false, GRIDLOOM_UCX_ABSENCE}; }
 
-std::unique_ptr<Carrier> start(const Setup& setup) {
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
   fail(ErrorKind::unsupported,
        "Context on rank {}: transport = ucx is not in this build ({}); use auto or mpi",
        setup.world.rank(), availability().detail);

@@ -28,20 +28,20 @@ class UcxChannel final : public Channel {
     constexpr std::size_t deepest_ring = 32;
     const std::size_t most_credits = deepest_ring * spec.peers.size();
     credits_.reserve(most_credits);
-    if (!spec.peers.empty()) mailbox_.emplace(most_credits + spec.receive_slots);
+    if (!spec.peers.empty()) notes_.emplace(most_credits + spec.receive_slots);
   }
   UcxChannel(const UcxChannel&) = delete;
   UcxChannel& operator=(const UcxChannel&) = delete;
 
   ~UcxChannel() override {
-    if (!is_released_ && (slots_->has_requests() || slots_->has_credit_out())) forsake(slots_);
+    if (!is_released_ && (slots_->has_requests() || slots_->has_credit_out())) keep_forever(slots_);
   }
 
   /// Collective. Connecting takes both ends, so it must not be left to the first call.
   void connect(const std::vector<int>& ranks) {
     const auto addresses = fabric_.world.swap_padded(ranks, fabric_.worker.address());
     const auto cards =
-        fabric_.world.swap_padded(ranks, slots_->staging.card(mailbox_ ? mailbox_->port() : 0));
+        fabric_.world.swap_padded(ranks, slots_->staging.card(notes_ ? notes_->port() : 0));
     group::all_or_none(fabric_.world, "connecting through UCX", [&] {
       for (std::size_t i = 0; i < ranks.size(); ++i) {
         links_.emplace(ranks[i], Link{Peer(fabric_, ranks[i], addresses[i], cards[i])});
@@ -108,11 +108,11 @@ class UcxChannel final : public Channel {
   void advance() {
     fabric_.worker.progress();
     std::optional<std::int64_t> latest;
-    for (const Letter& letter : mailbox_->collect()) {
-      if (letter.note.kind == Note::credit) {
-        credits_.push_back(letter.note);
+    for (const ReceivedNote& received : notes_->collect()) {
+      if (received.note.kind == Note::credit) {
+        credits_.push_back(received.note);
       } else {
-        latest = letter.note.place;
+        latest = received.note.place;
         slots_->receiving_at(*latest).is_awaited = false;
       }
     }
@@ -155,7 +155,7 @@ class UcxChannel final : public Channel {
   Fabric& fabric_;
   std::shared_ptr<Slots> slots_;
   Flusher flusher_;
-  std::optional<Mailbox> mailbox_;
+  std::optional<NoteQueue> notes_;
   std::map<int, Link> links_;
   std::vector<Note> credits_;  ///< Received, and not yet spent.
   bool is_released_ = false;

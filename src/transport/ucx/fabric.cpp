@@ -2,7 +2,7 @@
 
 #include "group/agreement.hpp"
 #include "group/progress.hpp"
-#include "transport/ucx/mailbox.hpp"
+#include "transport/ucx/notes.hpp"
 #include "transport/ucx/ucx.hpp"
 
 namespace gridloom::transport::ucx {
@@ -12,7 +12,7 @@ Worker& start_worker(group::Group& world) {
   group::all_or_none(world, "Context with transport = ucx", [] { Worker::instance(); });
   // Over TCP, a put lands and is acknowledged only while its target progresses.
   group::serve_while_waiting([]() noexcept {
-    if (Mailbox::any_is_open()) Worker::instance().progress();
+    if (NoteQueue::any_is_open()) Worker::instance().progress();
   });
   return Worker::instance();
 }
@@ -44,7 +44,7 @@ Fabric::Fabric(const Setup& setup)
   });
 }
 
-void forsake(std::shared_ptr<const void> memory) noexcept {
+void keep_forever(std::shared_ptr<const void> memory) noexcept {
   // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ending is safer than freeing it.
   static auto* const forsaken = new std::vector<std::shared_ptr<const void>>;
   const std::lock_guard lock(worker_mutex());

@@ -33,9 +33,9 @@ struct Fabric {
 
 /// Collective.
 std::unique_ptr<Channel> make_channel(Fabric& fabric, const ChannelSpec& spec);
-std::unique_ptr<Remote> make_remote(Fabric& fabric, const RemoteSpec& spec);
+std::unique_ptr<RmaChannel> make_rma_channel(Fabric& fabric, const RmaChannelSpec& spec);
 
 /// Never frees `memory`, because a transfer that cannot be stopped may still use it.
-void forsake(std::shared_ptr<const void> memory) noexcept;
+void keep_forever(std::shared_ptr<const void> memory) noexcept;
 
 }  // namespace gridloom::transport::ucx

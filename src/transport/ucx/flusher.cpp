@@ -31,10 +31,10 @@ void Flusher::after_batch(std::int64_t latest) {
 // This runs while a plan advances, so it must not use a wait that advances plans.
 void Flusher::read_back(std::int64_t offset) {
   const double timeout = fabric_.world.timeout();
-  group::Patience patience;
+  group::IdleTimer timer;
   for (Request read = loopback_->get(offset, scratch_); !loopback_->test(read);) {
     fabric_.worker.progress();
-    if (timeout > 0 && patience.idle_seconds() > timeout) {
+    if (timeout > 0 && timer.idle_seconds() > timeout) {
       fail(ErrorKind::timeout, "reading back received data took more than {} s", timeout);
     }
   }

@@ -44,14 +44,14 @@ Request Peer::get(std::int64_t from, std::span<std::byte> to) const {
                         native_key(), &params));
 }
 
-Request Peer::send(Note& note, std::span<const std::byte> enclosure) const {
+Request Peer::send(Note& note, std::span<const std::byte> payload) const {
   note.sender = fabric_.world.rank();
   note.port = target_.port;
   ucp_request_param_t params = with_buffer_in(UCS_MEMORY_TYPE_HOST);
   params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
   params.flags = UCP_AM_SEND_FLAG_EAGER;
-  return started(locked(api().am_send_nbx, endpoint_.handle, Mailbox::message_id, &note,
-                        sizeof note, enclosure.data(), enclosure.size(), &params));
+  return started(locked(api().am_send_nbx, endpoint_.handle, NoteQueue::message_id, &note,
+                        sizeof note, payload.data(), payload.size(), &params));
 }
 
 Request Peer::flush() const {

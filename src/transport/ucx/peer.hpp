@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "transport/ucx/mailbox.hpp"
+#include "transport/ucx/notes.hpp"
 #include "transport/ucx/segment.hpp"
 
 namespace gridloom::transport::ucx {
@@ -23,7 +23,7 @@ inline bool is_under_way(const Request& request) {
   return request && locked(api().request_check_status, request.get()) == UCS_INPROGRESS;
 }
 
-/// One rank's segment and mailbox, seen from here. What a call is given must last until its request
+/// One rank's segment and queue, seen from here. What a call is given must last until its request
 /// is complete. Errors name the rank.
 class Peer {
  public:
@@ -39,7 +39,7 @@ class Peer {
   /// Reads into host memory.
   [[nodiscard]] Request get(std::int64_t from, std::span<std::byte> to) const;
   /// Fills in the sender and the port. Complete once the note has left.
-  [[nodiscard]] Request send(Note& note, std::span<const std::byte> enclosure = {}) const;
+  [[nodiscard]] Request send(Note& note, std::span<const std::byte> payload = {}) const;
   /// Complete once the connection stands, and all earlier puts have landed.
   [[nodiscard]] Request flush() const;
 

@@ -26,7 +26,7 @@ class Segment {
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
-  /// What a peer needs to write here, and to send notes to the mailbox at `port`.
+  /// What a peer needs to write here, and to send notes to the queue at `port`.
   [[nodiscard]] std::string card(std::uint64_t port) const;
 
  private:

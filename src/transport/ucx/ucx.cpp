@@ -1,28 +1,25 @@
 #include "transport/ucx/ucx.hpp"
 
 #include "support/fail.hpp"
-#include "transport/ucx/chunk_bytes.hpp"
 #include "transport/ucx/fabric.hpp"
 
 namespace gridloom::transport::ucx {
 namespace {
 
-class UcxCarrier final : public Carrier {
+class UcxBackend final : public TransportBackend {
  public:
-  explicit UcxCarrier(const Setup& setup) : fabric_(setup) {}
+  explicit UcxBackend(const Setup& setup) : fabric_(setup) {}
 
   [[nodiscard]] Abilities abilities() const override {
-    // Each message costs two round trips, so messages are larger than MPI's.
-    return {.one_sided = true,
-            .chunk_bytes = chunk_bytes(fabric_.on_device ? Memory::device : Memory::host)};
+    return ucx::abilities(fabric_.on_device ? Memory::device : Memory::host);
   }
 
   std::unique_ptr<Channel> open_channel(const ChannelSpec& spec) override {
     return make_channel(fabric_, spec);
   }
 
-  std::unique_ptr<Remote> open_remote(const RemoteSpec& spec) override {
-    return make_remote(fabric_, spec);
+  std::unique_ptr<RmaChannel> open_rma_channel(const RmaChannelSpec& spec) override {
+    return make_rma_channel(fabric_, spec);
   }
 
  private:
@@ -49,7 +46,9 @@ Availability availability() {
   }
 }
 
-std::unique_ptr<Carrier> start(const Setup& setup) { return std::make_unique<UcxCarrier>(setup); }
+std::unique_ptr<TransportBackend> start(const Setup& setup) {
+  return std::make_unique<UcxBackend>(setup);
+}
 
 device::Path device_path(const Adapters& adapters) {
   return {

@@ -2,14 +2,20 @@
 #pragma once
 
 #include "device/flush.hpp"
+#include "support/integer.hpp"
 #include "transport/transport.hpp"
 
 namespace gridloom::transport::ucx {
 
+/// Each message costs two round trips, so messages are larger than MPI's.
+inline Abilities abilities(Memory memory) {
+  return {.one_sided = true, .chunk_bytes = memory == Memory::device ? 4 * mib : mib};
+}
+
 Availability availability();
 /// It runs only on request.
 inline bool suits(const Setup& /*setup*/) { return false; }
-std::unique_ptr<Carrier> start(const Setup& setup);
+std::unique_ptr<TransportBackend> start(const Setup& setup);
 
 /// How UCX's writes would reach a GPU of this host.
 device::Path device_path(const Adapters& adapters = list_adapters());

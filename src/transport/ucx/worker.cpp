@@ -10,7 +10,7 @@
 
 #include "device/runtime.hpp"
 #include "support/fail.hpp"
-#include "transport/ucx/mailbox.hpp"
+#include "transport/ucx/notes.hpp"
 
 namespace gridloom::transport::ucx {
 namespace {
@@ -107,7 +107,7 @@ Worker::Worker() {
   params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
   params.thread_mode = UCS_THREAD_MODE_SERIALIZED;
   check(api().worker_create(context_, &params, &handle_), "ucp_worker_create");
-  Mailbox::attach_to(handle_);
+  NoteQueue::attach_to(handle_);
   address_ = address_of(handle_);
 }
 

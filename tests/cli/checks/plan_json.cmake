@@ -20,7 +20,7 @@ require_value(0 launches)
 # At 2 us each, the messages take longer than their bytes.
 string(JSON seconds GET "${output}" predicted_seconds)
 require(${seconds} GREATER 0.002032 AND ${seconds} LESS 0.00204)
-require_value(168 signal_words) # A mailbox of three cache lines for each direct peer.
+require_value(168 signal_words) # Signals of three cache lines for each direct peer.
 require_value(0 remote_keys)
 require_value(1048576 workspace_bytes) # Two fields fit.
 require_value(65536 staging_bytes) # 32 slots each way, of two blocks.

@@ -1,0 +1,42 @@
+// The choices of an FFT that are plain values.
+#pragma once
+
+namespace gridloom {
+
+/// The forward transform along one axis. The cosine and sine transforms are SciPy's and FFTW's, and
+/// `backward` applies their inverses. A GPU has types 2 and 3.
+enum class Basis { fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// Which direction divides by N, the product of the transformed axes' logical lengths: n for
+/// Fourier, 2(n - 1) for dct1, 2(n + 1) for dst1, and 2n for the rest.
+enum class Scaling {
+  backward,
+  forward,
+  symmetric,  ///< Both divide by the root of N.
+  none,
+  /// As `symmetric`, with the end points of cosine and sine transforms weighted so that the
+  /// transform keeps the sum of squares. It is SciPy's `norm="ortho"`.
+  orthonormal,
+};
+
+/// How transforms and exchanges are put together.
+enum class FftStrategy {
+  automatic,
+  /// On the host, each tile goes from the cache to its owners, or into their messages. A GPU's
+  /// pencils are exchanged whole between mapped peers, and its other exchanges are staged.
+  fused,
+  /// Each slice is transformed into a buffer, and exchanged while the next is transformed.
+  staged,
+};
+
+namespace detail {
+
+/// The element types of an FFT.
+struct FftTypes {
+  int real_bytes = 0;
+  bool is_field_complex = false;
+  bool is_spectrum_complex = false;
+};
+
+}  // namespace detail
+}  // namespace gridloom

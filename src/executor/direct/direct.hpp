@@ -1,0 +1,47 @@
+// The direct route: a rank's own blocks, and those for peers whose memory is mapped here. The
+// protocol is in kernels/signals.hpp.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "executor/failure/state.hpp"
+#include "executor/route.hpp"
+#include "kernels/kernel_cache.hpp"
+#include "schedule/plan.hpp"
+
+namespace gridloom::executor {
+
+/// Whether a GPU's kernels signal each other through pinned host memory. Where streams do the
+/// waiting, a watchdog must be able to set the words, and AMD's device memory would hide them.
+bool signals_through_host(const Resources& resources);
+
+/// A plan's one set of signals. Each slice takes a pair of ranks once through the protocol, or not
+/// at all, and both ranks know which. So slices follow each other just as calls do.
+class MappedPeers {
+ public:
+  /// Collective. The signals are zeroed before any peer can see them.
+  MappedPeers(const Resources& resources, const schedule::Plan& plan, const FailureState& state,
+              const std::string& subject);
+
+  [[nodiscard]] const std::vector<kernels::MappedPeer>& all() const { return all_; }
+  /// In the order of `slice.direct`, each with its part in the slice.
+  [[nodiscard]] std::vector<kernels::MappedPeer> of(const schedule::Step& step,
+                                                    const schedule::Slice& slice) const;
+
+ private:
+  std::shared_ptr<symmetric::HeapBlock> signals_;
+  std::vector<kernels::MappedPeer> all_;
+};
+
+/// It also does the transforms of fused steps, with `kernels`.
+std::unique_ptr<Route> make_host_direct(Resources& resources, FailureState& state,
+                                        MappedPeers peers, kernels::KernelCache* kernels);
+std::unique_ptr<Route> make_device_direct(Resources& resources, FailureState& state,
+                                          MappedPeers peers);
+
+/// For the transforms of local and staged steps, which involve no peer.
+std::unique_ptr<Route> make_local_transforms(kernels::KernelCache& kernels);
+
+}  // namespace gridloom::executor

@@ -1,0 +1,204 @@
+#include "executor/prepared_plan.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "executor/direct/direct.hpp"
+#include "executor/network/network.hpp"
+#include "group/agreement.hpp"
+
+namespace gridloom::executor {
+namespace {
+
+using geometry::Placement;
+using schedule::Schedule;
+using schedule::Slice;
+using schedule::Step;
+
+schedule::Plan agree_on_plan(Resources& resources, PlanRequest& request) {
+  group::Group& world = resources.world;
+  schedule::Machine machine = resources.machine;
+  machine.sync = request.sync;
+  return schedule::make_plan(
+      std::move(request.schedules), machine, request.fields,
+      {[&](const std::vector<int>& ranks, auto mine) { return world.swap(ranks, std::move(mine)); },
+       [&](std::span<std::int64_t> values) { world.reduce(values, MPI_MAX); },
+       [&](const std::function<void()>& work) { group::all_or_none(world, request.name, work); }});
+}
+
+auto* network_maker(schedule::Drive drive) {
+  if (drive == schedule::Drive::polled) return make_polled_network;
+  return drive == schedule::Drive::signalled ? make_signalled_network : make_lockstep_network;
+}
+
+/// One `end` of all the blocks that go one `way`, or a box around them if they are very many.
+std::vector<Box> blocks_of(const geometry::Overlaps& overlaps,
+                           std::vector<geometry::Overlap> geometry::PeerOverlap::*way,
+                           Box geometry::Overlap::*end) {
+  constexpr std::size_t most_blocks = 256;
+  std::vector<Box> blocks;
+  for (const geometry::PeerOverlap& shared : overlaps) {
+    for (const geometry::Overlap& block : shared.*way) blocks.push_back(block.*end);
+  }
+  if (blocks.size() <= most_blocks) return blocks;
+  Box around = blocks.front();
+  for (const Box& block : blocks) {
+    for (int a = 0; a < around.axes(); ++a) {
+      around.lo[a] = std::min(around.lo[a], block.lo[a]);
+      around.hi[a] = std::max(around.hi[a], block.hi[a]);
+    }
+  }
+  return {around};
+}
+
+Requirements requirements_of(const Schedule& planned, bool has_workspace, int fields_per_round) {
+  using geometry::Overlap;
+  using geometry::PeerOverlap;
+  const Step& last = planned.steps.back();
+  Requirements requirements{.in = {planned.in.placement, planned.in.element_bytes},
+                            .out = {planned.out.placement, planned.out.element_bytes},
+                            .single_span = planned.is_single_span,
+                            .overwrites_input = planned.overwrites_input,
+                            .reads_while_writing = last.source == schedule::input,
+                            .symmetric_only = !has_workspace,
+                            .is_written_to = false,
+                            .scratch_bytes = planned.bytes[planned.output_buffer],
+                            .fields_per_round = fields_per_round};
+  if (planned.is_single_span) {
+    requirements.in.cells = blocks_of(last.overlaps, &PeerOverlap::sends, &Overlap::from);
+    requirements.out.cells = blocks_of(last.overlaps, &PeerOverlap::receives, &Overlap::to);
+  }
+  for (const Slice& slice : last.slices) {
+    for (const auto& peer : slice.direct) requirements.is_written_to |= !peer.receives.empty();
+  }
+  return requirements;
+}
+
+/// By PreparedSchedule::Blocks.
+std::vector<kernels::Batch> copies_out(const Step& last) {
+  std::vector<kernels::Batch> batches(2);
+  const auto add = [&](const std::vector<schedule::Transfer>& blocks, kernels::Batch& batch) {
+    for (const schedule::Transfer& block : blocks) {
+      batch.push_back({block.extents, block.buffered, block.to, last.element_bytes});
+    }
+  };
+  for (const Slice& slice : last.slices) {
+    for (const auto& peer : slice.direct) add(peer.receives, batches[0]);
+    for (const auto& peer : slice.direct) add(peer.receives, batches[1]);
+    add(slice.own, batches[1]);
+    for (const auto& peer : slice.network) add(peer.receives, batches[1]);
+  }
+  return batches;
+}
+
+void check_restriding(const char* name, const Placement& planned, const Placement& given,
+                      std::int64_t element_bytes, bool fixes_halo) {
+  const auto differs = [&](const char* what, const auto& was, const auto& is) {
+    if (is == was) return;
+    refuse("{} has {} {}, but the plan was made for {}", name, what, to_string(is), to_string(was));
+  };
+  differs("box", planned.box(), given.box());
+  differs("order", planned.options().order, given.options().order);
+  if (fixes_halo) differs("halo", planned.options().halo, given.options().halo);
+  check_size(name, given, element_bytes);
+}
+
+bool have_same_margins(const Placement& a, const Placement& b) {
+  return a.options().halo == b.options().halo && a.options().padding == b.options().padding;
+}
+
+}  // namespace
+
+PreparedPlan::PreparedPlan(Resources& resources, PlanRequest request)
+    : name(request.name),
+      state(resources, name),
+      sizes(agree_on_plan(resources, request)),
+      workspace(std::move(request.workspace)),
+      kernels(std::move(request.kernels)),
+      resources_(resources),
+      slice_bytes_{sizes.bytes_of(schedule::slice_0), sizes.bytes_of(schedule::slice_1)} {
+  if (workspace) workspace->reserve(sizes.workspace_bytes, name);
+  MappedPeers peers(resources, sizes, state, name);
+  if (sizes.has_network) network = network_maker(sizes.drive)(resources, sizes, state, name);
+
+  group::all_or_none(resources.world, name, [&] {
+    const bool on_device = resources.on_device();
+    direct = on_device ? make_device_direct(resources, state, std::move(peers))
+                       : make_host_direct(resources, state, std::move(peers), kernels.get());
+    if (kernels) local = make_local_transforms(*kernels);
+    for (const Schedule& planned : sizes.schedules) prepare_schedule(planned);
+
+    const std::int64_t all_slices = sizes.fields_per_round * (slice_bytes_[0] + slice_bytes_[1]);
+    slice_buffers_ = kernels::allocate_private(on_device, all_slices);
+    staging_bytes = sizes.staging_bytes() + (kernels ? kernels->allocate() : 0);
+    resources.wait_graph.enter(state, network_ranks(sizes));
+    if (request.exit_on_failure) exit_guard.emplace(resources, state.status(), name);
+    if (on_device) streams = std::make_unique<Streams>(kernels != nullptr);
+  });
+}
+
+void PreparedPlan::prepare_schedule(const Schedule& planned) {
+  PreparedSchedule prepared{planned,
+                            requirements_of(planned, workspace != nullptr, sizes.fields_per_round),
+                            {},
+                            prepare(resources_, copies_out(planned.steps.back()),
+                                    planned.bytes[planned.output_buffer], state.device_state())};
+  for (const Step& step : planned.steps) {
+    add_turns(step, prepared.turns);
+    prepared.uses_workspace |=
+        step.target == schedule::workspace_0 || step.target == schedule::workspace_1;
+  }
+  schedules.push_back(std::move(prepared));
+}
+
+// A pipelined step sends each slice in the turn after the one that transforms it.
+void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
+  const std::size_t first = turns.size();
+  turns.resize(first + step.slices.size() + (step.is_pipelined() ? 1 : 0), {&step, {}});
+  const auto add = [&](Route& route, bool is_delayed, const auto& takes_part) {
+    for (std::size_t s = 0; s < step.slices.size(); ++s) {
+      const Slice& slice = step.slices[s];
+      if (!takes_part(slice)) continue;
+      turns[first + s + (is_delayed ? 1 : 0)].work.push_back(
+          {&route, &slice, route.add(step, slice), is_delayed});
+    }
+  };
+  const auto always = [](const Slice& /*slice*/) { return true; };
+  if (network) add(*network, step.is_pipelined(), [](const Slice& s) { return s.rounds > 0; });
+  if (step.kind != Step::local) add(*direct, step.kind == Step::staged, always);
+  if (step.kind == Step::local || step.kind == Step::staged) add(*local, false, always);
+}
+
+std::optional<std::size_t> PreparedPlan::find_schedule(const Placement& from,
+                                                       const Placement& to) const {
+  const Schedule& planned = sizes.schedules.front();
+  const bool is_halo = planned.is_single_span;
+  const std::int64_t element_bytes = planned.in.element_bytes;
+  check_restriding(is_halo ? "layout" : "from", planned.in.placement, from, element_bytes, is_halo);
+  check_restriding("to", planned.out.placement, to, element_bytes, false);
+  if (is_halo && !have_same_margins(from, to)) refuse("a halo exchange has only one layout");
+  for (std::size_t s = 0; s < schedules.size(); ++s) {
+    const Schedule& known = schedules[s].planned;
+    if (have_same_margins(known.in.placement, from) && have_same_margins(known.out.placement, to)) {
+      return s;
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t PreparedPlan::add_schedule(const Placement& from, const Placement& to) {
+  const Schedule& planned = sizes.schedules.front();
+  prepare_schedule(sizes.schedules.emplace_back(schedule::restrided(planned, from, to)));
+  const geometry::View told = planned.out.placement.view(to.box());
+  const geometry::View actual = to.view(to.box());
+  schedules.back().requirements.is_restrided =
+      to.size() > 0 && (actual.offset != told.offset || actual.strides != told.strides);
+  return schedules.size() - 1;
+}
+
+std::byte* PreparedPlan::slice_buffer(schedule::Buffer buffer, int field) const {
+  return slice_buffers_.get() + field * (slice_bytes_[0] + slice_bytes_[1]) +
+         (buffer == schedule::slice_1 ? slice_bytes_[0] : 0);
+}
+
+}  // namespace gridloom::executor

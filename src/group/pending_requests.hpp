@@ -1,0 +1,13 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <vector>
+
+namespace gridloom::group {
+
+/// Takes over requests that nobody will wait for, and holds `memory` until they complete.
+void keep_pending(std::vector<MPI_Request> requests, std::shared_ptr<const void> memory) noexcept;
+
+}  // namespace gridloom::group

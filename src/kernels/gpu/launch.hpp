@@ -1,0 +1,171 @@
+// What the host hands to the one GPU kernel. Only `launch` and `load_kernels` need a GPU compiler.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <gridloom/axes.hpp>
+#include <gridloom/stream.hpp>
+
+#include "kernels/gpu/gates.hpp"
+#include "kernels/gpu/state.hpp"
+#include "kernels/signals.hpp"
+
+namespace gridloom::kernels::gpu {
+
+inline constexpr int block_threads = 256;
+
+/// How many blocks the kernel is compiled to fit on one multiprocessor.
+inline constexpr int resident_blocks = 4;
+
+/// Divides numbers below 2^31 by a multiplication and a shift.
+struct Divisor {
+  std::uint32_t value = 1;
+  std::uint32_t multiplier = 1;
+  std::uint32_t shift = 0;
+
+  static constexpr Divisor of(std::int64_t value) {
+    std::uint32_t shift = 0;
+    while ((std::int64_t{1} << shift) < value) ++shift;
+    const std::int64_t multiplier = (((std::int64_t{1} << shift) - value) << 32) / value + 1;
+    return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(multiplier), shift};
+  }
+
+  /// Leaves the quotient in `n`, and returns the remainder.
+  constexpr std::uint32_t split(std::uint32_t& n) const {
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier >> 32U);
+    const std::uint32_t quotient = (high + n) >> shift;
+    const std::uint32_t remainder = n - quotient * value;
+    n = quotient;
+    return remainder;
+  }
+};
+
+/// The cells of a permuting tile along the axis that is read fastest, and the one written fastest.
+constexpr int tile_width(int element) { return element <= 4 ? 128 : 512 / element; }
+constexpr int tile_height(int element) { return element <= 2 ? 128 : 64; }
+
+/// One copy of less than 2 GiB, in tiles that blocks take in any order. It counts in bytes.
+struct Job {
+  std::int64_t from_offset;
+  std::int64_t to_offset;
+  std::int64_t from_stride[max_axes];
+  std::int64_t to_stride[max_axes];
+  /// In a permuting job, loop 0 is read fastest, loop 1 is written fastest, and both count tiles.
+  Divisor count[max_axes];
+  Divisor run;
+  std::uint32_t depth;
+  std::uint32_t tiles;
+  std::uint32_t bytes;
+  std::uint32_t alignment;  ///< Has a bit set for every address bit that the loops may change.
+  std::uint32_t width;      ///< In a permuting job, the cells in loop 0; otherwise 0.
+  std::uint32_t height;     ///< And in loop 1.
+};
+
+/// Memory that is fixed at planning, in which field `f` starts at `first + f * step`. If `first` is
+/// null, the launch's own buffers are meant.
+struct FieldPlace {
+  std::byte* first;
+  std::int64_t step;
+
+  template <class Byte>
+  [[nodiscard]] constexpr Byte* of(int field, Byte* buffer) const {
+    return first != nullptr ? first + field * step : buffer;
+  }
+};
+
+/// A job, in the two forms that its receiver may ask for.
+struct Task {
+  Job into_array;
+  Job buffered;
+  FieldPlace from;
+  FieldPlace to;
+  std::uint32_t first_tile;
+  std::uint32_t end_tile;
+  std::int32_t peer;  ///< Or -1 for this rank's own memory.
+};
+
+/// The phases of the protocol, in order. A launch performs any run of them.
+enum Phases : std::uint32_t {
+  announce = 1,
+  await_ready = 2,
+  write = 4,
+  signal_arrived = 8,
+  await_arrived = 16,
+};
+
+/// A load that depends on another costs a small exchange 3% of its time, so a launch repeats the
+/// start of its two tables in its argument.
+inline constexpr int near_tasks = 32;
+inline constexpr int near_peers = 8;
+
+struct Launch {
+  std::uint32_t phases = write;
+
+  const Task* tasks = nullptr;
+  std::uint32_t task_count = 0;
+  std::uint32_t tiles = 0;                             ///< Per field.
+  std::uint32_t tile_bytes = 0;                        ///< Of the jobs that do not permute.
+  std::uint32_t element = 0;                           ///< Of the jobs that do, or 0.
+  std::array<std::uint32_t, near_tasks> first_ends{};  ///< Past the last task, they equal `tiles`.
+
+  int fields = 0;
+  Buffers buffers[max_fields];
+  std::uint32_t buffered_fields = 0;   ///< Bit f: the own blocks of field f are buffered.
+  Word destinations[max_fields] = {};  ///< What to announce.
+  int signature = 0;                   ///< What the peers' destinations must carry.
+
+  const MappedPeer* peers = nullptr;
+  int peer_count = 0;
+  std::array<MappedPeer, near_peers> first_peers{};
+  DeviceState* device_state = nullptr;  ///< May be null if there are no peers.
+  Status* status = nullptr;
+  std::uint64_t timeout_ns = 0;
+  std::uint32_t slice = 0;  ///< For the watchdog.
+  bool barrier = false;     ///< Nothing is written until every peer is ready.
+  bool watched = false;     ///< The stream does the waiting, and a watchdog the timing.
+
+  /// If these have any phases, they take the place of peers: nothing is written until they are
+  /// open.
+  Gates gates;
+
+  [[nodiscard]] constexpr MappedPeer peer(int p) const {
+    return p < near_peers ? first_peers[p] : peers[p];
+  }
+  /// Blocks that need not wait draw their tiles from counters.
+  [[nodiscard]] constexpr bool draws() const {
+    return peer_count > 0 && (phases & await_ready) == 0;
+  }
+};
+
+/// The tiles of each field that some of a launch's blocks share.
+///
+/// Tasks are listed peer by peer, and a block is slow to change tasks. So that all links work at
+/// once, a launch that draws has an equal part for each destination, and each block stays in one.
+struct Part {
+  std::uint32_t count;  ///< Of the launch.
+  std::uint32_t index;
+  std::uint32_t first_tile;
+  std::uint32_t tiles;
+  std::uint32_t blocks;
+
+  static constexpr Part of(const Launch& work, std::uint32_t block, std::uint32_t all_blocks) {
+    std::uint32_t count = work.draws() ? work.peer_count + 1 : 1;
+    count = count < max_parts ? count : max_parts;
+    count = count < all_blocks ? count : all_blocks;
+    if (count == 1) return {1, 0, 0, work.tiles, all_blocks};
+    const std::uint32_t index = block % count;
+    const std::uint32_t each = (work.tiles + count - 1) / count;
+    const std::uint32_t first = index * each < work.tiles ? index * each : work.tiles;
+    return {count, index, first, first + each < work.tiles ? each : work.tiles - first,
+            (all_blocks - index + count - 1) / count};
+  }
+};
+
+/// Loading a kernel lazily can deadlock behind one that is waiting, so planning loads them all.
+void load_kernels();
+
+void launch(const Launch& work, int blocks, Stream stream);
+
+}  // namespace gridloom::kernels::gpu

@@ -1,0 +1,194 @@
+#include "schedule/fft.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "schedule/exchange.hpp"
+#include "schedule/slices.hpp"
+#include "schedule/stages.hpp"
+
+namespace gridloom::schedule {
+namespace {
+
+using geometry::Placement;
+
+Buffer other_part(Buffer workspace) { return workspace == workspace_0 ? workspace_1 : workspace_0; }
+
+/// Makes the steps of one direction.
+class StepMaker {
+ public:
+  StepMaker(const FftProblem& problem, const Machine& machine, Schedule& schedule)
+      : problem_(problem), machine_(machine), schedule_(schedule), from_(schedule.in.placement) {}
+
+  /// `stages` are in the schedule's direction.
+  void add_steps(std::vector<Stage> stages) {
+    if (needs_handshake(stages)) add_handshake();
+    has_two_parts_ = stages.size() > 2;
+    // A last stage with nothing to transform is only where the exchange before it ends.
+    const bool ends_in_exchange = stages.back().axes.empty();
+    if (ends_in_exchange) stages.pop_back();
+
+    Buffer part = workspace_0;
+    for (std::size_t s = 0; s + 1 < stages.size(); ++s, part = other_part(part)) {
+      const Placement to = arrival_at(stages[s + 1], stages[s]);
+      reserve(part, to, stages[s]);
+      add_exchange(stages[s], 1, to, part, other_part(part));
+    }
+
+    const Placement& to = schedule_.out.placement;
+    const double factor = problem_.factor(schedule_.direction);
+    schedule_.output_buffer = part;
+    if (ends_in_exchange || stages.size() == 1) reserve(part, to, stages.back());
+    if (ends_in_exchange) return add_exchange(stages.back(), factor, to, output, other_part(part));
+    add_local(stages.back(), factor, to, output);
+  }
+
+ private:
+  [[nodiscard]] const Stage::Side& exit_of(const Stage& stage) const {
+    return stage.exit(schedule_.direction);
+  }
+
+  /// How the data lies in the workspace when it reaches `stage`. A tile on the host that is a plane
+  /// has rows along no other axis, so those must stay rows.
+  [[nodiscard]] Placement arrival_at(const Stage& stage, const Stage& previous) const {
+    std::optional<int> fastest;
+    if (machine_.memory == Memory::host && previous.axes.size() == 2) {
+      fastest = problem_.order_for(previous.axes)[0];
+    }
+    return {stage.entry(schedule_.direction).decomposition,
+            from_.rank(),
+            {.order = problem_.order_for(stage.axes, fastest)}};
+  }
+
+  void reserve(Buffer part, const Placement& placement, const Stage& stage) {
+    const std::int64_t bytes = placement.size() * problem_.element_bytes(exit_of(stage).is_complex);
+    schedule_.bytes[part] = std::max(schedule_.bytes[part], bytes);
+  }
+
+  /// With two exchanges the directions start with different peers, so ranks that disagree on the
+  /// direction might never meet. With one they do, unless some blocks go only one way.
+  [[nodiscard]] bool needs_handshake(const std::vector<Stage>& stages) const {
+    const int ranks = from_.decomposition().ranks();
+    if (ranks == 1 || stages.size() == 1) return false;
+    if (stages.size() > 2) return true;
+    const geometry::Overlaps of_last = geometry::transpose_overlaps(
+        *exit_of(stages[0]).decomposition, *stages[1].entry(schedule_.direction).decomposition,
+        ranks - 1);
+    return of_last.empty() || std::ranges::any_of(of_last, [](const geometry::PeerOverlap& shared) {
+             return shared.sends.empty() || shared.receives.empty();
+           });
+  }
+
+  /// A network peer gets the first byte of a slice buffer, and its own byte lands after that.
+  void add_handshake() {
+    Step& step = schedule_.steps.emplace_back(Step{.kind = Step::handshake,
+                                                   .source = slice_0,
+                                                   .target = slice_0,
+                                                   .from = from_,
+                                                   .to = from_,
+                                                   .element_bytes = 1});
+    Slice& slice = step.slices.emplace_back();
+    const auto byte_into = [](std::int64_t place) {
+      return std::vector<Transfer>{{{1}, {0, {1}}, {place, {1}}, {place, {1}}, {0}, {0}}};
+    };
+    for (const int side : {1, -1}) {
+      const int peer = from_.rank() + side;
+      if (peer < 0 || peer == from_.decomposition().ranks()) continue;
+      if (machine_.maps(peer)) {
+        slice.direct.push_back({peer, {}, {}});
+      } else {
+        slice.network.push_back({peer, byte_into(2 - side), byte_into(2 + side)});
+        schedule_.bytes[slice_0] = 4;
+      }
+    }
+  }
+
+  /// Adds a step with no slices yet. The next one reads what it has written.
+  Step& add(Step::Kind kind, const Stage& stage, double factor, const Placement& to,
+            Buffer target) {
+    const Stage::Side& exit = exit_of(stage);
+    const Arithmetic arithmetic{stage.axes,      schedule_.direction,
+                                factor,          stage.entry(schedule_.direction).is_complex,
+                                exit.is_complex, source_ == input && problem_.preserve_input};
+    return schedule_.steps.emplace_back(Step{
+        kind, arithmetic, std::exchange(source_, target), target, std::exchange(from_, to), to,
+        problem_.element_bytes(exit.is_complex), kind == Step::local ? Sync::signal : machine_.sync,
+        geometry::transpose_overlaps(*exit.decomposition, to.decomposition(), to.rank())});
+  }
+
+  void add_local(const Stage& stage, double factor, const Placement& to, Buffer target) {
+    Step& step = add(Step::local, stage, factor, to, target);
+    step.slices.emplace_back(make_slice(step, step.overlaps, machine_)).cells = to.box();
+  }
+
+  void add_copy(const Stage::Side& side, const Placement& to, Buffer target) {
+    Step& step = add(Step::copy, {side, side, {}}, 1, to, target);
+    step.slices.push_back(make_slice(step, step.overlaps, machine_));
+  }
+
+  /// `spare` is the part of the workspace that is free, unless it is the source.
+  void add_exchange(const Stage& stage, double factor, const Placement& to, Buffer target,
+                    Buffer spare) {
+    const Stage::Side& exit = exit_of(stage);
+    if (stage.axes.empty()) return add_copy(exit, to, target);
+    const Placement yielded(exit.decomposition, to.rank(),
+                            {.order = problem_.order_for(stage.axes)});
+    if (goes_in_one_piece(stage, to)) {
+      const Placement between = source_ == spare ? from_ : yielded;
+      reserve(spare, between, stage);
+      add_local(stage, factor, between, spare);
+      return add_copy(exit, to, target);
+    }
+    const bool fuses = problem_.may_fuse && machine_.memory == Memory::host;
+    add(fuses ? Step::fused : Step::staged, stage, factor, to, target);
+    add_slices(schedule_, yielded, problem_, machine_);
+  }
+
+  /// A vendor's FFT cannot store to several owners. Between mapped GPUs, the launches and signals
+  /// of many slices cost more than overlapping gains, so the whole box is transformed and then
+  /// copied, if that needs no more workspace.
+  [[nodiscard]] bool goes_in_one_piece(const Stage& stage, const Placement& to) const {
+    const bool keeps_type = stage.field_side.is_complex == stage.spectrum_side.is_complex;
+    return machine_.memory == Memory::device && problem_.may_fuse && has_two_parts_ &&
+           (source_ == input || keeps_type) &&
+           !crosses_nodes(*exit_of(stage).decomposition, to.decomposition(), machine_);
+  }
+
+  const FftProblem& problem_;
+  const Machine& machine_;
+  Schedule& schedule_;
+  bool has_two_parts_ = false;
+  // Where the data is, after the steps so far.
+  Buffer source_ = input;
+  Placement from_;
+};
+
+Placement spectrum_of(const FftProblem& problem, const Stage& last) {
+  if (problem.spectrum) return *problem.spectrum;
+  LayoutOptions storage = problem.storage;
+  if (storage.order.empty()) {
+    storage.order =
+        problem.transposed ? problem.order_for(last.axes) : problem.field.options().order;
+  }
+  return {last.spectrum_side.decomposition, problem.field.rank(), storage};
+}
+
+}  // namespace
+
+std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine) {
+  std::vector<Stage> stages = find_stages(problem);
+  Argument in{problem.field, problem.element_bytes(problem.types.is_field_complex)};
+  Argument out{spectrum_of(problem, stages.back()),
+               problem.element_bytes(problem.types.is_spectrum_complex)};
+  std::deque<Schedule> schedules;
+  for (const Direction direction : {forward, backward}) {
+    Schedule& schedule = schedules.emplace_back(Schedule{
+        .in = in, .out = out, .direction = direction, .overwrites_input = !problem.preserve_input});
+    StepMaker(problem, machine, schedule).add_steps(stages);
+    std::swap(in, out);
+    std::ranges::reverse(stages);
+  }
+  return schedules;
+}
+
+}  // namespace gridloom::schedule

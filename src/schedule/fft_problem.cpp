@@ -1,0 +1,67 @@
+#include "schedule/fft_problem.hpp"
+
+#include <cmath>
+
+#include "geometry/boxes.hpp"
+
+namespace gridloom::schedule {
+namespace {
+
+/// The period of the sequence that `n` cells stand for.
+double logical_length(Basis basis, double n) {
+  if (basis == Basis::fourier) return n;
+  return 2 * (basis == Basis::dct1 ? n - 1 : basis == Basis::dst1 ? n + 1 : n);
+}
+
+double lowest_wavenumber(Basis basis) {
+  switch (basis) {
+    case Basis::fourier:
+    case Basis::dct1:
+    case Basis::dct2:
+      return 0;
+    case Basis::dst1:
+    case Basis::dst2:
+      return 1;
+    default:
+      return 0.5;
+  }
+}
+
+}  // namespace
+
+std::int64_t FftProblem::pencil_bytes() const {
+  return geometry::whole(spectrum_extents).volume() / field.decomposition().ranks() *
+         element_bytes(types.is_spectrum_complex);
+}
+
+double FftProblem::factor(Direction direction) const {
+  double cells = 1;
+  for (const int axis : axes) {
+    cells *= logical_length(bases[axis], static_cast<double>(extents()[axis]));
+  }
+  if (scaling == Scaling::symmetric || scaling == Scaling::orthonormal) return 1 / std::sqrt(cells);
+  return scaling == (direction == forward ? Scaling::forward : Scaling::backward) ? 1 / cells : 1;
+}
+
+double FftProblem::wavenumber(int axis, std::int64_t mode) const {
+  if (!contains(axes, axis)) return 0;
+  if (is_fourier(axis) && axis != real_axis && 2 * mode >= extents()[axis]) mode -= extents()[axis];
+  return static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
+}
+
+// FFTW is fastest on contiguous lines, and a GPU's library wants all other axes as one batch.
+Order FftProblem::order_for(const AxisList<int>& transformed, std::optional<int> fastest) const {
+  Order order;
+  const auto add = [&](int axis) {
+    if (!contains(order, axis)) order.push_back(axis);
+  };
+  if (fastest) add(*fastest);
+  for (const int axis : transformed) {
+    if (is_fourier(axis)) add(axis);
+  }
+  for (const int axis : transformed) add(axis);
+  for (const int axis : field.options().order) add(axis);
+  return order;
+}
+
+}  // namespace gridloom::schedule

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <gridloom/fft_kinds.hpp>
+
+#include "schedule/schedule.hpp"
+
+namespace gridloom::schedule {
+
+/// An FFT whose options have been checked.
+struct FftProblem {
+  detail::FftTypes types;
+  geometry::Placement field;
+  Extents spectrum_extents;
+  /// Those that are transformed, fastest in the field's memory first.
+  AxisList<int> axes{};
+  AxisList<Basis> bases{};
+  std::optional<int> real_axis{};
+  Scaling scaling = Scaling::backward;
+
+  // As in FftOptions.
+  std::optional<geometry::Placement> spectrum{};
+  bool transposed = true;
+  std::optional<int> whole_axis{};
+  LayoutOptions storage{};
+  bool preserve_input = true;
+  bool may_fuse = true;
+
+  [[nodiscard]] const Extents& extents() const { return field.decomposition().extents(); }
+  [[nodiscard]] bool is_fourier(int axis) const { return bases[axis] == Basis::fourier; }
+  [[nodiscard]] std::int64_t element_bytes(bool is_complex) const {
+    return types.real_bytes * (is_complex ? 2 : 1);
+  }
+  /// An even share of the spectrum.
+  [[nodiscard]] std::int64_t pencil_bytes() const;
+  /// What the transform in `direction` multiplies its result by.
+  [[nodiscard]] double factor(Direction direction) const;
+  [[nodiscard]] double wavenumber(int axis, std::int64_t mode) const;
+  /// The order in which data is best kept where `transformed` are.
+  [[nodiscard]] Order order_for(const AxisList<int>& transformed,
+                                std::optional<int> fastest = {}) const;
+};
+
+inline bool contains(const AxisList<int>& axes, int axis) {
+  return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
+inline constexpr std::array basis_names{"fourier", "dct1", "dct2", "dct3", "dct4",
+                                        "dst1",    "dst2", "dst3", "dst4"};
+
+inline const char* name_of(Basis basis) { return basis_names.at(static_cast<std::size_t>(basis)); }
+
+}  // namespace gridloom::schedule

@@ -1,0 +1,170 @@
+// What one rank does in one call, as plain data. It is made without MPI or a GPU, so it can be
+// printed, checked and priced for any rank of any job.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "geometry/overlaps.hpp"
+#include "geometry/placement.hpp"
+
+namespace gridloom::schedule {
+
+/// The memory of one field. Peers can write the workspace, and the output if it is symmetric. The
+/// slice buffers are private.
+enum Buffer { input, output, workspace_0, workspace_1, slice_0, slice_1, buffer_count };
+
+/// One block. Its sender and its receiver hold equal copies, but for where the other's end starts.
+struct Transfer {
+  Extents extents;
+  geometry::View from;
+  geometry::View to;
+  /// Where it goes in the receiver's workspace, if that cannot take it in its output just then.
+  geometry::View buffered;
+  Extents from_corner{};  ///< In the sender's global coordinates.
+  Extents to_corner{};    ///< In the receiver's.
+
+  [[nodiscard]] const geometry::View& target(bool is_buffered) const {
+    return is_buffered ? buffered : to;
+  }
+  /// `box` counts from the block's corner.
+  [[nodiscard]] Transfer part(const Box& box) const;
+  [[nodiscard]] std::int64_t cells() const;
+};
+
+/// Two ranks' places among each other's peers on one route, in all the schedules of a plan.
+struct PeerIndices {
+  int theirs_here = 0;
+  int mine_there = 0;
+};
+
+struct Peer {
+  int rank = 0;
+  std::vector<Transfer> sends;
+  std::vector<Transfer> receives;
+  /// The cells that come before the peer's blocks, where those are buffered side by side.
+  std::int64_t buffer_start = 0;
+  PeerIndices indices{};
+};
+
+/// Part of what one field has for one network peer: blocks one after another, each in the memory
+/// order of its source.
+struct Message {
+  int peer = 0;
+  PeerIndices indices;
+  int round = 0;  ///< How many go the same way between the two ranks before it, in its slice.
+  std::int64_t bytes = 0;
+  std::vector<Transfer> parts;
+};
+
+/// The part of a step that one round of signals covers. All ranks have the same number.
+struct Slice {
+  Box cells;  ///< What this rank's transforms yield.
+  Buffer buffer = slice_0;
+  geometry::View view;  ///< Of `cells` in that buffer, in a staged step.
+
+  std::vector<Transfer> own;
+  /// In barrier mode every rank of the node, even one with nothing to exchange.
+  std::vector<Peer> direct;
+  std::vector<Peer> network;
+
+  /// All ranks order their messages by one key, so the earliest unfinished one is at the front on
+  /// both of its ranks. A few slots shared by all peers therefore cannot deadlock.
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+  /// The most messages one way between two ranks: in stream order any two, and else from or to
+  /// this one.
+  int rounds = 0;
+  /// Whether the own blocks are copied by the launch that packs the first message.
+  bool packs_own = false;
+};
+
+enum Direction { forward, backward };
+
+/// The arithmetic of a step, along axes that are whole.
+struct Arithmetic {
+  AxisList<int> axes{};  ///< The real axis first.
+  Direction direction = forward;
+  double factor = 1;
+  bool reads_complex = false;
+  bool yields_complex = false;
+  bool preserves_source = false;
+};
+
+/// One pass over memory.
+struct Step {
+  enum Kind {
+    handshake,  ///< Signals and one-byte messages, by which neighbours compare their calls.
+    copy,       ///< Blocks go from the source to their owners.
+    local,      ///< Tiles are transformed, and stay on this rank.
+    /// Tiles are transformed, and stored in their owners' memory. Those for network peers go into
+    /// a slice buffer, and are sent while the next slice is transformed.
+    fused,
+    /// A slice is transformed into a buffer, and copied while the next is transformed.
+    staged,
+  };
+
+  Kind kind = copy;
+  Arithmetic arithmetic{};
+  Buffer source = input;
+  Buffer target = output;
+  geometry::Placement from;
+  geometry::Placement to;
+  std::int64_t element_bytes = 0;  ///< Of what it stores.
+  Sync sync = Sync::signal;
+  geometry::Overlaps overlaps{};  ///< Of all slices together.
+  std::vector<Slice> slices{};
+
+  [[nodiscard]] bool is_exchange() const { return kind != handshake && kind != local; }
+  /// Whether what it sends comes from a slice buffer.
+  [[nodiscard]] bool is_pipelined() const { return kind == fused || kind == staged; }
+  /// Whether mapped peers signal each other both ways, whatever their blocks.
+  [[nodiscard]] bool signals_all() const { return kind == handshake || sync == Sync::barrier; }
+  [[nodiscard]] std::int64_t sent_bytes() const;
+};
+
+/// What a call passes.
+struct Argument {
+  geometry::Placement placement;
+  std::int64_t element_bytes = 0;
+};
+
+struct Schedule {
+  Argument in;
+  Argument out;
+  Direction direction = forward;
+  /// A halo exchange reads and writes different cells of one span.
+  bool is_single_span = false;
+  bool overwrites_input = false;
+
+  std::vector<Step> steps{};
+  /// What one field needs of the workspace and of the slice buffers.
+  std::array<std::int64_t, buffer_count> bytes{};
+  /// Where the last step buffers the blocks that cannot go straight to the output.
+  Buffer output_buffer = workspace_0;
+  /// Whether they lie there side by side. Otherwise they lie as in the output.
+  bool packs_output = false;
+
+  /// Where `workspace_1` starts.
+  [[nodiscard]] std::int64_t second_workspace() const;
+  [[nodiscard]] std::int64_t workspace_bytes() const;
+  /// What all exchanges send of one field, this rank's own blocks included.
+  [[nodiscard]] std::int64_t sent_bytes() const;
+};
+
+std::int64_t cells_of(const std::vector<Transfer>& transfers);
+
+/// Calls `visit(step, slice)` for each slice of a schedule.
+template <class AnySchedule, class Visit>
+void for_each_slice(AnySchedule& schedule, const Visit& visit) {
+  for (auto& step : schedule.steps) {
+    for (auto& slice : step.slices) visit(step, slice);
+  }
+}
+
+/// A line for each block of a transpose or a halo exchange, or for each step of an FFT.
+std::string describe(const Schedule& schedule);
+
+}  // namespace gridloom::schedule
