@@ -1,15 +1,15 @@
-/* The executor and the direct route on three ranks (exchange/executor.cpp, host_direct.cpp and
- * copy/gpu/signalling.hpp). A model that includes this supplies the program that the ranks run.
+/* The executor and the direct route on three ranks (executor/executor.cpp, direct/host.cpp and
+ * kernels/gpu/signalling.hpp). A model that includes this supplies the program that the ranks run.
  *
- * Memory is sequentially consistent here, so the fences are not checked. A call has one round, and
- * a block is one cell, which holds its call's stamp from when it is written until it has been read.
+ * Memory is sequentially consistent here, so the fences are not checked. A call has one turn
+ * (fft.pml has more), and a block is one cell, which holds its call's stamp until it has been read.
  *
  *   PLANS           how many plans there are
  *   LINKS_0, _1     who sends to whom in each plan
  *   BARRIER         barrier mode, not signal mode
  *   GPU             a kernel's order: no signal before all its writes, no arrival before that
  *   ARRAYS_ONLY     no rank uses its workspace
- *   NEVER_PARKED    a rank that uses it is in place, which can do all that a parked call can
+ *   NEVER_BUFFERED  a rank that uses it is in place, which can do all that a buffered call can
  *   FAILURES        calls may fail, as they do on the host; a kernel's timed wait is not modelled
  *
  * Each MUTANT_ macro breaks one rule, to show that the checks notice. */
@@ -31,24 +31,24 @@
 
 /* A barrier is the same signals, between all ranks in both directions. */
 #ifdef BARRIER
-#define SIGNALS(plan, from, to) (from != to)
+#define MUST_SIGNAL(plan, from, to) (from != to)
 #else
-#define SIGNALS(plan, from, to) HAS_DATA(plan, from, to)
+#define MUST_SIGNAL(plan, from, to) HAS_DATA(plan, from, to)
 #endif
 
-mtype = { out_of_place, parked, in_place };       /* What the caller passed. */
+mtype = { out_of_place, buffered, in_place };     /* What the caller passed. */
 mtype = { idle, queued, moving, done, failed };   /* Where a call stands. */
-mtype = { in_array, in_workspace };               /* What a ready signal says. */
+mtype = { in_array, in_workspace };               /* The destination in a ready signal. */
 
-#define MAILBOX(plan, owner, peer) ((plan * RANKS + owner) * RANKS + peer)
+#define SIGNALS(plan, owner, peer) ((plan * RANKS + owner) * RANKS + peer)
 mtype ready[PLANS * RANKS * RANKS];
 bool arrived[PLANS * RANKS * RANKS];
 bool writing[PLANS * RANKS * RANKS];
 
-#define VERDICT(plan, rank) verdicts[plan * RANKS + rank]
-bool verdicts[PLANS * RANKS];
+#define FAILURE_CODE(plan, rank) failure_codes[plan * RANKS + rank]
+bool failure_codes[PLANS * RANKS];
 
-/* Each plan has its own output array. Blocks lie side by side, so plans overlap when parked. */
+/* Each plan has its own output array. Blocks lie side by side, so plans overlap when buffered. */
 #define WORKSPACE PLANS
 #define PLACE(plan, from, to) (from == (to + 1) % RANKS && HAS_DATA(plan, (to + 2) % RANKS, to))
 #define CELL(area, plan, from, to) memory[(area * RANKS + to) * 2 + PLACE(plan, from, to)]
@@ -73,7 +73,7 @@ Rank ranks[RANKS];
 
 #define CALL(plan) ranks[ME].calls[plan]
 #define QUEUE ranks[ME].queue
-#define PARKS(plan) (CALL(plan).placement != out_of_place)
+#define BUFFERS(plan) (CALL(plan).placement != out_of_place)
 #define HAS(set, rank) ((set >> rank & 1) != 0)
 #define REMOVE(set, rank) set = set & ~(1 << rank)
 
@@ -85,13 +85,13 @@ hidden byte area;
 #ifdef MUTANT_NO_QUEUE
 #define ADMITTED(plan) true
 #else
-#define ADMITTED(plan) (!PARKS(plan) || QUEUE?[eval(plan)])
+#define ADMITTED(plan) (!BUFFERS(plan) || QUEUE?[eval(plan)])
 #endif
 
 #ifdef MUTANT_NO_READY
 #define IS_READY(plan, peer) true
 #else
-#define IS_READY(plan, peer) (ready[MAILBOX(plan, ME, peer)] != 0)
+#define IS_READY(plan, peer) (ready[SIGNALS(plan, ME, peer)] != 0)
 #endif
 
 #ifdef BARRIER
@@ -118,11 +118,11 @@ hidden byte area;
 #endif
 
 /* A peer that has signalled this call may have failed only in its next. */
-#ifdef MUTANT_VERDICT_BEATS_ARRIVAL
+#ifdef MUTANT_FAILURE_BEATS_ARRIVAL
 #define OWES_ARRIVAL(plan, peer) HAS(CALL(plan).to_receive, peer)
 #else
 #define OWES_ARRIVAL(plan, peer) \
-  (HAS(CALL(plan).to_receive, peer) && !arrived[MAILBOX(plan, ME, peer)])
+  (HAS(CALL(plan).to_receive, peer) && !arrived[SIGNALS(plan, ME, peer)])
 #endif
 
 inline start(plan, call_stamp) {
@@ -131,8 +131,8 @@ inline start(plan, call_stamp) {
     :: CALL(plan).placement = out_of_place
 #ifndef ARRAYS_ONLY
     :: CALL(plan).placement = in_place; QUEUE!plan
-#ifndef NEVER_PARKED
-    :: CALL(plan).placement = parked; QUEUE!plan
+#ifndef NEVER_BUFFERED
+    :: CALL(plan).placement = buffered; QUEUE!plan
 #endif
 #endif
     fi;
@@ -141,13 +141,13 @@ inline start(plan, call_stamp) {
   }
 }
 
-inline begin_round(plan) {
+inline begin_turn(plan) {
   EACH_RANK {
-    CALL(plan).to_write = CALL(plan).to_write | SIGNALS(plan, ME, other) << other;
+    CALL(plan).to_write = CALL(plan).to_write | MUST_SIGNAL(plan, ME, other) << other;
     if
-    :: SIGNALS(plan, other, ME) ->
+    :: MUST_SIGNAL(plan, other, ME) ->
        CALL(plan).to_receive = CALL(plan).to_receive | 1 << other;
-       ready[MAILBOX(plan, other, ME)] = (PARKS(plan) -> in_workspace : in_array)
+       ready[SIGNALS(plan, other, ME)] = (BUFFERS(plan) -> in_workspace : in_array)
     :: else
     fi
   }
@@ -156,13 +156,13 @@ inline begin_round(plan) {
 }
 
 inline write_block(plan, peer) {
-  area = (ready[MAILBOX(plan, ME, peer)] == in_workspace -> WORKSPACE : plan);
+  area = (ready[SIGNALS(plan, ME, peer)] == in_workspace -> WORKSPACE : plan);
   if
   :: HAS_DATA(plan, ME, peer) ->
      require(input_is_intact, !CALL(plan).input_overwritten);
      require(nobody_reads_the_target, CELL(area, plan, ME, peer) == FREE);
      /* Nobody will read what is written to a call that has failed. */
-     CELL(area, plan, ME, peer) = (VERDICT(plan, peer) -> FREE : CALL(plan).stamp)
+     CELL(area, plan, ME, peer) = (FAILURE_CODE(plan, peer) -> FREE : CALL(plan).stamp)
   :: else
   fi;
   REMOVE(CALL(plan).to_write, peer)
@@ -170,9 +170,9 @@ inline write_block(plan, peer) {
 
 inline post_arrived(plan, peer) {
 #ifndef MUTANT_LATE_CLEAR
-  ready[MAILBOX(plan, ME, peer)] = 0;
+  ready[SIGNALS(plan, ME, peer)] = 0;
 #endif
-  arrived[MAILBOX(plan, peer, ME)] = true;
+  arrived[SIGNALS(plan, peer, ME)] = true;
   REMOVE(CALL(plan).to_signal, peer)
 }
 
@@ -191,7 +191,7 @@ inline read_blocks(plan, from_area) {
 
 inline complete(plan) {
   if
-  :: PARKS(plan) -> read_blocks(plan, WORKSPACE); QUEUE?_
+  :: BUFFERS(plan) -> read_blocks(plan, WORKSPACE); QUEUE?_
   :: else
   fi;
   CALL(plan).placement = 0;
@@ -200,10 +200,10 @@ inline complete(plan) {
 
 /* Fails a call that is moving, and gives up whatever has been written to it. */
 inline abandon(plan) {
-  area = (PARKS(plan) -> WORKSPACE : plan);
+  area = (BUFFERS(plan) -> WORKSPACE : plan);
   EACH_RANK { CELL(area, plan, other, ME) = FREE }
   if
-  :: PARKS(plan) -> QUEUE?_
+  :: BUFFERS(plan) -> QUEUE?_
   :: else
   fi;
   CALL(plan).placement = 0;
@@ -211,33 +211,33 @@ inline abandon(plan) {
   CALL(plan).to_signal = 0;
   CALL(plan).to_receive = 0;
   CALL(plan).stage = failed;
-  VERDICT(plan, ME) = true
+  FAILURE_CODE(plan, ME) = true
 }
 
-/* Follows `abandon`. A peer now either sees the verdict or is seen writing. */
+/* Follows `abandon`. A peer now either sees the failure code or is seen writing. */
 inline outwait_writers(plan) {
 #ifdef MUTANT_NO_OUTWAITING
   skip
 #else
-  !writing[MAILBOX(plan, PEER(1), ME)];
-  !writing[MAILBOX(plan, PEER(2), ME)]
+  !writing[SIGNALS(plan, PEER(1), ME)];
+  !writing[SIGNALS(plan, PEER(2), ME)]
 #endif
 }
 
 #ifdef MUTANT_NO_SECOND_LOOK
 #define SECOND_LOOK(plan, peer) false
 #else
-#define SECOND_LOOK(plan, peer) VERDICT(plan, peer)
+#define SECOND_LOOK(plan, peer) FAILURE_CODE(plan, peer)
 #endif
 
 /* The peer was ready a moment ago, and may have failed since. */
 inline write_unless_failed(plan, peer) {
-  writing[MAILBOX(plan, ME, peer)] = true;
+  writing[SIGNALS(plan, ME, peer)] = true;
   if
-  :: d_step { SECOND_LOOK(plan, peer) -> writing[MAILBOX(plan, ME, peer)] = false; abandon(plan) }
+  :: d_step { SECOND_LOOK(plan, peer) -> writing[SIGNALS(plan, ME, peer)] = false; abandon(plan) }
      outwait_writers(plan)
   :: !SECOND_LOOK(plan, peer) ->
-     d_step { write_block(plan, peer); writing[MAILBOX(plan, ME, peer)] = false }
+     d_step { write_block(plan, peer); writing[SIGNALS(plan, ME, peer)] = false }
   fi
 }
 
@@ -246,9 +246,9 @@ inline write_unless_failed(plan, peer) {
 inline serve(plan, peer) {
   if
 #ifdef FAILURES
-  :: CAN_WRITE(plan, peer) && !VERDICT(plan, peer) -> write_unless_failed(plan, peer)
+  :: CAN_WRITE(plan, peer) && !FAILURE_CODE(plan, peer) -> write_unless_failed(plan, peer)
   :: d_step {
-       VERDICT(plan, peer) && (HAS(CALL(plan).to_write, peer) || OWES_ARRIVAL(plan, peer)) ->
+       FAILURE_CODE(plan, peer) && (HAS(CALL(plan).to_write, peer) || OWES_ARRIVAL(plan, peer)) ->
        abandon(plan)
      }
      outwait_writers(plan)
@@ -260,11 +260,11 @@ inline serve(plan, peer) {
        post_arrived(plan, peer)
      }
 #ifdef MUTANT_LATE_CLEAR
-     ready[MAILBOX(plan, ME, peer)] = 0
+     ready[SIGNALS(plan, ME, peer)] = 0
 #endif
   :: d_step {
-       HAS(CALL(plan).to_receive, peer) && arrived[MAILBOX(plan, ME, peer)] && MAY_RECEIVE(plan) ->
-       arrived[MAILBOX(plan, ME, peer)] = false;
+       HAS(CALL(plan).to_receive, peer) && arrived[SIGNALS(plan, ME, peer)] && MAY_RECEIVE(plan) ->
+       arrived[SIGNALS(plan, ME, peer)] = false;
        REMOVE(CALL(plan).to_receive, peer)
      }
   fi
@@ -273,11 +273,11 @@ inline serve(plan, peer) {
 /* Any one step of a call. It blocks where the real executor would spin. */
 inline advance(plan) {
   if
-  :: d_step { CALL(plan).stage == queued && ADMITTED(plan) -> begin_round(plan) }
+  :: d_step { CALL(plan).stage == queued && ADMITTED(plan) -> begin_turn(plan) }
   :: serve(plan, PEER(1))
   :: serve(plan, PEER(2))
   :: d_step { CALL(plan).stage == moving && ROUTE_IS_DONE(plan) -> complete(plan) }
-#ifdef MUTANT_EARLY_UNLOAD
+#ifdef MUTANT_EARLY_COPY_OUT
   :: CALL(plan).stage == moving && CALL(plan).placement == in_place && CALL(plan).to_receive == 0 ->
      CALL(plan).input_overwritten = true
 #endif

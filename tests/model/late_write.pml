@@ -1,7 +1,7 @@
 /* Rank 1 refuses one plan, and all ranks go on to a second plan that shares its workspace.
  *
  * Rank 0 fails the first plan while rank 2 may be about to write to it. The `writing` word must
- * keep that write from landing on what the second plan has parked. */
+ * keep that write from overwriting what the second plan has buffered. */
 
 #define PLANS 2
 #define LINKS_0 GATHER
@@ -11,7 +11,7 @@
 
 active [RANKS] proctype rank() {
   if
-  :: ME == 1 -> VERDICT(0, ME) = true
+  :: ME == 1 -> FAILURE_CODE(0, ME) = true
   :: else -> start(0, 1); finish(0)
   fi;
   start(1, 2);

@@ -1,4 +1,4 @@
-/* Rounds that the ranks make together (exchange/lockstep_network.cpp), with one stream for copies
+/* Rounds that the ranks make together (executor/network/lockstep.cpp), with one stream for copies
  * and one for transfers. A move waits only for the two ranks that it concerns, as NCCL's does.
  * NVSHMEM's barriers wait for all ranks, which allows fewer orders.
  *

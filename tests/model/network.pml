@@ -1,8 +1,9 @@
-/* The network route on three ranks (exchange/polled_network.cpp, ring.hpp and chunks.cpp): an
- * all-to-all in place, twice, through one ring of slots for all sends and one for all receives.
+/* The network route on three ranks (executor/network/polled.cpp and ring.hpp, and
+ * schedule/messages.cpp): an all-to-all in place, twice, through one ring of slots for all sends
+ * and one for all receives.
  *
  *   SLOTS      in each ring; 1 stands for any ring with fewer slots than peers
- *   CHUNKS     for each peer
+ *   ROUNDS     the messages for each peer
  *   EAGER      MPI buffers each send; otherwise it reads the data only once a receive matches
  *   REFUSAL    any ranks may refuse the second call, and say so in a notice
  *
@@ -11,10 +12,10 @@
 #include "common.pml"
 
 #define CALLS 2
-#define MESSAGES (CHUNKS * (RANKS - 1))
+#define MESSAGES (ROUNDS * (RANKS - 1))
 #define STAMP(message) (call * MESSAGES + message)
 
-/* The common order: by chunk, and then by the distance from the sender up to the receiver. */
+/* The common order: by round, and then by the distance from the sender up to the receiver. */
 #define DISTANCE(message) (message % (RANKS - 1) + 1)
 #define RECEIVER(message) PEER(DISTANCE(message))
 #ifdef MUTANT_OWN_ORDER
@@ -39,7 +40,7 @@ Ring receives[RANKS];
 
 /* MPI matches the requests of each ordered pair of ranks in the order of their posting. */
 #define PAIR(from, to) (from * RANKS + to)
-chan posted_sends[RANKS * RANKS] = [CHUNKS * CALLS] of { byte, byte };  /* Slot and stamp. */
+chan posted_sends[RANKS * RANKS] = [ROUNDS * CALLS] of { byte, byte };  /* Slot and stamp. */
 chan posted_receives[RANKS * RANKS] = [SLOTS] of { byte };              /* Slot. */
 
 /* The call that a rank will not complete, or 0. */
@@ -90,14 +91,14 @@ inline unpack() {
   IN.left++
 }
 
-#ifdef MUTANT_EARLY_UNLOAD
+#ifdef MUTANT_EARLY_COPY_OUT
 #define IS_DONE (IN.left == MESSAGES && OUT.entered == MESSAGES)
 #else
 #define IS_DONE (IN.left == MESSAGES && OUT.left == MESSAGES)
 #endif
 
-/* A contiguous chunk is sent straight from the input, which unloading overwrites. */
-inline unload() {
+/* A contiguous message is sent straight from the input, which copying out overwrites. */
+inline copy_out() {
   require(input_is_intact, !OUT.pending[0] && !OUT.pending[SLOTS - 1]);
   OUT.entered = 0;
   OUT.left = 0;
@@ -112,7 +113,7 @@ active [RANKS] proctype rank() {
   :: d_step { MAY_REUSE(OUT) -> OUT.left++; fill_slots() }
   :: d_step { OLDEST_IS_COMPLETE(IN) -> unpack(); fill_slots() }
   :: atomic {
-       IS_DONE -> unload();
+       IS_DONE -> copy_out();
        call++;
        if
        :: call > CALLS -> break

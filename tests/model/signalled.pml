@@ -1,4 +1,4 @@
-/* Puts with signals and credits (exchange/signalled_network.cpp). A put reads its slot at any later
+/* Puts with signals and credits (executor/network/signalled.cpp). A put reads its slot at any later
  * time, and puts may overtake each other.
  *
  *   ONE_QUEUE   the GPU runs the sending and the receiving stream through one queue

@@ -1,7 +1,8 @@
-/* What the two stream-ordered routes share (exchange/staged_route.hpp and staging.hpp). Each rank
- * sends ROUNDS chunks a call to the next, through DEPTH slots at each end. A pair of ranks shares its
- * slots with no other, so a ring has every wait that an all-to-all has. With three rounds, the last
- * chunk of a call and the first of the next take the same slot. */
+/* What the two stream-ordered routes share (executor/network/stream_ordered.hpp, and Staging in
+ * schedule/messages.hpp). Each rank sends ROUNDS messages a call to the next, through DEPTH slots
+ * at each end. A pair of ranks shares its slots with no other, so a ring has every wait that an
+ * all-to-all has. With three rounds, the last message of a call and the first of the next take the
+ * same slot. The slices of one call follow each other just as these calls do. */
 
 #include "common.pml"
 
