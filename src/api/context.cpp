@@ -31,7 +31,7 @@ void Context::close() { Access::runtime(*this)->close(); }
 
 void detail::take_least(const Context& context, std::span<std::int64_t> values) {
   Access::runtime(context)->require_open();
-  Access::runtime(context)->world().reduce(values, MPI_MIN);
+  Access::runtime(context)->world().reduce(values, group::Reduction::min);
 }
 
 Workspace::Workspace(const Context& context) : runtime_(Access::runtime(context)) {

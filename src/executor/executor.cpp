@@ -85,9 +85,11 @@ void Executor::end_turn() {
 void Executor::complete() {
   active_ = in_turn_ = false;
   if (enqueuing_) enqueuing_->leave(this);
-  lock_.unlock();
   claim_->complete(error_);
   plan_.state.end_call();
+  // The workspace's next holder must also follow a transform in the second stream.
+  if (plan_.streams) plan_.streams->join_fork();
+  lock_.unlock();
   if (plan_.streams) plan_.streams->close();
 }
 

@@ -22,7 +22,7 @@ schedule::Plan agree_on_plan(Resources& resources, PlanRequest& request) {
   return schedule::make_plan(
       std::move(request.schedules), machine, request.fields,
       {[&](const std::vector<int>& ranks, auto mine) { return world.swap(ranks, std::move(mine)); },
-       [&](std::span<std::int64_t> values) { world.reduce(values, MPI_MAX); },
+       [&](std::span<std::int64_t> values) { world.reduce(values, group::Reduction::max); },
        [&](const std::function<void()>& work) { group::all_or_none(world, request.name, work); }});
 }
 

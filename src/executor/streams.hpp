@@ -44,10 +44,7 @@ class Streams {
   }
 
   /// The call is all enqueued.
-  void close() {
-    join_fork();
-    order_.leave(stream_, capture_);
-  }
+  void close() { order_.leave(stream_, capture_); }
 
   /// Has `caller` wait for the latest call.
   void join(Stream caller) const { order_.enter(caller, capture_); }

@@ -38,14 +38,16 @@ std::byte* WorkspaceLock::lock(Stream stream, std::uint64_t capture) {
 }
 
 void WorkspaceLock::unlock() {
-  const State reached = std::exchange(state_, State::idle);
-  if (reached == State::idle) return;
+  const bool was_locked = state_ == State::locked;
+  abandon();
+  // A stream that has not waited for the previous holder must not stand in for it.
+  if (was_locked && workspace_->stream_order_) workspace_->stream_order_->leave(stream_, capture_);
+}
+
+void WorkspaceLock::abandon() noexcept {
+  if (std::exchange(state_, State::idle) == State::idle) return;
   workspace_->queue_.leave(this);
   block_.reset();
-  // A stream that has not waited for the previous holder must not stand in for it.
-  if (reached == State::locked && workspace_->stream_order_) {
-    workspace_->stream_order_->leave(stream_, capture_);
-  }
 }
 
 }  // namespace gridloom::executor

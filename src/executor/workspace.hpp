@@ -53,6 +53,8 @@ class WorkspaceLock {
   std::byte* lock(Stream stream, std::uint64_t capture);
   /// On a GPU, the next holder waits for all that is now in the stream.
   void unlock();
+  /// The same with no order kept, for a GPU that has failed.
+  void abandon() noexcept;
 
  private:
   enum class State { idle, asked, locked };

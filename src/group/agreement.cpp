@@ -50,7 +50,7 @@ void agree(Group& group, const std::string& subject, const std::function<void(Sh
 
   const auto mine = static_cast<std::int64_t>(digest(shared.lines()) >> 1U);
   std::array votes{bid(group, error.has_value()), mine, -mine};
-  group.reduce(votes, MPI_MAX);
+  group.reduce(votes, Reduction::max);
   if (votes[0] != 0) raise_everywhere(group, error, winner(group, votes[0]));
   if (votes[1] == -votes[2]) return;
 

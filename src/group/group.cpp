@@ -130,21 +130,27 @@ void Group::complete(std::unique_ptr<Pending>& pending) {
   exit_notices_->count_collective();
 }
 
+void Group::hold_until_freed(const std::shared_ptr<const void>& memory) const noexcept {
+  group::hold_until_freed(comm_, memory);
+}
+
 void Group::barrier() { max(0); }
 
-void Group::reduce(std::span<std::int64_t> values, MPI_Op operation) {
+void Group::reduce(std::span<std::int64_t> values, Reduction reduction) {
   if (values.empty()) return;
+  const std::array operations{MPI_MIN, MPI_MAX, MPI_SUM};
   auto pending = begin(values.size_bytes());
   std::memcpy(pending->bytes.data(), values.data(), values.size_bytes());
   check_mpi(MPI_Iallreduce(MPI_IN_PLACE, pending->bytes.data(), static_cast<int>(values.size()),
-                           MPI_INT64_T, operation, comm_, pending->requests.data()),
+                           MPI_INT64_T, operations[static_cast<int>(reduction)], comm_,
+                           pending->requests.data()),
             "MPI_Iallreduce");
   complete(pending);
   std::memcpy(values.data(), pending->bytes.data(), values.size_bytes());
 }
 
 std::int64_t Group::max(std::int64_t value) {
-  reduce({&value, 1}, MPI_MAX);
+  reduce({&value, 1}, Reduction::max);
   return value;
 }
 

@@ -22,7 +22,9 @@ bool mpi_is_running() noexcept;
 void check_mpi(int code, const char* call);
 
 /// Tags on a group's communicator.
-enum Tag { setup_tag, notice_tag, exit_tag, first_plan_tag = 16 };
+enum Tag { setup_tag, notice_tag, exit_tag, message_tag, first_plan_tag = 16 };
+
+enum class Reduction { min, max, sum };
 
 /// A private communicator whose collectives time out, and advance started plans while they wait.
 /// After one that timed out, was interrupted or lacked a rank that has left, the group is broken,
@@ -36,12 +38,17 @@ class Group {
   Group& operator=(const Group&) = delete;
   ~Group();
 
-  [[nodiscard]] MPI_Comm comm() const { return comm_; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] double timeout() const { return timeout_; }
   [[nodiscard]] bool is_broken() const { return !exit_notices_->is_sound(); }
   [[nodiscard]] ExitNotices& exit_notices() const { return *exit_notices_; }
+
+  /// Keeps `memory`, which peers may still write, until all ranks have let go of the group.
+  void hold_until_freed(const std::shared_ptr<const void>& memory) const noexcept;
+
+  /// For this layer and the MPI transport alone.
+  friend MPI_Comm communicator_of(const Group& group) { return group.comm_; }
 
   // The rest are collective.
 
@@ -51,7 +58,7 @@ class Group {
   std::shared_ptr<Group> split(int color);
 
   void barrier();
-  void reduce(std::span<std::int64_t> values, MPI_Op operation);
+  void reduce(std::span<std::int64_t> values, Reduction reduction);
   std::int64_t max(std::int64_t value);
   bool all(bool value) { return max(value ? 0 : 1) == 0; }
   std::string broadcast(std::string text, int root);

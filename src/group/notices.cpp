@@ -1,31 +1,18 @@
 #include "group/notices.hpp"
 
-#include "group/pending_requests.hpp"
+#include "group/messages.hpp"
 
 namespace gridloom::group {
 
 void Notices::send(const Notice& notice, std::span<const int> ranks) const noexcept {
-  if (ranks.empty() || !mpi_is_running()) return;
-  const auto kept = std::make_shared<Notice>(notice);
-  std::vector<MPI_Request> requests(ranks.size(), MPI_REQUEST_NULL);
-  for (std::size_t i = 0; i < ranks.size(); ++i) {
-    MPI_Isend(kept.get(), sizeof(Notice), MPI_BYTE, ranks[i], notice_tag, group_.comm(),
-              &requests[i]);
-  }
-  keep_pending(std::move(requests), kept);
+  post(group_, notice_tag, std::as_bytes(std::span(&notice, 1)), ranks);
 }
 
 void Notices::poll() {
-  while (mpi_is_running()) {
-    int found = 0;
-    MPI_Status status;
-    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, notice_tag, group_.comm(), &found, &status), "MPI_Iprobe");
-    if (found == 0) return;
-    Notice notice;
-    check_mpi(MPI_Recv(&notice, sizeof(Notice), MPI_BYTE, status.MPI_SOURCE, notice_tag,
-                       group_.comm(), MPI_STATUS_IGNORE),
-              "MPI_Recv");
-    const std::pair key(notice.plan, status.MPI_SOURCE);
+  Notice notice;
+  const auto bytes = std::as_writable_bytes(std::span(&notice, 1));
+  while (const auto sender = group::poll(group_, notice_tag, bytes)) {
+    const std::pair key(notice.plan, *sender);
     if (notice.call == passing) received_.erase(key);
     received_.try_emplace(key, Received{notice, std::chrono::steady_clock::now()});
   }

@@ -36,11 +36,11 @@ std::vector<std::int64_t> RetireList::retired_everywhere(Group& group) const {
   const std::int64_t lowest = -group.max(-bid);
   std::vector<std::int64_t> serials =
       bid == lowest ? mine : std::vector<std::int64_t>(lowest / group.size());
-  group.reduce(serials, MPI_MAX);
+  group.reduce(serials, Reduction::max);
   for (std::int64_t& serial : serials) {
     if (!std::ranges::binary_search(mine, serial)) serial = -1;
   }
-  group.reduce(serials, MPI_MIN);
+  group.reduce(serials, Reduction::min);
   std::erase(serials, -1);
   return serials;
 }

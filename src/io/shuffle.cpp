@@ -1,7 +1,5 @@
 #include "io/shuffle.hpp"
 
-#include "group/communicators.hpp"
-#include "group/progress.hpp"
 #include "kernels/host_batches.hpp"
 
 namespace gridloom::io {
@@ -35,13 +33,13 @@ void Shuffle::gather(std::int64_t round, const std::byte* array) {
   round_ = round;
   array_ = const_cast<std::byte*>(array);
   const Parts theirs = stripe_parts();
-  Requests arrivals = post(receive, theirs, in_stripe_messages);
+  group::Messages arrivals = post(receive, theirs, in_stripe_messages);
   for (const Parts& ours : array_parts()) {
     copy(ours, in_array, in_array_messages);
-    wait(post(send, ours, in_array_messages), ours);
+    post(send, ours, in_array_messages).wait();
   }
   copy(own_part(), in_array, in_stripe);
-  wait(std::move(arrivals), theirs);
+  arrivals.wait();
   copy(theirs, in_stripe_messages, in_stripe);
   if (failure_) std::rethrow_exception(failure_);
 }
@@ -51,13 +49,13 @@ void Shuffle::scatter(std::int64_t round, std::byte* array) {
   array_ = array;
   const Parts theirs = stripe_parts();
   copy(theirs, in_stripe, in_stripe_messages);
-  Requests departures = post(send, theirs, in_stripe_messages);
+  group::Messages departures = post(send, theirs, in_stripe_messages);
   for (const Parts& ours : array_parts()) {
-    wait(post(receive, ours, in_array_messages), ours);
+    post(receive, ours, in_array_messages).wait();
     copy(ours, in_array_messages, in_array);
   }
   copy(own_part(), in_stripe, in_array);
-  wait(std::move(departures), theirs);
+  departures.wait();
   if (failure_) std::rethrow_exception(failure_);
 }
 
@@ -134,36 +132,14 @@ void Shuffle::copy(const Parts& parts, Place from, Place to) noexcept {
   }
 }
 
-Shuffle::Requests Shuffle::post(Direction direction, const Parts& parts, Place place) {
-  Requests requests;
+group::Messages Shuffle::post(Direction direction, const Parts& parts, Place place) const {
+  group::Messages messages(*group_, staging_);
   for (const Part& part : parts) {
-    std::byte* const at = address(place) + part.packed_at * element_bytes_;
-    const int bytes = static_cast<int>(part.box.volume() * element_bytes_);
-    MPI_Request* const request = &requests.emplace_back();
-    MPI_Comm comm = group_->comm();
-    if (direction == send) {
-      group::check_mpi(MPI_Isend(at, bytes, MPI_BYTE, part.peer, 0, comm, request), "MPI_Isend");
-    } else {
-      group::check_mpi(MPI_Irecv(at, bytes, MPI_BYTE, part.peer, 0, comm, request), "MPI_Irecv");
-    }
+    const std::span bytes(address(place) + part.packed_at * element_bytes_,
+                          part.box.volume() * element_bytes_);
+    direction == send ? messages.send(part.peer, bytes) : messages.receive(part.peer, bytes);
   }
-  return requests;
-}
-
-void Shuffle::wait(Requests requests, const Parts& parts) try {
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const auto done = [&] {
-      int flag = 0;
-      group::check_mpi(MPI_Test(&requests[i], &flag, MPI_STATUS_IGNORE), "MPI_Test");
-      return flag != 0;
-    };
-    if (group::wait_until(done, group_->timeout())) continue;
-    fail(ErrorKind::timeout, "it waited {} s for rank {} (GRIDLOOM_TIMEOUT sets the limit)",
-         group_->timeout(), parts[i].peer);
-  }
-} catch (...) {
-  group::hold_until_freed(group_->comm(), staging_);  // MPI may still touch it.
-  throw;
+  return messages;
 }
 
 }  // namespace gridloom::io

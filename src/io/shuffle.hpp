@@ -9,6 +9,7 @@
 
 #include "executor/resources.hpp"
 #include "geometry/placement.hpp"
+#include "group/messages.hpp"
 #include "io/stripes.hpp"
 
 namespace gridloom::io {
@@ -45,7 +46,6 @@ class Shuffle {
     std::int64_t packed_at;  ///< In the buffer of its message, in elements.
   };
   using Parts = std::vector<Part>;
-  using Requests = std::vector<MPI_Request>;
   enum Place { in_array, in_stripe, in_array_messages, in_stripe_messages };
   enum Direction { send, receive };
 
@@ -58,8 +58,7 @@ class Shuffle {
   [[nodiscard]] std::byte* address(Place place) const;
   [[nodiscard]] geometry::View view(const Part& part, Place place) const;
   void copy(const Parts& parts, Place from, Place to) noexcept;
-  Requests post(Direction direction, const Parts& parts, Place place);
-  void wait(Requests requests, const Parts& parts);
+  [[nodiscard]] group::Messages post(Direction direction, const Parts& parts, Place place) const;
 
   const executor::Resources& resources_;
   std::shared_ptr<group::Group> group_;

@@ -1,6 +1,7 @@
 #include "schedule/fft.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "schedule/exchange.hpp"
@@ -14,6 +15,16 @@ using geometry::Placement;
 
 Buffer other_part(Buffer workspace) { return workspace == workspace_0 ? workspace_1 : workspace_0; }
 
+/// The nearest peer above `rank` if `side` is 1, or below it if that is -1, or else `rank` itself.
+int nearest(const geometry::Overlaps& overlaps, int rank, int side) {
+  int found = rank;
+  for (const geometry::PeerOverlap& shared : overlaps) {
+    const int distance = side * (shared.peer - rank);
+    if (distance > 0 && (found == rank || distance < side * (found - rank))) found = shared.peer;
+  }
+  return found;
+}
+
 /// Makes the steps of one direction.
 class StepMaker {
  public:
@@ -22,7 +33,7 @@ class StepMaker {
 
   /// `stages` are in the schedule's direction.
   void add_steps(std::vector<Stage> stages) {
-    if (needs_handshake(stages)) add_handshake();
+    if (needs_handshake(stages)) add_handshake(stages);
     has_two_parts_ = stages.size() > 2;
     // A last stage with nothing to transform is only where the exchange before it ends.
     const bool ends_in_exchange = stages.back().axes.empty();
@@ -65,22 +76,49 @@ class StepMaker {
     schedule_.bytes[part] = std::max(schedule_.bytes[part], bytes);
   }
 
+  [[nodiscard]] geometry::Overlaps overlaps_after(const std::vector<Stage>& stages, std::size_t s,
+                                                  int rank) const {
+    return geometry::transpose_overlaps(*exit_of(stages[s]).decomposition,
+                                        *stages[s + 1].entry(schedule_.direction).decomposition,
+                                        rank);
+  }
+
   /// With two exchanges the directions start with different peers, so ranks that disagree on the
-  /// direction might never meet. With one they do, unless some blocks go only one way.
+  /// direction might never meet. With one they do, if all blocks go both ways, as between grids
+  /// with no empty rank. But in lockstep they would meet with messages of different sizes.
   [[nodiscard]] bool needs_handshake(const std::vector<Stage>& stages) const {
     const int ranks = from_.decomposition().ranks();
     if (ranks == 1 || stages.size() == 1) return false;
-    if (stages.size() > 2) return true;
-    const geometry::Overlaps of_last = geometry::transpose_overlaps(
-        *exit_of(stages[0]).decomposition, *stages[1].entry(schedule_.direction).decomposition,
-        ranks - 1);
-    return of_last.empty() || std::ranges::any_of(of_last, [](const geometry::PeerOverlap& shared) {
-             return shared.sends.empty() || shared.receives.empty();
-           });
+    if (stages.size() > 2 || machine_.drive() == Drive::lockstep) return true;
+    const auto is_grid = [](const Stage& stage) {
+      return dynamic_cast<const geometry::Grid*>(stage.field_side.decomposition.get()) != nullptr;
+    };
+    const auto goes_both_ways = [](const geometry::PeerOverlap& shared) {
+      return !shared.sends.empty() && !shared.receives.empty();
+    };
+    const geometry::Overlaps of_last = overlaps_after(stages, 0, ranks - 1);
+    return !std::ranges::all_of(stages, is_grid) || of_last.empty() ||
+           !std::ranges::all_of(of_last, goes_both_ways);
   }
 
-  /// A network peer gets the first byte of a slice buffer, and its own byte lands after that.
-  void add_handshake() {
+  /// Ranks pair up if each is the other's nearest peer on that side in some exchange. That links a
+  /// grid's rows and columns by few messages, and adds no peer to the plan.
+  [[nodiscard]] std::set<int> neighbours(const std::vector<Stage>& stages) const {
+    std::set<int> found;
+    for (std::size_t s = 0; s + 1 < stages.size(); ++s) {
+      for (const int side : {1, -1}) {
+        const int rank = from_.rank();
+        const int peer = nearest(overlaps_after(stages, s, rank), rank, side);
+        if (peer != rank && nearest(overlaps_after(stages, s, peer), peer, -side) == rank) {
+          found.insert(peer);
+        }
+      }
+    }
+    return found;
+  }
+
+  /// A network peer gets the first byte of a slice buffer, and its own lands after that.
+  void add_handshake(const std::vector<Stage>& stages) {
     Step& step = schedule_.steps.emplace_back(Step{.kind = Step::handshake,
                                                    .source = slice_0,
                                                    .target = slice_0,
@@ -88,18 +126,15 @@ class StepMaker {
                                                    .to = from_,
                                                    .element_bytes = 1});
     Slice& slice = step.slices.emplace_back();
-    const auto byte_into = [](std::int64_t place) {
-      return std::vector<Transfer>{{{1}, {0, {1}}, {place, {1}}, {place, {1}}, {0}, {0}}};
-    };
-    for (const int side : {1, -1}) {
-      const int peer = from_.rank() + side;
-      if (peer < 0 || peer == from_.decomposition().ranks()) continue;
+    for (const int peer : neighbours(stages)) {
       if (machine_.maps(peer)) {
         slice.direct.push_back({peer, {}, {}});
-      } else {
-        slice.network.push_back({peer, byte_into(2 - side), byte_into(2 + side)});
-        schedule_.bytes[slice_0] = 4;
+        continue;
       }
+      const geometry::View place{std::ssize(slice.network) + 1, {1}};
+      const Transfer byte{{1}, {0, {1}}, place, place, {0}, {0}};
+      slice.network.push_back({peer, {byte}, {byte}});
+      schedule_.bytes[slice_0] = place.offset + 1;
     }
   }
 

@@ -35,7 +35,7 @@ std::string describe_blocks(const Step& step) {
 }
 
 std::string describe_step(const Step& step) {
-  if (step.kind == Step::handshake) return "handshake with the neighbouring ranks";
+  if (step.kind == Step::handshake) return "handshake with the nearest peers";
   constexpr std::array kinds{"", "copy", "local", "fused", "staged"};
   constexpr std::array buffers{"input", "output", "workspace 0", "workspace 1"};
   const AxisList<int>& axes = step.arithmetic.axes;

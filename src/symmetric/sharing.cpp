@@ -24,7 +24,7 @@ bool can_share(const std::shared_ptr<const group::Node>& node, group::RetireList
 void announce(group::Group& world, const group::Node& node, bool is_split, const Error& cause) {
   const bool is_first = node.place() == 0;
   std::array<std::int64_t, 2> nodes{is_first && is_split && node.size() > 1, is_first};
-  world.reduce(nodes, MPI_SUM);
+  world.reduce(nodes, group::Reduction::sum);
   if (nodes[0] == 0 || world.rank() != 0) return;
   fmt::print(stderr,
              "gridloom: ranks cannot map each other's memory on {} of {} nodes, so exchanges there "

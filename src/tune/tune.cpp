@@ -111,13 +111,11 @@ class Cache {
   std::string path_;  ///< Empty on the other ranks, and once it has given trouble.
 };
 
-std::vector<Candidate> time_candidates(group::Group& world, const Problem& problem) {
+std::vector<Candidate> time_candidates(MPI_Comm comm, group::Group& world, const Problem& problem) {
   const TuneOptions& options = problem.options;
   return search(
       problem.space, options,
-      [&](const Candidate& one, double limit) {
-        return measure(world.comm(), problem, one, limit);
-      },
+      [&](const Candidate& one, double limit) { return measure(comm, problem, one, limit); },
       [&](const Candidate& one) {
         group::all_or_none(world, "tune's progress", [&] {
           if (options.progress) options.progress(one);
@@ -141,9 +139,9 @@ Tuning tune(MPI_Comm comm, const Extents& extents, const std::vector<Work>& work
   Cache cache(runtime.resources(), problem);
   std::vector<Candidate> candidates = cache.recall();
   const bool from_file = !candidates.empty() && !options.retune && !options.exhaustive &&
-                         can_start(runtime.world().comm(), problem, candidates[0]);
+                         can_start(comm, problem, candidates[0]);
   if (!from_file) {
-    candidates = time_candidates(runtime.world(), problem);
+    candidates = time_candidates(comm, runtime.world(), problem);
     cache.keep(candidates);
   }
   const Candidate& choice = candidates[0];

@@ -51,6 +51,12 @@ if grep -rnE '\b(MPI_|cuda[A-Z]|hip[A-Z]|device::)' src/geometry src/schedule; t
   status=1
 fi
 
+# Contexts and the tuner take the program's communicator, and hand it to a group.
+if grep -rnP '\bMPI_(?!Get_library_version)\w+\(|communicator_of' src --exclude-dir={group,mpi}; then
+  echo "  only group and the MPI transport call MPI"
+  status=1
+fi
+
 any_layer=$(tr ' ' '|' <<<"${layers[*]}")
 for folder in frontends examples; do
   forbid $folder "([./]*src/|($any_layer)/)" "$folder may include only public headers"

@@ -25,6 +25,7 @@ src/executor     #include <cuda_runtime.h>
 src/executor     #include "transport/mpi/mpi.hpp"
 src/geometry     #include <gridloom/context.hpp>
 src/geometry     MPI_Comm comm;
+src/io           MPI_Barrier(comm);
 src/schedule     #include "device/runtime.hpp"
 include/gridloom #include "api/runtime.hpp"
 frontends        #include "api/access.hpp"

@@ -98,7 +98,7 @@ TEST(Schedules, OfAnFftOn4096Ranks) {
   const std::int64_t matches = check_fft(job, 256 * kib, [](int rank) {
     return fft_of(pencils({250, 131, 200}, {64, 64}, 0, rank), true);
   });
-  EXPECT_EQ(matches, 2 * 4096 * 63 + 2 * 4095);  // Two exchanges, and the handshake.
+  EXPECT_EQ(matches, 2 * 4096 * 63 + 4 * 64 * 63);  // Two exchanges, and the handshake.
 }
 
 TEST(Schedules, OfRandomFfts) {

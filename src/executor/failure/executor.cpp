@@ -66,8 +66,10 @@ void Executor::fail(FailureCode code, const Error& error) noexcept {
     if (plan_.streams) selected.emplace(resources_.gpu);
     std::optional<Position> rest;
     if (active_) {
-      rest = position_;
-      if (in_turn_) rest->move_on();
+      // After a slice that is only half enqueued, no later round would be the one that peers
+      // expect.
+      if (network == nullptr || network->is_done()) rest = position_;
+      if (rest && in_turn_) rest->move_on();
       complete();
     }
     if (plan_.streams) {
@@ -76,6 +78,7 @@ void Executor::fail(FailureCode code, const Error& error) noexcept {
       if (rest && plan_.streams->capture() == 0) run_empty(*rest);
     }
   } catch (const Error&) {  // The GPU itself has failed, so there is no order left to keep.
+    lock_.abandon();
     store_release(plan_.state.status().code, code.word());
   }
   plan_.direct->abandon(code);

@@ -72,7 +72,8 @@ class MpiBackend final : public TransportBackend {
         staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
       }
     });
-    return make_channel(world_.comm(), take_tags(spec.plan), taken_, spec, std::move(staging));
+    return make_channel(communicator_of(world_), take_tags(spec.plan), taken_, spec,
+                        std::move(staging));
   }
 
  private:

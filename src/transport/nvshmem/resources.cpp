@@ -66,7 +66,7 @@ std::optional<Partition> finest_partition(group::Group& world, const std::vector
       holds.push_back(std::all_of(peers.begin(), peers.end(), joins) ? 1 : 0);
     }
   }
-  world.reduce(holds, MPI_MIN);
+  world.reduce(holds, group::Reduction::min);
   std::optional<Partition> finest;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     if (holds[i] == 0 || (finest && finest->members(ranks) <= candidates[i].members(ranks)))

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "group/agreement.hpp"
-#include "group/communicators.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
 #include "support/integer.hpp"
@@ -48,7 +47,7 @@ class UcxRmaChannel final : public RmaChannel {
     if (is_in_doubt_) {
       keep_forever(exposed_);
     } else if (!is_released_) {
-      group::hold_until_freed(fabric_.world.comm(), exposed_);
+      fabric_.world.hold_until_freed(exposed_);
     }
   }
 
@@ -85,7 +84,7 @@ class UcxRmaChannel final : public RmaChannel {
     for (group::IdleTimer timer;;) {
       progress();
       std::array<std::int64_t, 2> sums{unread_, timeout > 0 && timer.idle_seconds() > timeout};
-      fabric_.world.reduce(sums, MPI_SUM);
+      fabric_.world.reduce(sums, group::Reduction::sum);
       if (sums[0] == 0) break;
       if (sums[1] != 0) fail(ErrorKind::timeout, "earlier puts did not land within the timeout");
     }
