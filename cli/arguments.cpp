@@ -153,7 +153,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (soak->parsed()) return soak_options;
   if (tune->parsed()) return tune_options;
   if (plan->parsed() && plan->get_subcommands().empty()) {
-    return UsageError{"name what to plan: transpose or halo", false};
+    return UsageError{"name what to plan: transpose, halo or fft", false};
   }
   if (plan->parsed()) return plan_options;
   if (!bench->parsed())

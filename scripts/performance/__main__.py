@@ -11,6 +11,7 @@ from pathlib import Path
 
 import chart
 import page
+import scaling
 from bench import ROOT, Bench
 from tables import TABLES, measure
 
@@ -26,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--samples", help="as for gridloom bench")
     add("--budget", help="as for gridloom bench")
     add("--chart-only", action="store_true", help="measure nothing")
+    add("--scaling", type=Path, metavar="SVG", help="only draw the cost model's chart there")
     arguments = parser.parse_args()
     for word in arguments.tables:
         if not selected([word]):
@@ -57,6 +59,9 @@ def regenerate(arguments: argparse.Namespace) -> bool:
     program = arguments.program or arguments.build / "bin/gridloom"
     if not program.is_file():
         raise ValueError(f"{program} has not been built")
+    if arguments.scaling:
+        arguments.scaling.write_text(scaling.draw(program), encoding="utf-8")
+        return True
     sampling = {"samples": arguments.samples, "budget": arguments.budget}
     options = [f"--{name}={value}" for name, value in sampling.items() if value]
     bench = Bench(arguments.build, program, arguments.largest, options)

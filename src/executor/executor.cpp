@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/trace.hpp"
 #include "group/per_thread.hpp"
 #include "support/fail.hpp"
 
@@ -29,6 +30,8 @@ Executor::Executor(Resources& resources, PlanRequest request)
 bool Executor::step() {
   bool moved = false;
   while (active_) {
+    std::optional<device::Range> range;  // For a profiler, which is spared the polls of a wait.
+    if (plan_.kernels && (moved || !is_stalled_)) range.emplace(position_.current().step->name());
     if (!in_turn_) {
       if (!has_begun_ && !may_begin()) break;
       begin_turn();  // Posts every ready signal before anything waits for one.
@@ -42,6 +45,7 @@ bool Executor::step() {
     if (!is_done) break;
     end_turn();  // Everything has arrived, and nothing still reads the turn's source.
   }
+  is_stalled_ = !moved;
   return moved;
 }
 
@@ -194,7 +198,7 @@ void Executor::start(std::size_t schedule, detail::Fields in, detail::Fields out
   workspace_stride_ = has_scratch ? requirements.scratch_bytes : prepared.planned.workspace_bytes();
   position_ = {&prepared, fields_.size()};
   started_ = active_ = true;
-  has_begun_ = false;
+  has_begun_ = is_stalled_ = false;
   idle_.renew();
   while (step_or_fail() && active_) group::advance_all();
   if (active_) group::enlist(shared_from_this());

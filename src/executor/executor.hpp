@@ -101,6 +101,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   bool active_ = false;   ///< Until it is complete or, on a GPU, all enqueued.
   bool has_begun_ = false;
   bool in_turn_ = false;
+  bool is_stalled_ = false;
   Position position_;
   std::vector<Field> fields_;
   std::array<Round, Turn::most_work> rounds_;

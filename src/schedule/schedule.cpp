@@ -36,11 +36,10 @@ std::string describe_blocks(const Step& step) {
 
 std::string describe_step(const Step& step) {
   if (step.kind == Step::handshake) return "handshake with the nearest peers";
-  constexpr std::array kinds{"", "copy", "local", "fused", "staged"};
   constexpr std::array buffers{"input", "output", "workspace 0", "workspace 1"};
   const AxisList<int>& axes = step.arithmetic.axes;
   std::string text =
-      fmt::format("{}{}, {} {} -> {} {}", kinds[step.kind],
+      fmt::format("{}{}, {} {} -> {} {}", step.name(),
                   axes.empty() ? "" : " transform of axes " + to_string(axes), buffers[step.source],
                   to_string(step.from.box()), buffers[step.target], to_string(step.to.box()));
   if (!step.is_exchange()) return text;

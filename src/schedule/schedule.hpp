@@ -117,6 +117,9 @@ struct Step {
   geometry::Overlaps overlaps{};  ///< Of all slices together.
   std::vector<Slice> slices{};
 
+  [[nodiscard]] const char* name() const {
+    return std::array{"handshake", "copy", "local", "fused", "staged"}[kind];
+  }
   [[nodiscard]] bool is_exchange() const { return kind != handshake && kind != local; }
   /// Whether what it sends comes from a slice buffer.
   [[nodiscard]] bool is_pipelined() const { return kind == fused || kind == staged; }

@@ -11,10 +11,6 @@ add_executable(cli_wrong_cell wrong_cell.cpp $<TARGET_OBJECTS:gridloom_cli_objec
 target_include_directories(cli_wrong_cell PRIVATE ${cli_dir})
 target_link_libraries(cli_wrong_cell PRIVATE gridloom_internal gridloom_warnings)
 
-add_executable(cli_true_forecast true_forecast.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
-target_include_directories(cli_true_forecast PRIVATE ${cli_dir} ..)
-target_link_libraries(cli_true_forecast PRIVATE gridloom_standin gridloom_warnings)
-
 # program_test(NAME RANKS n RUN target args... [CHECK script] [EXPECT text] [GPU])
 #
 # Runs a program on n ranks, or with no launcher for 0. It must succeed, unless a script in

@@ -1,5 +1,10 @@
-program_test(cli.plan.is_true RANKS 6 RUN cli_true_forecast)
-if(GRIDLOOM_HAS_NVSHMEM AND GRIDLOOM_HAS_NCCL)
+if(GRIDLOOM_HAS_FFT)
+  add_executable(cli_true_forecast true_forecast.cpp $<TARGET_OBJECTS:gridloom_cli_objects>)
+  target_include_directories(cli_true_forecast PRIVATE ${cli_dir} ..)
+  target_link_libraries(cli_true_forecast PRIVATE gridloom_standin gridloom_warnings)
+  program_test(cli.plan.is_true RANKS 6 RUN cli_true_forecast)
+endif()
+if(GRIDLOOM_HAS_FFT AND GRIDLOOM_HAS_NVSHMEM AND GRIDLOOM_HAS_NCCL)
   program_test(cli.plan.counts_launches RANKS 4 RUN cli_true_forecast nvshmem nccl)
   set_property(TEST cli.plan.counts_launches APPEND PROPERTY ENVIRONMENT
     ${GRIDLOOM_STANDIN_NVSHMEM} ${GRIDLOOM_STANDIN_NCCL} GRIDLOOM_STANDIN_OWN_GPUS=1)
@@ -40,8 +45,17 @@ plan_test(scale.cores plan_totals "62|0|9|4"
 plan_test(speeds prints "Predicted by a model: 67.1 ms.* 0.5 to the network.*7 for a message"
   transpose --size 256 --grid 2x1 --network-rate 0.5 --message-time 7us)
 
+set(fft fft --size 2048 --grid 64x8 --ranks-per-node 8)
+plan_test(fft prints "step 1  fused .* 0 mapped and 63 network peers.*step 2  fused .* 7 mapped and 0"
+  ${fft})
+plan_test(fft_json prints "\"launches\": [1-9].*\"predicted_seconds\": .*\"fused_exchanges\": 0"
+  ${fft} --type float32 --memory device --transport nvshmem --json)
+plan_test(fft_on_a_million_ranks prints "1024x1024 ranks" fft --size 8192 --ranks 1048576)
+
+plan_test(refuses_fft_peers refuses "too large" fft --size 1000000x1000000 --ranks 1000000)
+plan_test(refuses_fft_chunks refuses "more ranks" fft --size 30000 --grid 2x1)
 plan_test(refuses_host refuses "nccl needs --memory device" halo --ranks 2 --transport nccl)
-plan_test(refuses_no_operation refuses "transpose or halo")
+plan_test(refuses_no_operation refuses "transpose, halo or fft")
 plan_test(refuses_no_ranks refuses "--grid or --ranks" halo)
 plan_test(refuses_size refuses "--size = .8x0. is not valid" halo --size 8x0 --ranks 2)
 plan_test(refuses_grid refuses "--grid 4 is not valid" halo --grid 4)

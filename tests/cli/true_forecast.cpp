@@ -1,6 +1,7 @@
 // What `gridloom plan` forecasts for each rank of this job must be what that rank really plans.
 #include <fmt/format.h>
 
+#include <gridloom/fft.hpp>
 #include <gridloom/gridloom.hpp>
 
 #include "plan/forecast.hpp"
@@ -57,6 +58,20 @@ void compare(const Context& context, const PlanOptions& options) {
   });
 }
 
+void compare_fft(const Context& context, const PlanOptions& options) {
+  const Job job(options);
+  const Forecast plan = forecast(job);
+  const Fft<std::complex<double>> real(context, Pencils(context, job.extents()).along(options.from),
+                                       {.reproducible = true, .fields = options.fields});
+  const FftInfo info = real.info();
+  const std::string steps = real.describe().substr(real.describe().find('\n') + 1);
+  if (plan.steps == steps && plan.workspace_bytes == info.workspace_bytes &&
+      plan.fused_exchanges == info.fused_exchanges && plan.staging_bytes <= info.staging_bytes) {
+    return;
+  }
+  refuse("size {}: the steps are\n{}but the forecast is\n{}", options.size, steps, plan.steps);
+}
+
 /// The forecast counts a gate before every copy, which a small copy does without.
 void compare_launches(const ContextOptions& settings) {
   const Context context(MPI_COMM_WORLD, settings);
@@ -101,6 +116,9 @@ void compare_all(const ContextOptions& settings) {
         options.operation = operation;
         compare(context, options);
       }
+      options.operation = Operation::fft;
+      options.contiguous = false;
+      compare_fft(context, options);
     }
   }
 }
