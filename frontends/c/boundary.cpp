@@ -59,17 +59,6 @@ gridloom_status describe_error(const char* call) {
   return GRIDLOOM_SYSTEM_ERROR;
 }
 
-std::optional<Error> to_error(const std::exception_ptr& problem) {
-  try {
-    if (problem) std::rethrow_exception(problem);
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorKind::out_of_memory, "out of host memory");
-  }
-}
-
 }  // namespace
 
 void object(const char* problem) noexcept {
@@ -90,6 +79,17 @@ gridloom_status record_error(const char* call) noexcept {
   } catch (...) {
     message.assign("out of memory");
     return GRIDLOOM_OUT_OF_MEMORY;
+  }
+}
+
+std::optional<Error> to_error(const std::exception_ptr& problem) {
+  try {
+    if (problem) std::rethrow_exception(problem);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ErrorKind::out_of_memory, "out of host memory");
   }
 }
 

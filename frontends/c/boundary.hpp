@@ -1,10 +1,11 @@
 // Where exceptions become status codes. Each C function is one call of `local`, `collective` or,
-// to run a plan, `FieldLists::pass`.
+// to run a plan, `guarded`.
 #pragma once
 
 #include <fmt/core.h>
 
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include <gridloom/gridloom.h>
@@ -61,6 +62,8 @@ std::exception_ptr problem_of(Check&& check) noexcept {
     return std::current_exception();
   }
 }
+
+GRIDLOOM_API std::optional<Error> to_error(const std::exception_ptr& problem);
 
 /// Collective. If any rank has a problem, all raise it.
 GRIDLOOM_API void agree(const char* call, const gridloom_context* context,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 
 #include <gridloom/gridloom_fft.h>
@@ -29,8 +30,13 @@ struct gridloom_fft {
 
 namespace {
 
-constexpr auto forward_step = &Transform::forward_fields;
-constexpr auto backward_step = &Transform::backward_fields;
+struct Step {
+  decltype(&Transform::forward_fields) call;
+  bool is_forward;
+};
+
+constexpr Step forward_step{&Transform::forward_fields, true};
+constexpr Step backward_step{&Transform::backward_fields, false};
 
 detail::FftTypes to_types(int field_type, int mode_type) {
   require_between("field_type", field_type, GRIDLOOM_FLOAT32, GRIDLOOM_COMPLEX128);
@@ -60,14 +66,15 @@ FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
   return it;
 }
 
-gridloom_status transform_fields(const char* call, gridloom_fft* fft, decltype(forward_step) step,
-                                 int fields, Buffers in, Buffers out, gridloom_stream stream) {
+gridloom_status transform_fields(const char* call, gridloom_fft* fft, Step step, int fields,
+                                 Buffers in, Buffers out, gridloom_stream handle) {
   return guarded(call, [&] {
     Transform& it = object_of("fft", fft);
-    const auto no_check = [] {};
-    it.lists.pass(fields, in, out, no_check, [&](detail::Fields from, detail::Fields to) {
-      (it.*step)(from, to, Stream::from_handle(stream));
-    });
+    const Stream stream = Stream::from_handle(handle);
+    if (const auto refusal = it.lists.take(fields, in, out, [] {})) {
+      detail::refuse_call(it, step.is_forward, std::max(fields, 1), *refusal, stream);
+    }
+    (it.*step.call)(it.lists.in(), it.lists.out(), stream);
   });
 }
 

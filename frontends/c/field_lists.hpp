@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,27 +22,20 @@ struct Buffers {
 /// Hands a C call's fields to a plan. It keeps its lists, so that repeated calls allocate nothing.
 class FieldLists {
  public:
-  /// Calls `run(in, out)`. If `check` or the arguments fail, it first gives the plan a call that
-  /// the plan must refuse, because that is what tells the peers.
-  template <class Check, class Run>
-  void pass(int fields, Buffers in, Buffers out, Check&& check, Run&& run) {
-    const auto problem = problem_of([&] {
+  /// Fills the lists. If `check` or the arguments fail, it returns the reason, which the caller
+  /// gives to `detail::refuse_call` so that the peers hear of it.
+  template <class Check>
+  [[nodiscard]] std::optional<Error> take(int fields, Buffers in, Buffers out, Check&& check) {
+    return to_error(problem_of([&] {
       check();
       require_at_least("fields", fields, 1);
       fill(in_, fields, in);
       fill(out_, fields, out);
-    });
-    if (problem) {
-      in_.assign(std::max(fields, 1), {});
-      out_.assign(in_.size() + 1, {});
-    }
-    try {
-      run(detail::Fields(in_.data(), in_.size()), detail::Fields(out_.data(), out_.size()));
-    } catch (const Error&) {
-      if (!problem) throw;
-    }
-    if (problem) std::rethrow_exception(problem);
+    }));
   }
+
+  [[nodiscard]] detail::Fields in() const { return {in_.data(), in_.size()}; }
+  [[nodiscard]] detail::Fields out() const { return {out_.data(), out_.size()}; }
 
  private:
   /// Only their addresses and lengths are read, and the lengths count the plan's elements.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -40,10 +41,13 @@ gridloom_status exchange_fields(const char* call, gridloom_plan* plan, Kind kind
       if (it.kind == kind) return;
       refuse("plan is a {}", it.kind == Kind::halo ? "halo exchange" : "transpose");
     };
-    it.lists.pass(fields, in, out, check, [&](detail::Fields from, detail::Fields to) {
-      const Stream stream = Stream::from_handle(handle);
-      step == Step::run ? it.run_fields(from, to, stream) : it.start_fields(from, to, stream);
-    });
+    const Stream stream = Stream::from_handle(handle);
+    if (const auto refusal = it.lists.take(fields, in, out, check)) {
+      detail::refuse_call(it, std::max(fields, 1), *refusal, stream);
+    }
+    const detail::Fields from = it.lists.in();
+    const detail::Fields to = it.lists.out();
+    step == Step::run ? it.run_fields(from, to, stream) : it.start_fields(from, to, stream);
   });
 }
 

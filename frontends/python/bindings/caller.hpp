@@ -56,19 +56,15 @@ class Caller {
     });
   }
 
-  /// Fails the plan as a refused call of that many fields does, so that the peers hear of it.
-  void refuse(Way way, std::size_t fields, std::uintptr_t stream) {
-    const Spans empty(fields + 1);
-    context_.use([&](Context&) {
-      try {  // No rank accepts more outputs than inputs.
-        enter(way, {empty.data(), fields}, {empty.data(), fields + 1}, stream_at(stream));
-      } catch (const Error&) {  // The caller has the real reason.
-      }
-    });
+  /// Takes the place of a call of that many fields. It fails the plan, so that the peers hear of
+  /// it, and throws.
+  void refuse(Way way, std::size_t fields, const Error& refusal, std::uintptr_t stream) {
+    context_.use([&](Context&) { fail(way, fields, refusal, stream_at(stream)); });
   }
 
  protected:
   virtual void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) = 0;
+  virtual void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) = 0;
 
   Guarded context_;
   /// The capsules of the calls that have been started, and have not been seen to end.

@@ -31,6 +31,10 @@ class Transform final : public Caller, public FftPlan {
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
     way == Caller::backward ? backward_fields(in, out, stream) : forward_fields(in, out, stream);
   }
+
+  void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) override {
+    detail::refuse_call(*this, way != Caller::backward, fields, refusal, stream);
+  }
 };
 
 Transform* plan(Guarded& context, const Layout& field, const std::string& dtype,

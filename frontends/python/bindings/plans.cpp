@@ -23,6 +23,10 @@ class Exchange final : public Caller, public Plan {
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
     way == started ? start_fields(in, out, stream) : run_fields(in, out, stream);
   }
+
+  void fail(Way /*way*/, std::size_t fields, const Error& refusal, Stream stream) override {
+    detail::refuse_call(*this, fields, refusal, stream);
+  }
 };
 
 }  // namespace
@@ -35,8 +39,9 @@ void bind_plans(nb::module_& module) {
              return self.admit(static_cast<Caller::Way>(way), in, out);
            })
       .def("run", &Caller::run)
-      .def("refuse", [](Caller& self, int way, std::size_t fields, std::uintptr_t stream) {
-        self.refuse(static_cast<Caller::Way>(way), fields, stream);
+      .def("refuse", [](Caller& self, int way, std::size_t fields, const Error& refusal,
+                        std::uintptr_t stream) {
+        self.refuse(static_cast<Caller::Way>(way), fields, refusal, stream);
       });
 
   nb::class_<Exchange, Caller>(module, "Exchange")

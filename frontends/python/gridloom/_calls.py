@@ -1,12 +1,12 @@
 """The path that every call of a plan takes."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from . import _core
 from ._arrays import LISTS, Form
 from ._context import Context, Handle
-from ._errors import Error, attributed
+from ._errors import Error, to_library
 from ._frameworks import OTHER, Framework, framework_of, known_framework
 
 # As in Caller::Way.
@@ -42,7 +42,6 @@ class Caller(Handle):
         # The forms of the input and the output, for each way.
         self._forms = (source, target), (source, target), (target or source, source)
         self._overwrites_input = overwrites_input
-        self._refusal: str | None = None
         self._started: Operands | None = None
 
     def _call(self, way: int, source: Any, out: Any) -> Any:
@@ -66,12 +65,12 @@ class Caller(Handle):
         except (TypeError, ValueError):
             result = None  # Its memory can serve the second try.
         except Exception as cause:
-            raise self._refuse(way, 1, stream, cause) from cause
+            self._refuse(way, 1, stream, cause)
         if call is None:
             return self._call_any(way, source, out)
         if out is not None:
             own.mark_written(out)
-        self._run(call, stream)
+        self._caller.run(call, stream)
         if way == STARTED:
             self._started = Operands(own, {own}, (result,))
         return result
@@ -92,41 +91,30 @@ class Caller(Handle):
             results = _export(outputs, leader, stream) if wanted else capsules
             call = self._caller.admit(way, capsules, results)
         except Exception as cause:
-            raise self._refuse(way, given.count(source), stream, cause) from cause
+            self._refuse(way, given.count(source), stream, cause)
 
         written = (*inputs, *outputs) if self._overwrites_input else tuple(outputs)
         _mark_written(written)
-        self._run(call, stream)
+        self._caller.run(call, stream)
         if way == STARTED:
             self._started = Operands(leader, frameworks, written)
         else:
             self._order_later_work(frameworks, stream)
         return out
 
-    def _refuse(self, way: int, fields: int, stream: int, cause: Exception) -> Error:
-        """Fails the plan, so that the peers hear of it, and gives the error to raise."""
-        self._caller.refuse(way, fields, stream)
-        refusal = attributed(cause, type(self).__name__, self._rank)
-        self._refusal = self._refusal or str(refusal)
-        return refusal
-
-    def _run(self, call: _core.Call, stream: int) -> None:
+    def _refuse(self, way: int, fields: int, stream: int, cause: Exception) -> NoReturn:
+        """Fails the plan, so that the peers hear of it."""
         try:
-            self._caller.run(call, stream)
+            self._caller.refuse(way, fields, to_library(cause), stream)
         except Error as error:
-            self._raise_if_refused(error)
-            raise
+            raise error from cause
 
     def _finish(self, finish: Callable[[int], None]) -> None:
         leader, frameworks, written = self._started or Operands(OTHER, set(), ())
         self._started = None
         stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
         _mark_written(written)  # Autograd may have saved them since the start.
-        try:
-            finish(stream)
-        except Error as error:
-            self._raise_if_refused(error)
-            raise
+        finish(stream)
         self._order_later_work(frameworks, stream)
 
     def _order_later_work(self, frameworks: set[Framework], stream: int) -> None:
@@ -138,12 +126,6 @@ class Caller(Handle):
             return
         for other in {framework.stream(self._gpu) for framework in frameworks} - {stream}:
             self._context.order_streams(stream, other)
-
-    def _raise_if_refused(self, error: Error) -> None:
-        """The library never learnt the real reason for a refusal, so its own message is wrong."""
-        if self._refusal is not None:
-            message = f"the plan failed for good earlier: {self._refusal}"
-            raise type(error)(message, error.kind) from None
 
 
 def _new_like(source: Any, given: Form, wanted: Form) -> Any:
