@@ -37,6 +37,8 @@ struct Step {
 
 constexpr Step forward_step{&Transform::forward_fields, true};
 constexpr Step backward_step{&Transform::backward_fields, false};
+constexpr Step start_forward_step{&Transform::start_forward_fields, true};
+constexpr Step start_backward_step{&Transform::start_backward_fields, false};
 
 detail::FftTypes to_types(int field_type, int mode_type) {
   require_between("field_type", field_type, GRIDLOOM_FLOAT32, GRIDLOOM_COMPLEX128);
@@ -58,7 +60,8 @@ FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
                 .preserve_input = given.overwrite_input == 0,
                 .reproducible = given.reproducible != 0,
                 .strategy = to_enum("strategy", given.strategy, FftStrategy::staged),
-                .workspace = optional_object_of("workspace", given.workspace)};
+                .workspace = optional_object_of("workspace", given.workspace),
+                .fields = given.fields != 0 ? given.fields : 1};
   for (int a = 0; a < axes; ++a) it.bases.push_back(to_enum("bases", given.bases[a], Basis::dst4));
   if (given.has_real_axis != 0) it.real_axis = given.real_axis;
   if (given.has_whole_axis != 0) it.whole_axis = given.whole_axis;
@@ -152,6 +155,44 @@ gridloom_status gridloom_fft_backward_fields(gridloom_fft* fft, int fields, cons
                                              gridloom_stream stream) {
   return transform_fields(__func__, fft, backward_step, fields, {"in", in, in_count},
                           {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_fft_start_forward(gridloom_fft* fft, const void* field,
+                                           int64_t field_count, void* modes, int64_t mode_count,
+                                           gridloom_stream stream) {
+  return transform_fields(__func__, fft, start_forward_step, 1, {"field", &field, field_count},
+                          {"modes", &modes, mode_count}, stream);
+}
+
+gridloom_status gridloom_fft_start_backward(gridloom_fft* fft, const void* modes,
+                                            int64_t mode_count, void* field, int64_t field_count,
+                                            gridloom_stream stream) {
+  return transform_fields(__func__, fft, start_backward_step, 1, {"modes", &modes, mode_count},
+                          {"field", &field, field_count}, stream);
+}
+
+gridloom_status gridloom_fft_start_forward_fields(gridloom_fft* fft, int fields,
+                                                  const void* const* in, int64_t in_count,
+                                                  void* const* out, int64_t out_count,
+                                                  gridloom_stream stream) {
+  return transform_fields(__func__, fft, start_forward_step, fields, {"in", in, in_count},
+                          {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_fft_start_backward_fields(gridloom_fft* fft, int fields,
+                                                   const void* const* in, int64_t in_count,
+                                                   void* const* out, int64_t out_count,
+                                                   gridloom_stream stream) {
+  return transform_fields(__func__, fft, start_backward_step, fields, {"in", in, in_count},
+                          {"out", out, out_count}, stream);
+}
+
+gridloom_status gridloom_fft_finish(gridloom_fft* fft) {
+  return local(__func__, [&] { object_of("fft", fft).finish(); });
+}
+
+gridloom_status gridloom_fft_finish_in(gridloom_fft* fft, gridloom_stream stream) {
+  return local(__func__, [&] { object_of("fft", fft).finish(Stream::from_handle(stream)); });
 }
 
 void gridloom_fft_destroy(gridloom_fft* fft) { destroy(fft); }

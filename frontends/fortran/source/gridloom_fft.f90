@@ -33,6 +33,7 @@ module gridloom_fft
     type(outline), private :: field, modes
   contains
     procedure :: create, forward, backward, forward_fields, backward_fields, wavenumbers, destroy
+    procedure :: start_forward, start_backward, start_forward_fields, start_backward_fields, finish
   end type
 
   type, bind(c) :: fft_options
@@ -41,7 +42,7 @@ module gridloom_fft
     integer(c_int), dimension(gridloom_max_axes) :: skip, bases
     integer(c_int) :: has_real_axis = 0, real_axis = 0, has_whole_axis = 0, whole_axis = 0
     integer(c_int) :: untransposed = 0, scaling = 0, overwrite_input = 0, reproducible = 0
-    integer(c_int) :: strategy = 0, unused = 0
+    integer(c_int) :: strategy = 0, fields = 0
   end type
 
   type, bind(c) :: fft_info
@@ -53,6 +54,8 @@ module gridloom_fft
 
   procedure(c_field_call), bind(c, name='gridloom_fft_forward_fields') :: c_forward
   procedure(c_field_call), bind(c, name='gridloom_fft_backward_fields') :: c_backward
+  procedure(c_field_call), bind(c, name='gridloom_fft_start_forward_fields') :: c_start_forward
+  procedure(c_field_call), bind(c, name='gridloom_fft_start_backward_fields') :: c_start_backward
 
   interface
     integer(c_int) function c_create(context, field, field_type, mode_type, options, fft) &
@@ -81,6 +84,14 @@ module gridloom_fft
       real(c_double), intent(out) :: k(*)
       integer(c_int64_t), value :: count
     end function
+    integer(c_int) function c_finish(fft) bind(c, name='gridloom_fft_finish')
+      import
+      type(c_ptr), value :: fft
+    end function
+    integer(c_int) function c_finish_in(fft, stream) bind(c, name='gridloom_fft_finish_in')
+      import
+      type(c_ptr), value :: fft, stream
+    end function
     subroutine c_destroy(fft) bind(c, name='gridloom_fft_destroy')
       import
       type(c_ptr), value :: fft
@@ -102,7 +113,7 @@ contains
   !> unless a real field has only cosines and sines. `order`, `halo` and `padding` are theirs.
   subroutine create(self, context, field, mold, axes, bases, real_axis, scaling, transposed, &
                     whole_axis, spectrum, order, halo, padding, overwrite_input, reproducible, &
-                    strategy, workspace, stat, errmsg)
+                    strategy, workspace, fields, stat, errmsg)
     class(gridloom_fft_plan), intent(out) :: self
     type(gridloom_context), intent(in) :: context
     type(gridloom_layout), intent(in) :: field
@@ -112,6 +123,7 @@ contains
     type(gridloom_layout), optional, intent(in) :: spectrum
     integer, optional, intent(in) :: order(:), halo(:), padding(:)
     type(gridloom_workspace), optional, intent(in) :: workspace
+    integer, optional, intent(in) :: fields
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(layout_options), target :: storage
@@ -119,7 +131,7 @@ contains
     type(fft_info) :: info
     integer(c_int) :: status, field_type, mode_type
 
-    options = c_fft_options(field%axes, axes, bases, real_axis, transposed, whole_axis)
+    options = c_fft_options(field%axes, axes, bases, real_axis, transposed, whole_axis, fields)
     storage = c_layout_options(field%axes, order, halo, padding)
     options%storage = c_loc(storage)
     options%workspace = c_workspace(workspace)
@@ -185,6 +197,62 @@ contains
                                 stream), stat, errmsg)
   end subroutine
 
+  !> These begin the same calls. The arrays must be pointers or targets, and stay in place until
+  !> `finish`. They are declared as for `gridloom_field`, which keeps temporaries out.
+  subroutine start_forward(self, field, modes, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    class(*), target, intent(inout) :: field(..), modes(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%start_forward_fields([gridloom_field(field)], [gridloom_field(modes)], stream, &
+                              stat, errmsg)
+  end subroutine
+
+  subroutine start_backward(self, modes, field, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    class(*), target, intent(inout) :: modes(..), field(..)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call self%start_backward_fields([gridloom_field(modes)], [gridloom_field(field)], stream, &
+                               stat, errmsg)
+  end subroutine
+
+  subroutine start_forward_fields(self, fields, modes, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(gridloom_field), intent(in) :: fields(:), modes(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_start_forward, self%handle, fields, self%field, modes, &
+                                self%modes, stream), stat, errmsg)
+  end subroutine
+
+  subroutine start_backward_fields(self, modes, fields, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    type(gridloom_field), intent(in) :: modes(:), fields(:)
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    call conclude(run_on_fields(c_start_backward, self%handle, modes, self%modes, fields, &
+                                self%field, stream), stat, errmsg)
+  end subroutine
+
+  !> Completes the call that was started. On a GPU, later work in `stream` waits for it, and the
+  !> default is the stream that it was started in.
+  subroutine finish(self, stream, stat, errmsg)
+    class(gridloom_fft_plan), intent(in) :: self
+    integer(c_intptr_t), optional, intent(in) :: stream
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    if (present(stream)) then
+      call conclude(c_finish_in(self%handle, c_stream(stream)), stat, errmsg)
+    else
+      call conclude(c_finish(self%handle), stat, errmsg)
+    end if
+  end subroutine
+
   !> For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1.
   !> `k` gets the bounds of those modes.
   subroutine wavenumbers(self, axis, k, stat, errmsg)
@@ -212,19 +280,20 @@ contains
   !> An FFT of a field on the pencils along `axis`, forward and back. `order` and `halo` are the
   !> field's.
   subroutine gridloom_tuner_add_fft(tuner, axis, mold, order, halo, axes, bases, real_axis, &
-                                    transposed, whole_axis, in_place, own_memory, weight, stat, &
-                                    errmsg)
+                                    transposed, whole_axis, in_place, own_memory, weight, fields, &
+                                    stat, errmsg)
     type(gridloom_tuner), intent(inout) :: tuner
     integer, intent(in) :: axis
     class(*), intent(in) :: mold
     integer, optional, intent(in) :: order(:), halo(:), axes(:), bases(:), real_axis, whole_axis
     logical, optional, intent(in) :: transposed, in_place, own_memory
     real(c_double), optional, intent(in) :: weight
+    integer, optional, intent(in) :: fields
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(fft_options) :: options
     integer(c_int) :: field_type, mode_type
-    options = c_fft_options(tuner%axes, axes, bases, real_axis, transposed, whole_axis)
+    options = c_fft_options(tuner%axes, axes, bases, real_axis, transposed, whole_axis, fields)
     call choose_types(mold, options, tuner%axes, field_type, mode_type)
     call conclude(c_add_fft(tuner%handle, c_axis('axis', axis, tuner%axes), &
                             c_layout_options(tuner%axes, order, halo), field_type, mode_type, &
@@ -232,11 +301,12 @@ contains
   end subroutine
 
   type(fft_options) function c_fft_options(all_axes, axes, bases, real_axis, transposed, &
-                                           whole_axis) result(options)
+                                           whole_axis, fields) result(options)
     integer, intent(in) :: all_axes
-    integer, optional, intent(in) :: axes(:), bases(:), real_axis, whole_axis
+    integer, optional, intent(in) :: axes(:), bases(:), real_axis, whole_axis, fields
     logical, optional, intent(in) :: transposed
     options%size = c_sizeof(options)
+    options%fields = or_default(fields)
     options%skip = skipped_axes('axes', axes, all_axes)
     options%bases = int(per_axis('bases', bases, all_axes), c_int)
     options%has_real_axis = flag(present(real_axis))

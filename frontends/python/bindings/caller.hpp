@@ -17,7 +17,11 @@ namespace gridloom::python {
 /// the arrays that are held here.
 class Caller {
  public:
-  enum Way { forward, started, backward };
+  /// Only an FFT goes backward.
+  enum Way { forward, backward, start_forward, start_backward };
+
+  static bool is_backward(Way way) { return way == backward || way == start_backward; }
+  static bool is_started(Way way) { return way == start_forward || way == start_backward; }
 
   using Spans = std::vector<std::span<std::byte>>;
 
@@ -42,18 +46,23 @@ class Caller {
   /// An array that does not fit raises `std::invalid_argument`, and the plan never hears of it.
   [[nodiscard]] Call admit(Way way, const nb::list& in, const nb::list& out) const {
     const bool is_one_list = in.is(out);
-    Spans from = admit(way == backward ? target_ : source_, in,
+    Spans from = admit(is_backward(way) ? target_ : source_, in,
                        is_one_list ? "the field" : "the input", writes_input_ || is_one_list);
-    Spans to = is_one_list ? from : admit(way == backward ? source_ : target_, out, "out", true);
+    Spans to = is_one_list ? from : admit(is_backward(way) ? source_ : target_, out, "out", true);
     return {way, std::move(from), std::move(to), in, out};
   }
 
   void run(const Call& call, std::uintptr_t stream) {
-    if (call.way == started) held_.append(nb::make_tuple(call.in, call.out));
+    if (is_started(call.way)) held_.append(nb::make_tuple(call.in, call.out));
     context_.use([&](Context&) {
       enter(call.way, {call.from.data(), call.from.size()}, {call.to.data(), call.to.size()},
             stream_at(stream));
     });
+  }
+
+  void finish_in(std::uintptr_t stream) {
+    context_.use([&](Context&) { leave(stream_at(stream)); });
+    held_.clear();
   }
 
   /// Takes the place of a call of that many fields. It fails the plan, so that the peers hear of
@@ -64,11 +73,8 @@ class Caller {
 
  protected:
   virtual void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) = 0;
+  virtual void leave(Stream stream) = 0;
   virtual void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) = 0;
-
-  Guarded context_;
-  /// The capsules of the calls that have been started, and have not been seen to end.
-  nb::list held_;
 
  private:
   static Spans admit(const Form& form, const nb::list& capsules, const char* name,
@@ -83,6 +89,9 @@ class Caller {
     return spans;
   }
 
+  Guarded context_;
+  /// The capsules of the calls that have been started, and have not been seen to end.
+  nb::list held_;
   Form source_;
   Form target_;
   bool writes_input_;

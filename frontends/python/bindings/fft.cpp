@@ -29,11 +29,22 @@ class Transform final : public Caller, public FftPlan {
 
  private:
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
-    way == Caller::backward ? backward_fields(in, out, stream) : forward_fields(in, out, stream);
+    switch (way) {
+      case forward:
+        return forward_fields(in, out, stream);
+      case backward:
+        return backward_fields(in, out, stream);
+      case start_forward:
+        return start_forward_fields(in, out, stream);
+      case start_backward:
+        return start_backward_fields(in, out, stream);
+    }
   }
 
+  void leave(Stream stream) override { finish(stream); }
+
   void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) override {
-    detail::refuse_call(*this, way != Caller::backward, fields, refusal, stream);
+    detail::refuse_call(*this, !is_backward(way), fields, refusal, stream);
   }
 };
 
@@ -50,7 +61,7 @@ FftOptions options(const AxisList<int>& axes, const AxisList<Basis>& bases,
                    std::optional<int> real_axis, int scaling, bool transposed,
                    std::optional<int> whole_axis, const std::optional<Layout>& spectrum,
                    const LayoutOptions& storage, bool preserve_input, bool reproducible,
-                   int strategy, const std::optional<Workspace>& workspace) {
+                   int strategy, const std::optional<Workspace>& workspace, int fields) {
   return {.axes = axes,
           .bases = bases,
           .real_axis = real_axis,
@@ -62,7 +73,8 @@ FftOptions options(const AxisList<int>& axes, const AxisList<Basis>& bases,
           .preserve_input = preserve_input,
           .reproducible = reproducible,
           .strategy = static_cast<FftStrategy>(strategy),
-          .workspace = workspace};
+          .workspace = workspace,
+          .fields = fields};
 }
 
 Work work(int axis, const LayoutOptions& storage, const FftOptions& options,
@@ -92,7 +104,7 @@ NB_MODULE(_fft, module) {
   const auto optional = nb::arg().none();
   bind_opaque<FftOptions>(module, "Options");
   module.def("options", options, given, given, optional, given, given, optional, optional, given,
-             given, given, given, optional);
+             given, given, given, optional, given);
   module.def("plan", plan);
   module.def("work", work);
 

@@ -14,15 +14,12 @@ class Exchange final : public Caller, public Plan {
         Plan(context.use(
             [&](Context& c) { return plan(c, dlpack::find_type(dtype).type.bytes()); })) {}
 
-  void finish_in(std::uintptr_t stream) {
-    context_.use([&](Context&) { finish(stream_at(stream)); });
-    held_.clear();
-  }
-
  private:
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
-    way == started ? start_fields(in, out, stream) : run_fields(in, out, stream);
+    is_started(way) ? start_fields(in, out, stream) : run_fields(in, out, stream);
   }
+
+  void leave(Stream stream) override { finish(stream); }
 
   void fail(Way /*way*/, std::size_t fields, const Error& refusal, Stream stream) override {
     detail::refuse_call(*this, fields, refusal, stream);
@@ -39,13 +36,13 @@ void bind_plans(nb::module_& module) {
              return self.admit(static_cast<Caller::Way>(way), in, out);
            })
       .def("run", &Caller::run)
+      .def("finish", &Caller::finish_in)
       .def("refuse", [](Caller& self, int way, std::size_t fields, const Error& refusal,
                         std::uintptr_t stream) {
         self.refuse(static_cast<Caller::Way>(way), fields, refusal, stream);
       });
 
   nb::class_<Exchange, Caller>(module, "Exchange")
-      .def("finish", &Exchange::finish_in)
       .def("describe", [](const Exchange& self) { return self.describe(); })
       .def("info", [](const Exchange& self) {
         const PlanInfo info = self.info();

@@ -1,6 +1,6 @@
 """The path that every call of a plan takes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from . import _core
@@ -10,7 +10,8 @@ from ._errors import Error, to_library
 from ._frameworks import OTHER, Framework, framework_of, known_framework
 
 # As in Caller::Way.
-FORWARD, STARTED, BACKWARD = range(3)
+FORWARD, BACKWARD, START_FORWARD, START_BACKWARD = range(4)
+_STARTED = START_FORWARD, START_BACKWARD
 
 
 class Operands(NamedTuple):
@@ -40,7 +41,7 @@ class Caller(Handle):
         self._rank = context.rank
         self._gpu = context._gpu
         # The forms of the input and the output, for each way.
-        self._forms = (source, target), (source, target), (target or source, source)
+        self._forms = ((source, target), (target or source, source)) * 2
         self._overwrites_input = overwrites_input
         self._started: Operands | None = None
 
@@ -71,7 +72,7 @@ class Caller(Handle):
         if out is not None:
             own.mark_written(out)
         self._caller.run(call, stream)
-        if way == STARTED:
+        if way in _STARTED:
             self._started = Operands(own, {own}, (result,))
         return result
 
@@ -96,7 +97,7 @@ class Caller(Handle):
         written = (*inputs, *outputs) if self._overwrites_input else tuple(outputs)
         _mark_written(written)
         self._caller.run(call, stream)
-        if way == STARTED:
+        if way in _STARTED:
             self._started = Operands(leader, frameworks, written)
         else:
             self._order_later_work(frameworks, stream)
@@ -109,12 +110,14 @@ class Caller(Handle):
         except Error as error:
             raise error from cause
 
-    def _finish(self, finish: Callable[[int], None]) -> None:
+    def finish(self) -> None:
+        """Completes the call that was started. On a GPU, later work in the current stream waits
+        for it. Started plans may be finished in any order, by the thread that started them."""
         leader, frameworks, written = self._started or Operands(OTHER, set(), ())
         self._started = None
         stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
         _mark_written(written)  # Autograd may have saved them since the start.
-        finish(stream)
+        self._caller.finish(stream)
         self._order_later_work(frameworks, stream)
 
     def _order_later_work(self, frameworks: set[Framework], stream: int) -> None:

@@ -15,6 +15,7 @@ def options(
     reproducible: bool,
     strategy: int,
     workspace: Workspace | None,
+    fields: int,
     /,
 ) -> Options: ...
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 import numpy
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, is_single, optional
+from ._arguments import axis_among, choice, each, flag, is_single, narrow, optional
 from ._arrays import Form
-from ._calls import BACKWARD, FORWARD, Caller
+from ._calls import BACKWARD, FORWARD, START_BACKWARD, START_FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
 from ._dtypes import dtype_name, like_dtype
 from ._errors import checking
@@ -74,6 +74,8 @@ class FftOptions(TypedDict, total=False):
         How transforms and exchanges are put together: "auto", "fused" or "staged".
     workspace
         Takes the place of the context's workspace.
+    fields
+        How many fields of one call, at most 16, share their signals and messages.
     """
 
     axes: int | Sequence[int] | None
@@ -88,6 +90,7 @@ class FftOptions(TypedDict, total=False):
     reproducible: bool
     strategy: Strategy
     workspace: Workspace | None
+    fields: int
 
 
 class FftInfo(NamedTuple):
@@ -142,6 +145,7 @@ def fft_options(
     reproducible: Any = False,
     strategy: Any = "auto",
     workspace: Any = None,
+    fields: Any = 1,
 ) -> tuple[_fft.Options, str]:
     """Also gives the dtype of the modes, which is the field's if no axis is Fourier's."""
     if dtype not in _COMPLEX_OF:
@@ -165,6 +169,7 @@ def fft_options(
         flag("reproducible", reproducible),
         choice(Strategy)("strategy", strategy),
         optional(core_workspace, "workspace", workspace),
+        narrow("fields", fields),
     )
     return options, dtype if used and "fourier" not in used else _COMPLEX_OF[dtype]
 
@@ -226,6 +231,17 @@ class Fft(Caller):
     def backward(self, modes: Array, out: Any = None) -> Array:
         """The inverse of `forward`. The modes of a real field must be Hermitian."""
         result: Array = self._call(BACKWARD, modes, out)
+        return result
+
+    def start_forward(self, field: Array, out: Any = None) -> Array:
+        """Begins what `forward` does. Until `finish`, do not write the input, and do not touch the
+        owned cells of the result. The plan keeps both alive."""
+        result: Array = self._call(START_FORWARD, field, out)
+        return result
+
+    def start_backward(self, modes: Array, out: Any = None) -> Array:
+        """The same for `backward`."""
+        result: Array = self._call(START_BACKWARD, modes, out)
         return result
 
     def wavenumbers(self, *, framework: FrameworkName | None = None) -> tuple[Any, ...]:

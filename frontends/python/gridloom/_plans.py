@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 from . import _core
 from ._arguments import axis_among, choice, each, flag, narrow, optional
 from ._arrays import Form
-from ._calls import FORWARD, STARTED, Caller
+from ._calls import FORWARD, START_FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
 from ._dtypes import dtype_name
 from ._layouts import Array, Layout, core_layout
@@ -114,11 +114,6 @@ class Plan(Caller):
         super().__init__(context, core, source, target)
         self._core = core
 
-    def finish(self) -> None:
-        """Completes the call that `start` began. On a GPU, later work in the current stream waits
-        for it. Started plans may be finished in any order, by the thread that started them."""
-        self._finish(self._core.finish)
-
     @property
     def info(self) -> PlanInfo:
         return PlanInfo(*self._core.info())
@@ -161,7 +156,7 @@ class Transpose(Plan):
     def start(self, array: Array, out: Any = None) -> Array:
         """Begins what `run` does. Until `finish`, do not write the input, and do not touch the
         owned cells of the result. The plan keeps both alive."""
-        result: Array = self._call(STARTED, array, out)
+        result: Array = self._call(START_FORWARD, array, out)
         return result
 
 
@@ -192,4 +187,4 @@ class Halo(Plan):
     def start(self, field: Any) -> None:
         """Begins what `run` does. Until `finish`, do not touch the ghosts, and do not write the
         cells that neighbours need. The plan keeps the arrays alive."""
-        self._call(STARTED, field, field)
+        self._call(START_FORWARD, field, field)

@@ -117,6 +117,55 @@ static void transforms_match_their_definitions(void) {
   EXPECT(x.hi[0] - x.lo[0] == 7);
 }
 
+/// Field `f` is `f + 1` times the sample. Three fields make a full round and a short one.
+static void started_transforms(void) {
+  enum { CELLS = 7 * 11 * 13, TYPE = GRIDLOOM_COMPLEX128 };
+  static double complex u[3][CELLS], u_hat[3][CELLS];
+  void* fields[] = {u[0], u[1], u[2]};
+  void* modes[] = {u_hat[0], u_hat[1], u_hat[2]};
+  gridloom_layout *x = along(0, NULL), *z = along(2, NULL);
+  const gridloom_layout_info in = info_of(x), out = info_of(z);
+  gridloom_fft_options options = {
+      .size = sizeof options, .spectrum = z, .reproducible = 1, .fields = 17};
+  gridloom_fft* fft;
+  REFUSED(gridloom_fft_create(context, x, TYPE, TYPE, &options, &fft), "fields = 17");
+  options.fields = 2;
+  OK(gridloom_fft_create(context, x, TYPE, TYPE, &options, &fft));
+
+  int64_t cell[3];
+  for (int count = 1; count <= 3; count += 2) {
+    for (int f = 0; f < count; ++f) {
+      for (int64_t at = 0; cell_at(&in, at, cell); ++at) u[f][at] = (f + 1) * sample(cell, TYPE);
+    }
+    memset(u_hat, 0, sizeof u_hat);
+    OK(count == 1 ? gridloom_fft_start_forward(fft, u[0], CELLS, u_hat[0], CELLS, NULL)
+                  : gridloom_fft_start_forward_fields(fft, count, (const void* const*)fields, CELLS,
+                                                      modes, CELLS, NULL));
+    OK(gridloom_fft_finish(fft));
+    memset(u, 0, sizeof u);
+    OK(count == 1 ? gridloom_fft_start_backward(fft, u_hat[0], CELLS, u[0], CELLS, NULL)
+                  : gridloom_fft_start_backward_fields(fft, count, (const void* const*)modes, CELLS,
+                                                       fields, CELLS, NULL));
+    OK(gridloom_fft_finish_in(fft, NULL));
+    for (int f = 0; f < count; ++f) {
+      for (int64_t at = 0; at < out.count && cell_at(&out, at, cell); ++at) {
+        EXPECT(cabs(u_hat[f][at] - (f + 1) * mode_at(cell, TYPE, &options)) < 1e-10);
+      }
+      for (int64_t at = 0; cell_at(&in, at, cell); ++at) {
+        EXPECT(cabs(u[f][at] - (f + 1) * sample(cell, TYPE)) < 1e-10);
+      }
+    }
+  }
+
+  // The plan remembers the reason for a refusal.
+  REFUSED(gridloom_fft_start_backward(fft, u_hat[0], -1, u[0], CELLS, NULL),
+          "count of modes is -1");
+  REFUSED(gridloom_fft_forward(fft, u[0], CELLS, u_hat[0], CELLS, NULL), "count of modes is -1");
+  gridloom_fft_destroy(fft);
+  gridloom_layout_destroy(x);
+  gridloom_layout_destroy(z);
+}
+
 static void wavenumbers_and_errors(void) {
   gridloom_layout *x = along(0, NULL), *z = along(2, NULL);
   const int type = GRIDLOOM_COMPLEX128;
@@ -163,6 +212,7 @@ static void tuning_keeps_what_is_fixed(void) {
 int main(int argc, char** argv) {
   begin_tests(argc, argv);
   transforms_match_their_definitions();
+  started_transforms();
   wavenumbers_and_errors();
   tuning_keeps_what_is_fixed();
   return end_tests();

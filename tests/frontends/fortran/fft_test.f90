@@ -1,5 +1,6 @@
 ! FFTs against sums that are written out from their definitions.
 program fft_test
+  use, intrinsic :: iso_c_binding, only: c_intptr_t
   use harness
   use gridloom_fft
   implicit none
@@ -16,6 +17,7 @@ program fft_test
   call complex_in_place()
   call cosines_have_real_modes()
   call orthonormal_cosines()
+  call started_transforms()
   call arrays_must_fit()
   call mistakes_and_tuning()
   call x%destroy()
@@ -139,6 +141,31 @@ contains
       u_hat(a, b, c) = u_hat(a, b, c)*sqrt(product(lengths))
     end do
     call check_modes(cmplx(u_hat, kind=real64), x, [dct2, dct2, dct2], 1e-10)
+    call fft%destroy()
+  end subroutine
+
+  subroutine started_transforms()
+    type(gridloom_fft_plan) :: fft
+    complex(real64), allocatable, target, dimension(:, :, :) :: u, v, u_hat, v_hat
+    call fft%create(context, x, mold=0.0, fields=17, stat=stat, errmsg=errmsg)
+    call expect_refusal('fields = 17')
+    call fft%create(context, x, mold=(0.0_real64, 0.0_real64), spectrum=x, fields=2, &
+                    reproducible=.true.)
+    allocate (u, source=cmplx(my_part(), kind=real64))
+    allocate (v, u_hat, v_hat, source=-u)
+    call fft%start_forward_fields([gridloom_field(u), gridloom_field(v)], &
+                                  [gridloom_field(u_hat), gridloom_field(v_hat)])
+    call fft%finish()
+    call check_modes(u_hat, x, [fourier, fourier, fourier], 1e-10)
+    call check_modes(-v_hat, x, [fourier, fourier, fourier], 1e-10)
+    call fft%start_backward(u_hat, v)
+    call fft%finish(stream=0_c_intptr_t)
+    call expect(all(abs(v - my_part()) < 1e-12), 'a started backward transform')
+    call fft%start_forward(v, v_hat)
+    call fft%finish()
+    call check_modes(v_hat, x, [fourier, fourier, fourier], 1e-10)
+    call fft%start_forward(u(n(1):1:-1, :, :), u_hat, stat=stat, errmsg=errmsg)
+    call expect_refusal('the input is not contiguous')
     call fft%destroy()
   end subroutine
 

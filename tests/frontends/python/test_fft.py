@@ -1,4 +1,5 @@
 import re
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 import scipy.fft
 
 import gridloom as gl
-from support import WORLD, assert_holds, local, needs_fft, poisoned
+from support import GUILTY, WORLD, assert_holds, assert_refused, local, needs_fft, poisoned
 
 pytestmark = needs_fft
 
@@ -65,6 +66,51 @@ def test_options(kit, ctx, options, numpys):
     fft = check_both_ways(kit, ctx, layout, whole, np.fft.rfftn(whole, **numpys), **options)
     if "whole_axis" in options:
         assert (fft.spectrum.order, fft.spectrum.box.shape[1]) == ((0, 1, 2), 6)
+
+
+@pytest.mark.parametrize("preserve_input", [True, False])
+def test_started_transforms_of_several_fields(kit, ctx, preserve_input):
+    wholes = [noise((9, 6, 5), seed=seed) for seed in range(3)]
+    layout = gl.Pencils(ctx, (9, 6, 5)).along(2)
+    fft = gl.Fft(ctx, layout, fields=2, preserve_input=preserve_input, reproducible=True)
+    modes = fft.start_forward([kit.make(ctx, layout, local(layout, whole)) for whole in wholes])
+    fft.finish()
+    for some, whole in zip(modes, wholes):
+        assert_close(kit, some, fft.spectrum, np.fft.rfftn(whole))
+    field = fft.start_backward(modes[1])
+    fft.finish()
+    assert_close(kit, field, layout, wholes[1])
+    with pytest.raises(gl.ArgumentError, match="fields = 17"):
+        gl.Fft(ctx, layout, fields=17)
+
+
+def test_a_started_transform_keeps_its_input_alive(kit, ctx):
+    if kit.name != "numpy":
+        pytest.skip("only NumPy's capsules hold the array object itself")
+    whole, layout = noise((8, 6), "complex128"), gl.Slabs(ctx, (8, 6)).across(0)
+    fft = gl.Fft(ctx, layout, whole.dtype, reproducible=True)
+    modes = local(fft.spectrum, np.fft.fftn(whole))
+    alive = weakref.ref(modes)
+    field = fft.start_backward(modes)
+    del modes
+    assert alive() is not None
+    fft.finish()
+    assert alive() is None
+    assert_close(kit, field, layout, whole)
+
+
+def test_a_started_transform_refuses_a_strided_output(kit, ctx):
+    layout = gl.Slabs(ctx, (8, 8)).across(0)
+    fft = gl.Fft(ctx, layout, "complex128", reproducible=True)
+    modes = kit.make(ctx, fft.spectrum, poisoned(fft.spectrum), "complex128")
+    step = 2 if GUILTY else 1
+    out = kit.upload(np.zeros((layout.shape[0], 8 * step), complex))[:, ::step]
+
+    def call():
+        fft.start_backward(modes, out)
+        fft.finish()
+
+    assert_refused(ctx, call, "out has strides")
 
 
 def test_cosines_keep_a_real_field_real(kit, ctx):

@@ -55,7 +55,7 @@ typedef struct gridloom_fft_options {
   int overwrite_input;  ///< Lets a call do so, which can save a GPU a copy.
   int reproducible;     ///< Gives the same bits in every run. It is often slower.
   int strategy;
-  int unused;
+  int fields;  ///< How many of one call share their signals and messages: 1 (the default) to 16.
 } gridloom_fft_options;
 
 /// What an FFT does on this rank.
@@ -107,6 +107,30 @@ GRIDLOOM_C_API gridloom_status gridloom_fft_backward_fields(gridloom_fft* fft, i
                                                             const void* const* in, int64_t in_count,
                                                             void* const* out, int64_t out_count,
                                                             gridloom_stream stream);
+
+/// These begin the same calls. Until the finish, do not write the input, or touch the output's
+/// owned cells.
+GRIDLOOM_C_API gridloom_status gridloom_fft_start_forward(gridloom_fft* fft, const void* field,
+                                                          int64_t field_count, void* modes,
+                                                          int64_t mode_count,
+                                                          gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_fft_start_backward(gridloom_fft* fft, const void* modes,
+                                                           int64_t mode_count, void* field,
+                                                           int64_t field_count,
+                                                           gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_fft_start_forward_fields(gridloom_fft* fft, int fields,
+                                                                 const void* const* in,
+                                                                 int64_t in_count, void* const* out,
+                                                                 int64_t out_count,
+                                                                 gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_fft_start_backward_fields(
+    gridloom_fft* fft, int fields, const void* const* in, int64_t in_count, void* const* out,
+    int64_t out_count, gridloom_stream stream);
+
+/// As `gridloom_plan_finish` and `gridloom_plan_finish_in`.
+GRIDLOOM_C_API gridloom_status gridloom_fft_finish(gridloom_fft* fft);
+GRIDLOOM_C_API gridloom_status gridloom_fft_finish_in(gridloom_fft* fft, gridloom_stream stream);
+
 GRIDLOOM_C_API void gridloom_fft_destroy(gridloom_fft* fft);
 
 /// An FFT of a field on the pencils along `axis`, forward and back.
