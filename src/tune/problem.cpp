@@ -92,10 +92,13 @@ struct Describer {
     }
     check_range("options.strategy", static_cast<int>(options.strategy), 0,
                 static_cast<int>(FftStrategy::staged));
+    check_range("options.fields", options.fields, 1, kernels::max_fields);
     AxisList<int> bases;
     for (const Basis basis : options.bases) bases.push_back(static_cast<int>(basis));
 
-    shared.add("work", "fft");
+    // This is a line of the key in tuning files, where plain "fft" means one field.
+    shared.add("work",
+               options.fields == 1 ? "fft" : fmt::format("fft of {} fields", options.fields));
     pencil("axis", work.axis, work.storage);
     shared.add("real_bytes", work.real_bytes);
     shared.add("is_field_complex", work.is_field_complex);

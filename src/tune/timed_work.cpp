@@ -93,9 +93,11 @@ TimedWork::Item TimedWork::plan(const FftWork& work) {
     traits_.uses_network |= !resources_.maps_all_ranks();
     traits_.uses_sync |= resources_.heap.mapped_ranks().size() > 1;
     traits_.uses_strategy = true;
-    traits_.most_bytes = std::max(traits_.most_bytes, 2 * real * std::max(in.count, out.count));
+    traits_.most_bytes =
+        std::max(traits_.most_bytes, 2 * real * std::max(in.count, out.count) * options.fields);
   }
-  return {fft.there_and_back, {in, out}, 1, work.in_place, work.own_memory, work.weight};
+  return {fft.there_and_back, {in, out},       options.fields,
+          work.in_place,      work.own_memory, work.weight};
 }
 
 TimedWork::Call TimedWork::adopt(detail::UntypedPlan made, int fields) {

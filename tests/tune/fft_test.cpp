@@ -2,6 +2,7 @@
 #include <gridloom/tune.hpp>
 
 #include "support/team.hpp"
+#include "tune/scratch.hpp"
 
 namespace gridloom::testing {
 namespace {
@@ -38,6 +39,21 @@ TEST_ON(2, Tuner, PassesOnWhatAnFftRefuses) {
     tune(team.comm(), {8, 8, 8}, {FftWork{.options = {.axes = {7}}}},
          {.context = {.memory = configuration().memory}});
   }));
+}
+
+TEST_ON(2, Tuner, TellsFftsApartByTheirFields) {
+  const TuningFolder scratch;
+  TuneOptions options{.context = {.memory = configuration().memory}, .warmups = 0, .trials = 1};
+  options.file = scratch.file;
+  const auto with = [&](int fields) {
+    return tune(team.comm(), {8, 8, 8}, {FftWork{.options = {.fields = fields}}}, options);
+  };
+  EXPECT_FALSE(with(1).from_file);
+  EXPECT_FALSE(with(2).from_file);
+  EXPECT_TRUE(with(1).from_file);
+  EXPECT_TRUE(with(2).from_file);
+  EXPECT_TRUE(raises(ErrorKind::mismatch, {"fields"}, [&] { with(1 + team.rank()); }));
+  EXPECT_TRUE(raises(ErrorKind::invalid_argument, {"options.fields = 0"}, [&] { with(0); }));
 }
 
 TEST_ON(2, Reports, GiveAnFftOneLine) {
