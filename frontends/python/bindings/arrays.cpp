@@ -42,18 +42,20 @@ nb::object to_capsule(const Block& block) {
 Block allocate(Guarded& context, std::int64_t count, const std::string& dtype) {
   const dlpack::Type type = dlpack::find_type(dtype).type;
   const int gpu = context.gpu();
-  const auto memory = context.use(
-      [&](Context& c) { return std::make_shared<detail::Allocation>(c, count, type.bytes()); });
+  const auto memory = context.use([&](Context& c) {
+    return std::make_shared<detail::Allocation>(c, count, dlpack::bytes_of(type));
+  });
   using dlpack::Device;
   return {memory, type,
-          gpu < 0 ? Device{dlpack::cpu, 0} : Device{dlpack::GRIDLOOM_DLPACK_GPU, gpu}};
+          gpu < 0 ? Device{nb::device::cpu::value, 0}
+                  : Device{nb::device::GRIDLOOM_DLPACK_GPU::value, gpu}};
 }
 
 /// An array that has been checked for `save` or `load`. It lives no longer than its capsule.
 struct Filed {
   Filed(const Guarded& context, Layout boxes, nb::handle capsule, bool is_written)
       : layout(std::move(boxes)) {
-    const std::string dtype = name_of(Peek(capsule).tensor->type);
+    const std::string dtype = dlpack::name_of(Peek(capsule).tensor->dtype);
     type = static_cast<ElementType>(&dlpack::find_type(dtype) - dlpack::types.data());
     if (type > ElementType::complex128) {
       throw std::invalid_argument("a .npy file cannot hold dtype " + dtype);
@@ -106,9 +108,10 @@ void bind_arrays(nb::module_& module) {
   nb::list names;
   for (const auto& [name, type] : dlpack::types) names.append(std::string(name));
   module.attr("dtypes") = nb::tuple(names);
-  module.def("dtype_of", [](nb::handle capsule) { return name_of(Peek(capsule).tensor->type); });
+  module.def("dtype_of",
+             [](nb::handle capsule) { return dlpack::name_of(Peek(capsule).tensor->dtype); });
   module.def("relabel", [](nb::handle capsule, const std::string& dtype) {
-    Peek(capsule).tensor->type = dlpack::find_type(dtype).type;
+    Peek(capsule).tensor->dtype = dlpack::find_type(dtype).type;
   });
 
   nb::class_<Form>(module, "Form")
@@ -120,7 +123,8 @@ void bind_arrays(nb::module_& module) {
       .def("capsule", to_capsule)
       .def("address",
            [](const Block& self) { return reinterpret_cast<std::uintptr_t>(self.memory->data()); })
-      .def("bytes", [](const Block& self) { return self.memory->count() * self.type.bytes(); });
+      .def("bytes",
+           [](const Block& self) { return self.memory->count() * dlpack::bytes_of(self.type); });
   module.def("allocate", allocate);
 
   bind_files(module);

@@ -158,13 +158,13 @@ void bind_tuning(nb::module_& module) {
                                   const LayoutOptions& to_storage, const std::string& dtype,
                                   int fields, bool in_place, bool own_memory, double weight) {
     return Work(TransposeWork{from, to, from_storage, to_storage,
-                              dlpack::find_type(dtype).type.bytes(), fields, in_place, own_memory,
-                              weight});
+                              dlpack::bytes_of(dlpack::find_type(dtype).type), fields, in_place,
+                              own_memory, weight});
   });
   module.def("halo_work", [](int axis, const LayoutOptions& storage, const HaloOptions& options,
                              const std::string& dtype, bool own_memory, double weight) {
-    return Work(HaloWork{axis, storage, options, dlpack::find_type(dtype).type.bytes(), own_memory,
-                         weight});
+    return Work(HaloWork{axis, storage, options, dlpack::bytes_of(dlpack::find_type(dtype).type),
+                         own_memory, weight});
   });
 
   nb::class_<TuneOptions>(module, "Search")

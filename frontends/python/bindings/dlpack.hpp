@@ -1,5 +1,7 @@
-// The structures of DLPack 1, and the element types that cross it.
+// What DLPack's capsules hold, which nanobind keeps to itself, and the element types that cross it.
 #pragma once
+
+#include <nanobind/ndarray.h>
 
 #include <algorithm>
 #include <array>
@@ -10,47 +12,16 @@
 
 namespace gridloom::python::dlpack {
 
-enum DeviceType : std::int32_t {
-  cpu = 1,
-  cuda = 2,
-  cuda_host = 3,
-  rocm = 10,
-  rocm_host = 11,
-  cuda_managed = 13,
-};
+using Code = nanobind::dlpack::dtype_code;
+using Device = nanobind::dlpack::device;
+using Tensor = nanobind::dlpack::dltensor;
+using Type = nanobind::dlpack::dtype;
 
-struct Device {
-  DeviceType type;
-  std::int32_t id;
-};
-
-struct Type {
-  enum Code : std::uint8_t {
-    integer = 0,
-    natural = 1,
-    real = 2,
-    brain = 4,
-    complex = 5,
-    truth = 6
-  };
-
-  Code code;
-  std::uint8_t bits;
-  std::uint16_t lanes = 1;
-
-  [[nodiscard]] std::int64_t bytes() const { return bits / 8; }
-  friend bool operator==(Type, Type) = default;
-};
-
-struct Tensor {
-  void* data;
-  Device device;
-  std::int32_t axes;
-  Type type;
-  std::int64_t* shape;
-  std::int64_t* strides;  ///< In elements. Null means C order.
-  std::uint64_t byte_offset;
-};
+constexpr Type scalar(Code code, std::uint8_t bits) {
+  return {static_cast<std::uint8_t>(code), bits, 1};
+}
+constexpr std::int64_t bytes_of(Type type) { return type.bits / 8; }
+constexpr bool is_complex(Type type) { return static_cast<Code>(type.code) == Code::Complex; }
 
 /// What a capsule named "dltensor" holds.
 struct Managed {
@@ -79,21 +50,21 @@ struct NamedType {
 
 /// In the order of `ElementType`, and then what a file cannot hold.
 inline constexpr auto types = std::to_array<NamedType>({
-    {"bool", {Type::truth, 8}},
-    {"int8", {Type::integer, 8}},
-    {"int16", {Type::integer, 16}},
-    {"int32", {Type::integer, 32}},
-    {"int64", {Type::integer, 64}},
-    {"uint8", {Type::natural, 8}},
-    {"uint16", {Type::natural, 16}},
-    {"uint32", {Type::natural, 32}},
-    {"uint64", {Type::natural, 64}},
-    {"float16", {Type::real, 16}},
-    {"float32", {Type::real, 32}},
-    {"float64", {Type::real, 64}},
-    {"complex64", {Type::complex, 64}},
-    {"complex128", {Type::complex, 128}},
-    {"bfloat16", {Type::brain, 16}},
+    {"bool", scalar(Code::Bool, 8)},
+    {"int8", scalar(Code::Int, 8)},
+    {"int16", scalar(Code::Int, 16)},
+    {"int32", scalar(Code::Int, 32)},
+    {"int64", scalar(Code::Int, 64)},
+    {"uint8", scalar(Code::UInt, 8)},
+    {"uint16", scalar(Code::UInt, 16)},
+    {"uint32", scalar(Code::UInt, 32)},
+    {"uint64", scalar(Code::UInt, 64)},
+    {"float16", scalar(Code::Float, 16)},
+    {"float32", scalar(Code::Float, 32)},
+    {"float64", scalar(Code::Float, 64)},
+    {"complex64", scalar(Code::Complex, 64)},
+    {"complex128", scalar(Code::Complex, 128)},
+    {"bfloat16", scalar(Code::Bfloat, 16)},
 });
 
 inline const NamedType& find_type(const std::string& name) {

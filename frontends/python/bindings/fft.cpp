@@ -9,9 +9,9 @@ namespace {
 
 detail::FftTypes types_of(const std::string& field_dtype, const std::string& mode_dtype) {
   const dlpack::Type field = dlpack::find_type(field_dtype).type;
-  const bool is_complex = field.code == dlpack::Type::complex;
-  return {static_cast<int>(field.bytes()) / (is_complex ? 2 : 1), is_complex,
-          dlpack::find_type(mode_dtype).type.code == dlpack::Type::complex};
+  const bool is_complex = dlpack::is_complex(field);
+  return {static_cast<int>(dlpack::bytes_of(field)) / (is_complex ? 2 : 1), is_complex,
+          dlpack::is_complex(dlpack::find_type(mode_dtype).type)};
 }
 
 /// A plan that is made before its `Caller`, which needs to know the spectrum.

@@ -17,26 +17,29 @@ std::string to_string(std::span<const std::int64_t> values) {
 }
 
 bool is_gpu(dlpack::Device device) {
-  return device.type == dlpack::cuda || device.type == dlpack::rocm;
+  return device.device_type == nb::device::cuda::value ||
+         device.device_type == nb::device::rocm::value;
 }
 
 bool is_host(dlpack::Device device) {
-  return device.type == dlpack::cpu || device.type == dlpack::cuda_host ||
-         device.type == dlpack::rocm_host;
+  return device.device_type == nb::device::cpu::value ||
+         device.device_type == nb::device::cuda_host::value ||
+         device.device_type == nb::device::rocm_host::value;
 }
 
 std::string to_string(dlpack::Device device) {
   if (is_host(device)) return "cpu";
-  if (is_gpu(device) || device.type == dlpack::cuda_managed) {
-    return "GPU " + std::to_string(device.id);
+  if (is_gpu(device) || device.device_type == nb::device::cuda_managed::value) {
+    return "GPU " + std::to_string(device.device_id);
   }
-  return "of DLPack type " + std::to_string(device.type);
+  return "of DLPack type " + std::to_string(device.device_type);
 }
 
+/// In elements. A tensor without strides is in C order.
 Extents strides_of(const dlpack::Tensor& tensor) {
-  if (tensor.strides != nullptr) return std::span(tensor.strides, tensor.axes);
-  Extents strides = Extents::filled(tensor.axes, 1);
-  for (int a = tensor.axes - 1; a > 0; --a) strides[a - 1] = strides[a] * tensor.shape[a];
+  if (tensor.strides != nullptr) return std::span(tensor.strides, tensor.ndim);
+  Extents strides = Extents::filled(tensor.ndim, 1);
+  for (int a = tensor.ndim - 1; a > 0; --a) strides[a - 1] = strides[a] * tensor.shape[a];
   return strides;
 }
 
@@ -90,10 +93,11 @@ bool Form::is_usable(nb::handle capsule, bool is_written) const {
 }
 
 std::string Form::why_unmatched(const dlpack::Tensor& tensor) const {
-  if (tensor.type != type_) {
-    return "has dtype " + name_of(tensor.type) + ", but must have dtype " + name_of(type_);
+  if (tensor.dtype != type_) {
+    return "has dtype " + dlpack::name_of(tensor.dtype) + ", but must have dtype " +
+           dlpack::name_of(type_);
   }
-  const std::span<const std::int64_t> shape(tensor.shape, tensor.axes);
+  const std::span<const std::int64_t> shape(tensor.shape, tensor.ndim);
   if (!std::ranges::equal(shape, shape_)) {
     return "has shape " + to_string(shape) + ", but its layout has shape " + to_string(shape_);
   }
@@ -101,8 +105,8 @@ std::string Form::why_unmatched(const dlpack::Tensor& tensor) const {
   if (size_ == 0) return {};
 
   const dlpack::Device device = tensor.device;
-  const bool is_on_ours =
-      device.type == dlpack::cuda_managed || (is_gpu(device) && device.id == gpu_);
+  const bool is_on_ours = device.device_type == nb::device::cuda_managed::value ||
+                          (is_gpu(device) && device.device_id == gpu_);
   if (gpu_ < 0 ? is_host(device) : is_on_ours) return {};
   return "is on device " + to_string(device) + ", but the context is for " +
          (gpu_ < 0 ? "host memory" : "GPU " + std::to_string(gpu_));
@@ -119,7 +123,7 @@ std::string Form::why_unusable(const Peek& array, bool is_written) const {
   }
   constexpr std::uint64_t unwritable = dlpack::Versioned::read_only | dlpack::Versioned::copied;
   if (is_written && (array.flags & unwritable) != 0) return "is read-only, but the call writes it";
-  const std::int64_t alignment = type_.bytes() / (type_.code == dlpack::Type::complex ? 2 : 1);
+  const std::int64_t alignment = dlpack::bytes_of(type_) / (dlpack::is_complex(type_) ? 2 : 1);
   if (reinterpret_cast<std::uintptr_t>(data_of(*array.tensor)) % alignment != 0) {
     return "is not aligned to " + std::to_string(alignment) + " bytes";
   }

@@ -11,8 +11,9 @@ class Exchange final : public Caller, public Plan {
   Exchange(Guarded& context, const Layout& from, const Layout& to, const std::string& dtype,
            const Planner& plan)
       : Caller(context, {from, dtype, context.gpu()}, {to, dtype, context.gpu()}, false),
-        Plan(context.use(
-            [&](Context& c) { return plan(c, dlpack::find_type(dtype).type.bytes()); })) {}
+        Plan(context.use([&](Context& c) {
+          return plan(c, dlpack::bytes_of(dlpack::find_type(dtype).type));
+        })) {}
 
  private:
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
