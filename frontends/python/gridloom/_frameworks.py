@@ -198,13 +198,6 @@ class PyTorch(Known):
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
         self._forward_ad = importlib.import_module("torch.autograd.forward_ad")
         self._increment_version = self._torch.autograd.graph.increment_version
-        # What PyTorch's own compiled kernels call, where it exists. The public ways are slower.
-        inner = self._torch._C
-        guards = getattr(getattr(inner, "_dynamo", None), "guards", None)
-        self._raw_stream = getattr(inner, "_cuda_getCurrentRawStream", None)
-        self._raw_empty = getattr(guards, "_empty_strided_cuda", None)
-        self._current_gpu = getattr(inner, "_cuda_getDevice", lambda: None)
-        self._has_started = False
         self._device = cache(lambda gpu: self._torch.device("cpu" if gpu < 0 else gpu))
 
     def export(self, array: Any) -> Any:
@@ -213,9 +206,7 @@ class PyTorch(Known):
             raise ValueError("a tensor requires grad, which no call records: pass tensor.detach()")
         if array.is_conj() or array.is_neg():
             raise ValueError("a tensor is lazily conjugated or negated, so it cannot be written")
-        # Outside a dual level no tensor has a tangent, and asking for one is slow.
-        in_dual_level = getattr(self._forward_ad, "_current_level", 0) >= 0
-        if in_dual_level and self._forward_ad.unpack_dual(array).tangent is not None:
+        if self._forward_ad.unpack_dual(array).tangent is not None:
             raise ValueError(
                 "a tensor has a forward-mode tangent, which no call carries: calls are linear, so "
                 "pass the primal and the tangent of unpack_dual(tensor) as two fields"
@@ -244,12 +235,8 @@ class PyTorch(Known):
         return bool(array.is_contiguous())
 
     def stream(self, gpu: int) -> int:
-        self._has_started = self._has_started or self._torch.cuda.is_initialized()
-        if not self._has_started:
-            return 0
-        if self._raw_stream is not None:
-            return int(self._raw_stream(gpu))
-        return int(self._torch.cuda.current_stream(gpu).cuda_stream)
+        cuda = self._torch.cuda
+        return int(cuda.current_stream(gpu).cuda_stream) if cuda.is_initialized() else 0
 
     def flat(self, size: int, dtype: str, gpu: int, zeroed: bool) -> Any:
         make = self._torch.zeros if zeroed else self._torch.empty
@@ -257,8 +244,6 @@ class PyTorch(Known):
 
     def dense(self, shape: tuple[int, ...], strides: tuple[int, ...], dtype: str, gpu: int) -> Any:
         element = getattr(self._torch, dtype)
-        if self._has_started and self._raw_empty and self._current_gpu() == gpu:
-            return self._raw_empty(shape, strides, element)
         return self._torch.empty_strided(shape, strides, dtype=element, device=self._device(gpu))
 
     def adopt(self, block: _core.Block, dtype: str, gpu: int) -> Any:
