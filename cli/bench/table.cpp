@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 
+#include "support/seconds.hpp"
 #include "support/settings.hpp"
 
 namespace gridloom::cli {
@@ -16,12 +17,6 @@ constexpr std::array titles{"one cycle of transposes, X-Y-Z-Y-X",
 
 std::string counted(std::int64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string duration(double seconds) {
-  if (seconds >= 1) return fmt::format("{:.3f} s ", seconds);
-  if (seconds >= 1e-3) return fmt::format("{:.3f} ms", seconds * 1e3);
-  return fmt::format("{:.2f} us", seconds * 1e6);
 }
 
 std::string describe_routes(const Result& result) {
@@ -43,8 +38,8 @@ std::string describe_routes(const Result& result) {
 void print_row(const std::string& name, const Timing& timing, const Result& result) {
   const double median = timing.median();
   const double spread = (timing.quantile(0.75) - timing.quantile(0.25)) / median;
-  fmt::print("  {:<30}{:>11}{:>7.1f}%{:>9.2f}{:>9.2f}{:>12.2f}{:>9}\n", name, duration(median),
-             100 * spread, result.gigabytes_per_second(timing),
+  fmt::print("  {:<30}{:>11}{:>7.1f}%{:>9.2f}{:>9.2f}{:>12.2f}{:>9}\n", name,
+             seconds_as_text(median), 100 * spread, result.gigabytes_per_second(timing),
              median / result.fastest(Role::copy_limit)->median(),
              median / result.fastest(Role::library)->median(), timing.seconds.size());
 }

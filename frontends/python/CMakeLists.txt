@@ -23,7 +23,7 @@ add_custom_target(gridloom_python ALL DEPENDS ${copies})
 function(gridloom_python_module name library)
   set(module gridloom_python${name})
   nanobind_add_module(${module} NOMINSIZE NB_DOMAIN gridloom NB_SUPPRESS_WARNINGS ${ARGN})
-  target_link_libraries(${module} PRIVATE ${library} gridloom_warnings)
+  target_link_libraries(${module} PRIVATE ${library} fmt::fmt gridloom_warnings)
   # A call spends too little time here for more optimisation to repay its compile time.
   target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-O1>)
   # A RUNPATH would hide the interpreter's own folders. Under conda, the system's older libstdc++

@@ -1,5 +1,7 @@
 #include "support/places.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glob.h>
 #include <link.h>
 
@@ -123,11 +125,12 @@ Paths patterns_of(const std::string& list) {
 
 Candidates candidates_for(const Package& package) {
   Candidates found;
+  std::vector<std::string> places;
   std::set<std::filesystem::path> seen;
   for (const Place& row : known_places) {
     const std::string place = filled_in(std::string(row.prefix) + "/" + row.library, package);
     const Paths patterns = expanded(place, package);
-    if (!patterns.empty()) found.places += (found.places.empty() ? "" : ", ") + place;
+    if (!patterns.empty()) places.push_back(place);
     for (const std::string& pattern : patterns) {
       for (const std::string& path : paths_matching(pattern + "/" + package.file)) {
         // Only the folder's links are followed: plugins lie beside the name, not its target.
@@ -137,6 +140,7 @@ Candidates candidates_for(const Package& package) {
       }
     }
   }
+  found.places = fmt::format("{}", fmt::join(places, ", "));
   return found;
 }
 

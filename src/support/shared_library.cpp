@@ -1,6 +1,8 @@
 #include "support/shared_library.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <link.h>
 
 #include <string_view>
@@ -10,7 +12,7 @@
 namespace gridloom {
 
 SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
-  std::string reasons;
+  std::vector<std::string> reasons;
   for (const std::string& candidate : candidates) {
     handle_ = dlopen(candidate.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) {
@@ -18,9 +20,9 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
       path_ = dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : candidate;
       return;
     }
-    reasons += (reasons.empty() ? "" : "; ") + std::string(dlerror());
+    reasons.emplace_back(dlerror());
   }
-  fail(ErrorKind::unsupported, "{}", reasons);
+  fail(ErrorKind::unsupported, "{}", fmt::join(reasons, "; "));
 }
 
 std::string SharedLibrary::loaded_path(const std::string& name) {

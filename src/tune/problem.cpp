@@ -1,5 +1,8 @@
 #include "tune/problem.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "api/ghost_region.hpp"
@@ -27,9 +30,10 @@ void check_absent(const char* name, bool is_given) {
 
 template <class T>
 std::string names_of(const std::vector<T>& values) {
-  std::string text;
-  for (const T& value : values) text += (text.empty() ? "" : ", ") + name_of(value);
-  return text;
+  std::vector<std::string> names;
+  names.reserve(values.size());
+  for (const T& value : values) names.push_back(name_of(value));
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 /// Checks items of work, and describes them.

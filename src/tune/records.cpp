@@ -3,6 +3,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <tuple>
 
 #include "support/digest.hpp"
 #include "support/fail.hpp"
@@ -122,17 +123,14 @@ Record record_of(const Json& json) {
   return record;
 }
 
-/// Nesting costs the parser memory, and writing it back costs stack.
-void check_nesting(std::string_view text) {
-  int depth = 0;
-  bool is_quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\') ++i;
-    if (c == '"') is_quoted = !is_quoted;
-    if (!is_quoted) depth += static_cast<int>(c == '[' || c == '{') - (c == ']' || c == '}');
-    if (depth > deepest_nesting) refuse("it is nested more than {} deep", deepest_nesting);
+/// A callback for the parser. Nesting costs it memory, and writing it back costs stack. This keeps
+/// no value, because a parser with a callback takes quadratic time over a list that it keeps.
+bool check_nesting(int depth, Json::parse_event_t event, const Json& /*value*/) {
+  using Event = Json::parse_event_t;
+  if (depth >= deepest_nesting && (event == Event::array_start || event == Event::object_start)) {
+    refuse("it is nested more than {} deep", deepest_nesting);
   }
+  return false;
 }
 
 /// A document of this format and version, with a list of records.
@@ -145,9 +143,9 @@ Json parse(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     refuse("it has zero bytes, so it is binary or UTF-16, and not UTF-8 text");
   }
-  check_nesting(text);
   Json document;
   try {
+    std::ignore = Json::parse(text, check_nesting);
     document = Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

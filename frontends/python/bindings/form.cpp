@@ -1,5 +1,8 @@
 #include "form.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -10,10 +13,7 @@ namespace {
 
 /// As Python prints a tuple.
 std::string to_string(std::span<const std::int64_t> values) {
-  std::string text;
-  for (const std::int64_t value : values)
-    text += (text.empty() ? "" : ", ") + std::to_string(value);
-  return "(" + text + (values.size() == 1 ? ",)" : ")");
+  return fmt::format("({}{})", fmt::join(values, ", "), values.size() == 1 ? "," : "");
 }
 
 bool is_gpu(dlpack::Device device) {
