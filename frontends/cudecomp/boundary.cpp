@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <string>
-#include <string_view>
 
 #include "team.hpp"
 
@@ -30,11 +29,10 @@ cudecompResult_t result_for(ErrorKind kind) {
 
 cudecompResult_t report(const char* function, ErrorKind kind, const char* message) {
   std::string place = function;
-  const bool names_rank = std::string_view(message).find(" on rank ") != std::string_view::npos;
-  if (!names_rank && is_mpi_running()) {
+  if (is_mpi_running()) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    place += fmt::format(" on rank {}", rank);
+    place += fmt::format(" on world rank {}", rank);
   }
   fmt::print(stderr, "gridloom: {}: {}\n", place, message);
   if (kind == ErrorKind::timeout || kind == ErrorKind::peer_failed)
