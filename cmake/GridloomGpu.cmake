@@ -16,13 +16,14 @@ if(GRIDLOOM_CUDA STREQUAL "OFF")
 endif()
 
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  find_program(GRIDLOOM_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
-               PATHS /usr/local/cuda PATH_SUFFIXES bin)
-  if(NOT GRIDLOOM_NVCC)
+  execute_process(
+    COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/find-nvcc.sh ${CUDAToolkit_ROOT} ${CMAKE_PREFIX_PATH}
+    OUTPUT_VARIABLE nvcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT nvcc)
     gridloom_missing(GRIDLOOM_CUDA CUDA "nvcc is not on the PATH, in CUDA_HOME or in /usr/local/cuda")
     return()
   endif()
-  set(ENV{CUDACXX} ${GRIDLOOM_NVCC})
+  set(ENV{CUDACXX} ${nvcc})
 endif()
 
 # A toolkit that rejects this machine's C++ compiler must not stop a build that asked for AUTO.

@@ -30,9 +30,3 @@ launch() {
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
     "$(cached "$build" MPIEXEC_EXECUTABLE)" -n "$@"
 }
-
-# Prints the path of the CUDA compiler that a new build would use, or fails.
-find_nvcc() {
-  local PATH=${CUDA_HOME:+$CUDA_HOME/bin:}${CUDA_PATH:+$CUDA_PATH/bin:}$PATH:/usr/local/cuda/bin
-  command -v "${CUDACXX:-nvcc}"
-}

@@ -5,10 +5,8 @@
 #   CMAKE_FLAGS  the build's options, which may turn a library off or say where it is
 set -euo pipefail
 cd "$(dirname "$0")/.."
-# shellcheck source=scripts/machine.sh
-source scripts/machine.sh
 
-nvcc=$(find_nvcc) || exit 0
+nvcc=$(scripts/find-nvcc.sh) || exit 0
 cuda=$("$nvcc" --version | sed -nE 's/.*release ([0-9]+).*/\1/p')
 ((cuda >= 12)) || exit 0
 mapfile -t definitions < <(grep -oE -- '-D[^ ]+=[^ ]*' <<<"${CMAKE_FLAGS:-}")

@@ -5,7 +5,6 @@ pip installs the extras only after the build, which would otherwise leave those 
 
 import os
 import re
-import shutil
 import subprocess
 from typing import Any
 
@@ -20,19 +19,15 @@ from scikit_build_core.build import (  # noqa: F401
 )
 
 
+def _output_of(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
 def _cuda_major() -> int | None:
-    """Looks for nvcc where cmake/GridloomGpu.cmake does."""
-    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH")]
-    folders = [
-        *(f"{home}/bin" for home in homes if home),
-        *filter(os.path.isabs, os.get_exec_path()),
-        "/usr/local/cuda/bin",
-    ]
-    nvcc = shutil.which(os.environ.get("CUDACXX", "nvcc"), path=os.pathsep.join(folders))
-    if nvcc is None:
+    nvcc = _output_of("bash", "scripts/find-nvcc.sh")  # A backend runs in the source's root.
+    if not nvcc:
         return None
-    banner = subprocess.run([nvcc, "--version"], capture_output=True, text=True, check=False).stdout
-    release = re.search(r"release (\d+)", banner)
+    release = re.search(r"release (\d+)", _output_of(nvcc, "--version"))
     return int(release[1]) if release else None
 
 
