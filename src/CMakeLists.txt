@@ -96,9 +96,14 @@ target_link_options(gridloom PRIVATE
 set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-if(GRIDLOOM_HAS_FFT)
-  add_library(gridloom_fftw OBJECT kernels/fftw/engine.cpp kernels/fftw/plan.cpp)
-  target_link_libraries(gridloom_fftw PRIVATE gridloom_headers PUBLIC gridloom_fftw_libraries)
+if(NOT GRIDLOOM_FFT STREQUAL "OFF")
+  if(GRIDLOOM_HAS_FFT)
+    add_library(gridloom_fftw OBJECT kernels/fftw/engine.cpp kernels/fftw/plan.cpp)
+    target_link_libraries(gridloom_fftw PUBLIC gridloom_fftw_libraries)
+  else()
+    add_library(gridloom_fftw OBJECT kernels/fftw/absent.cpp)
+  endif()
+  target_link_libraries(gridloom_fftw PRIVATE gridloom_headers)
   target_link_libraries(gridloom_internal PUBLIC gridloom_fftw)
 
   add_library(gridloom_fft SHARED)

@@ -4,7 +4,7 @@
 
 namespace gridloom::cli {
 
-/// An item with the default values, or an error in a build without gridloom::fft.
+/// An item with the default values, or an error in a build without FFTW.
 FftWork make_fft_work();
 
 }  // namespace gridloom::cli

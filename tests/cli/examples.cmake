@@ -30,7 +30,7 @@ else()
   refusal_test(example.05_heat.refuses_device "built without CUDA" 05_heat --device)
 endif()
 
-if(NOT TARGET gridloom::fft)
+if(NOT GRIDLOOM_HAS_FFT)
   return()
 endif()
 

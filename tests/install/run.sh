@@ -103,6 +103,10 @@ route_package() {
       echo "  gridloom::$library is skipped, since this build lacks it"
       continue
     fi
+    if [[ $library == *fft* && $(cached "$build" GRIDLOOM_FFTWF_LIBRARY) == *NOTFOUND ]]; then
+      echo "  gridloom::$library is skipped, since this build has no FFTW"
+      continue
+    fi
     package=gridloom-${library//_/-}
     with_cmake "$language" "$library" "$program"
     [[ $library == *_source ]] || with_pkg_config "$language" "${package%-gridloom}" "$program"

@@ -110,7 +110,7 @@ def load_fft() -> Any:
     try:
         from . import _fft
     except ImportError as why:
-        raise ImportError(f"FFTs need a build of Gridloom that found FFTW: {why}") from why
+        raise ImportError(f"Gridloom's FFT library is not built or does not load: {why}") from why
     return _fft
 
 

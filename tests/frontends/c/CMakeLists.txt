@@ -28,7 +28,7 @@ target_link_libraries(c_standin_tests PRIVATE gridloom_standin)
 gridloom_add_frontend_test(c.standin c_standin_tests
   ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)
 
-if(TARGET gridloom::c_fft)
+if(GRIDLOOM_HAS_FFT)
   add_executable(c_fft_tests fft_test.c harness.c)
   target_link_libraries(c_fft_tests PRIVATE gridloom::c_fft m)
   gridloom_add_frontend_test(c.fft c_fft_tests)

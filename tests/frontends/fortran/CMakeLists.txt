@@ -29,7 +29,7 @@ set_target_properties(fortran_standin_tests PROPERTIES LINKER_LANGUAGE Fortran)
 gridloom_add_frontend_test(fortran.standin fortran_standin_tests
   ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)
 
-if(TARGET gridloom::fortran_fft)
+if(GRIDLOOM_HAS_FFT)
   gridloom_add_fortran_tests(fortran_fft_tests fft_test.f90)
   target_link_libraries(fortran_fft_tests PRIVATE gridloom::fortran_fft)
   gridloom_add_frontend_test(fortran.fft fortran_fft_tests)
@@ -42,7 +42,7 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
   set_tests_properties(fortran.temporaries PROPERTIES
     PASS_REGULAR_EXPRESSION "f90:7:.*Non-variable.*f90:8:.*vector subscript.*f90:9:.*Error")
 
-  if(TARGET gridloom::fortran_fft_source)
+  if(GRIDLOOM_HAS_FFT)
     add_executable(fortran_wide_defaults wide_defaults.f90)
     target_link_libraries(fortran_wide_defaults PRIVATE gridloom::fortran_fft_source)
     target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8 -fdefault-real-8 -O0)
