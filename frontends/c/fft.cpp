@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <string>
 
 #include <gridloom/gridloom_fft.h>
@@ -74,9 +73,10 @@ gridloom_status transform_fields(const char* call, gridloom_fft* fft, Step step,
   return guarded(call, [&] {
     Transform& it = object_of("fft", fft);
     const Stream stream = Stream::from_handle(handle);
-    if (const auto refusal = it.lists.take(fields, in, out, [] {})) {
-      detail::refuse_call(it, step.is_forward, std::max(fields, 1), *refusal, stream);
-    }
+    const auto no_check = [] {};
+    it.lists.take(fields, in, out, no_check, [&](std::size_t count, const Error& reason) {
+      detail::refuse_call(it, step.is_forward, count, reason, stream);
+    });
     (it.*step.call)(it.lists.in(), it.lists.out(), stream);
   });
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,16 +22,22 @@ struct Buffers {
 /// Hands a C call's fields to a plan. It keeps its lists, so that repeated calls allocate nothing.
 class FieldLists {
  public:
-  /// Fills the lists. If `check` or the arguments fail, it returns the reason, which the caller
-  /// gives to `detail::refuse_call` so that the peers hear of it.
-  template <class Check>
-  [[nodiscard]] std::optional<Error> take(int fields, Buffers in, Buffers out, Check&& check) {
-    return to_error(problem_of([&] {
+  /// Fills the lists, or throws what `check` or the arguments do. Before that it calls
+  /// `fail(fields, reason)`, which fails the plan so that the peers hear of it.
+  template <class Check, class Fail>
+  void take(int fields, Buffers in, Buffers out, Check&& check, Fail&& fail) {
+    const auto problem = problem_of([&] {
       check();
       require_at_least("fields", fields, 1);
       fill(in_, fields, in);
       fill(out_, fields, out);
-    }));
+    });
+    if (!problem) return;
+    try {
+      fail(std::max(fields, 1), to_error(problem).value());
+    } catch (const Error&) {  // It names the plan, and the message should name the C function.
+    }
+    std::rethrow_exception(problem);
   }
 
   [[nodiscard]] detail::Fields in() const { return {in_.data(), in_.size()}; }

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -42,9 +41,9 @@ gridloom_status exchange_fields(const char* call, gridloom_plan* plan, Kind kind
       refuse("plan is a {}", it.kind == Kind::halo ? "halo exchange" : "transpose");
     };
     const Stream stream = Stream::from_handle(handle);
-    if (const auto refusal = it.lists.take(fields, in, out, check)) {
-      detail::refuse_call(it, std::max(fields, 1), *refusal, stream);
-    }
+    it.lists.take(fields, in, out, check, [&](std::size_t count, const Error& reason) {
+      detail::refuse_call(it, count, reason, stream);
+    });
     const detail::Fields from = it.lists.in();
     const detail::Fields to = it.lists.out();
     step == Step::run ? it.run_fields(from, to, stream) : it.start_fields(from, to, stream);

@@ -1,12 +1,13 @@
 """The path that every call of a plan takes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 from . import _core
 from ._arrays import LISTS, Form
 from ._context import Context, Handle
-from ._errors import Error, to_library
+from ._errors import Error, attributed, to_library
 from ._frameworks import OTHER, Framework, framework_of, known_framework
 
 # As in Caller::Way.
@@ -105,10 +106,9 @@ class Caller(Handle):
 
     def _refuse(self, way: int, fields: int, stream: int, cause: Exception) -> NoReturn:
         """Fails the plan, so that the peers hear of it."""
-        try:
+        with suppress(Error):  # It may tell of an earlier failure, and not of this one.
             self._caller.refuse(way, fields, to_library(cause), stream)
-        except Error as error:
-            raise error from cause
+        raise attributed(cause, type(self).__name__, self._rank) from cause
 
     def finish(self) -> None:
         """Completes the call that was started. On a GPU, later work in the current stream waits
