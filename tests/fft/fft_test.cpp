@@ -175,7 +175,8 @@ TEST_ON(at_least(4), Ffts, StayFusedWithNetworkPeers) {
 
 TEST_ON(at_least(2), Ffts, SeveralFieldsShareTheirMessages) {
   if (on_device()) GTEST_SKIP() << "the stand-in's launches are counted with gridloom plan's";
-  const Context context = team.context({.transport = Transport::mpi, .ranks_per_node = 1});
+  const Context context =
+      team.context({.transport = Transport::mpi, .ranks_per_node = 1, .chunk_bytes = 1 << 20});
   const Layout x = Pencils(context, {8, 2 * team.size(), 2 * team.size()}).along(0);
   const auto messages = [&](int fields, int together) {
     FftTrial trial(context, x, complex_double, {.fields = together}, {.fields = fields});
