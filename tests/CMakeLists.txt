@@ -98,6 +98,8 @@ set_tests_properties(host.two_per_node.barrier host.network.barrier standin.two_
   standin.time_sliced.barrier PROPERTIES LABELS slow)
 gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network} ${mpi})
 gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
+set_tests_properties(host.direct.barrier standin.direct.barrier standin.network.signal
+  PROPERTIES LABELS slow)
 
 if(GRIDLOOM_HAS_NVSHMEM)
   set(nvshmem
@@ -162,6 +164,7 @@ gridloom_add_run(host ranks_2 2 calls 50)
 gridloom_add_run(host ranks_7 7 core 20 GRIDLOOM_RANKS_PER_NODE=3)
 gridloom_add_run(host ranks_12.direct 12 core 10)
 gridloom_add_run(host ranks_12.four_per_node 12 core 10 GRIDLOOM_SYNC=barrier ${four_per_node})
+set_tests_properties(host.ranks_12.direct PROPERTIES LABELS slow)
 gridloom_add_run(standin ranks_1 1 core 20)
 gridloom_add_run(standin unmappable 3 core 10 GRIDLOOM_STANDIN_UNMAPPABLE=all ${mpi})
 

@@ -151,7 +151,8 @@ geometry::Placement Job::place(int axis, int rank) const {
 /// Planning lists every chunk, so a slip of the finger could fill this machine's memory.
 void Job::check_chunks(double bytes, int peers) const {
   constexpr std::int64_t most_chunks = 1 << 20;
-  const std::int64_t chunk_bytes = schedule::chunk_bytes_for(machine_, peers);
+  const std::int64_t chunk_bytes =
+      schedule::chunk_bytes_for(machine_, peers, static_cast<std::int64_t>(bytes / 2));
   if (bytes / static_cast<double>(chunk_bytes) <= most_chunks) return;
   refuse("this rank has more than {} chunks of {} bytes; give more ranks or larger --chunk-bytes",
          most_chunks, chunk_bytes);

@@ -66,7 +66,8 @@ Counts all_to_all(double bytes, int ranks, int on_node) {
                 .network_bytes = block * peers,
                 .direct_peers = on_node - 1.0};
   if (peers == 0) return counts;
-  const auto chunk = static_cast<double>(chunk_for(staging_budget, peers));
+  const auto sent = static_cast<std::int64_t>(std::min(counts.network_bytes, 0x1p60));
+  const auto chunk = static_cast<double>(chunk_for(staging_budget, peers, sent));
   const auto rounds = static_cast<std::int64_t>(std::ceil(block / chunk));
   counts.launches = static_cast<double>(most_signalled_launches(peers, rounds, 2 * rounds * peers));
   return counts;

@@ -12,11 +12,15 @@ namespace gridloom::geometry {
 /// What one plan's slots may take, as far as the smallest message allows.
 inline constexpr std::int64_t staging_budget = 128 * mib;
 
-/// The largest message. A message costs two launches, in whose time a network moves a third of a
-/// MiB. So before messages shrink below 1 MiB, each peer gives up its second slot.
-constexpr std::int64_t chunk_for(std::int64_t preferred, std::int64_t peers) {
+/// The largest message of a rank that sends `bytes` to its network peers in one step.
+///
+/// A message costs two launches, in whose time a network moves a third of a MiB. So before messages
+/// shrink below 1 MiB, each peer gives up its second slot. And before they shrink below half of
+/// that, the slots outgrow their budget, up to a quarter of those bytes.
+constexpr std::int64_t chunk_for(std::int64_t preferred, std::int64_t peers, std::int64_t bytes) {
   const std::int64_t with_two = staging_budget / (4 * peers);
-  return std::min(preferred, with_two >= mib ? with_two : std::max(2 * with_two, 64 * kib));
+  const std::int64_t least = std::clamp(bytes / (8 * peers), 64 * kib, mib / 2);
+  return std::min(preferred, with_two >= mib ? with_two : std::max(2 * with_two, least));
 }
 
 /// How many slots a peer has each way, for an exchange of `rounds` messages with it.

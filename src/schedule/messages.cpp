@@ -111,11 +111,12 @@ std::vector<geometry::View> packed_views(const std::vector<Transfer>& parts) {
   return views;
 }
 
-std::int64_t chunk_bytes_for(const Machine& machine, std::int64_t most_peers) {
+std::int64_t chunk_bytes_for(const Machine& machine, std::int64_t most_peers,
+                             std::int64_t most_bytes) {
   if (machine.asked_chunk_bytes > 0) return machine.asked_chunk_bytes;
   const std::int64_t preferred = machine.transport.chunk_bytes;
   if (machine.drive() == Drive::polled || most_peers == 0) return preferred;
-  return geometry::chunk_for(preferred, most_peers);
+  return geometry::chunk_for(preferred, most_peers, most_bytes);
 }
 
 void cut_messages(Schedule& schedule, const Machine& machine, std::int64_t chunk_bytes) {

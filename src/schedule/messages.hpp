@@ -20,8 +20,9 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
 std::vector<geometry::View> packed_views(const std::vector<Transfer>& parts);
 
 /// The most that a message holds, unless one element is larger. No rank has more network peers
-/// than `most_peers`.
-std::int64_t chunk_bytes_for(const Machine& machine, std::int64_t most_peers);
+/// than `most_peers`, or sends them more than `most_bytes` of a field in one step.
+std::int64_t chunk_bytes_for(const Machine& machine, std::int64_t most_peers,
+                             std::int64_t most_bytes);
 
 /// Lists the messages of each slice, once the schedule is connected.
 void cut_messages(Schedule& schedule, const Machine& machine, std::int64_t chunk_bytes);

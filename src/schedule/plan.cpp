@@ -48,6 +48,21 @@ int fields_that_fit(const FieldLimits& limits, std::int64_t bytes_each) {
   return static_cast<int>(std::clamp<std::int64_t>(fit, limits.least, limits.most));
 }
 
+/// Of one field, in any step.
+std::int64_t most_network_bytes(const Plan& plan) {
+  std::int64_t most = 0;
+  for (const Schedule& schedule : plan.schedules) {
+    for (const Step& step : schedule.steps) {
+      std::int64_t cells = 0;
+      for (const Slice& slice : step.slices) {
+        for (const Peer& peer : slice.network) cells += cells_of(peer.sends);
+      }
+      most = std::max(most, cells * step.element_bytes);
+    }
+  }
+  return most;
+}
+
 /// Also gives every slice the rounds of the rank that has the most.
 Staging agree_on_staging(Plan& plan, int most_peers, const Collectives& ranks) {
   std::int64_t largest = 0;
@@ -93,13 +108,14 @@ Plan make_plan(std::deque<Schedule> schedules, const Machine& machine, const Fie
   for (const Schedule& schedule : plan.schedules) {
     bytes_each = std::max(bytes_each, schedule.workspace_bytes());
   }
-  std::array<std::int64_t, 2> most{std::ssize(plan.network), -fields_that_fit(fields, bytes_each)};
+  std::array<std::int64_t, 3> most{std::ssize(plan.network), -fields_that_fit(fields, bytes_each),
+                                   most_network_bytes(plan)};
   ranks.max(most);
   const auto most_peers = static_cast<int>(most[0]);
   plan.fields_per_round = static_cast<int>(-most[1]);
   plan.workspace_bytes = fields.room < 0 ? 0 : plan.fields_per_round * bytes_each;
   plan.has_network = most_peers > 0;
-  plan.chunk_bytes = chunk_bytes_for(machine, most_peers);
+  plan.chunk_bytes = chunk_bytes_for(machine, most_peers, most[2]);
 
   ranks.together([&] {
     for (Schedule& schedule : plan.schedules) {

@@ -55,7 +55,8 @@ double seconds_in_slices(const Step& step, std::int64_t bytes, Receivers receive
                          std::int64_t slices, const Machine& machine) {
   const std::int64_t block = std::max<std::int64_t>(bytes / receivers.all, 1);
   const std::int64_t rounds =
-      divide_up(divide_up(block, slices), chunk_bytes_for(machine, receivers.remote));
+      divide_up(divide_up(block, slices),
+                chunk_bytes_for(machine, receivers.remote, block * receivers.remote));
   const std::int64_t messages = rounds * receivers.remote;
   geometry::Counts counts{
       .transformed_bytes = static_cast<double>(bytes * step.arithmetic.axes.size()),

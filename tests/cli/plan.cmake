@@ -39,6 +39,9 @@ set(gpus --ranks-per-node 8 --memory device --transport nvshmem)
 plan_test(scale.4096_on_1024 plan_totals "1016|2200|508|129" transpose --size 4096 --ranks 1024 ${gpus})
 plan_test(scale.2048_on_64 plan_totals "896|2000|896|129" transpose --size 2048 --ranks 64 ${gpus})
 plan_test(scale.1024_on_512 plan_totals "63|130|16|32" transpose --size 1024 --ranks 512 ${gpus})
+# With blocks of 4 MiB for 255 peers, messages keep their 512 KiB.
+plan_test(scale.8192_on_4096 plan_totals "2200|5000|1532|384"
+  transpose --size 8192 --grid 256x16 ${gpus})
 plan_test(scale.cores plan_totals "62|0|9|4"
   transpose --size 1536 --ranks 3072 --ranks-per-node 96 --rank 64)
 # 32 MiB stay, and 32 MiB go to the other rank.
