@@ -37,7 +37,9 @@ export database
 export -f tidy tidy_batch
 
 echo "clang-tidy: $(jq length "$database/compile_commands.json") files"
-# A batch is the C++ files of one folder that are compiled with the same flags, or one C file.
-jq -r 'group_by([(.file | sub("/[^/]*[.]cpp$"; "")), (.command | sub(" -o .*"; ""))])[]
+# A batch is one C file, or the C++ files with the same flags under one folder, such as src/executor.
+jq -r --arg root "$(realpath "$(dirname "$0")/..")/" \
+  'def folder: .file | ltrimstr($root) | sub("/[^/]*[.]cpp$"; "") | sub("(?<top>^(src/)?[^/]*)/[^.]*$"; .top);
+   group_by([folder, (.command | sub(" -o .*"; ""))])[]
        | map(.file) | @sh' "$database/compile_commands.json" |
   xargs -L 1 -P "$(job_count)" bash -c 'tidy_batch "$@"' -

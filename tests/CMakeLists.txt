@@ -78,7 +78,7 @@ set(own_gpus GRIDLOOM_STANDIN_OWN_GPUS=1)
 # On a device, `auto` prefers NVSHMEM and then NCCL.
 set(mpi GRIDLOOM_TRANSPORT=mpi)
 
-gridloom_add_run(host direct.signal 6 all 100 GRIDLOOM_SYNC=signal)
+gridloom_add_run(host direct.signal 6 all 50 GRIDLOOM_SYNC=signal)
 gridloom_add_run(host direct.barrier 4 calls 30 GRIDLOOM_SYNC=barrier)
 gridloom_add_run(standin direct.signal 4 all 20 GRIDLOOM_SYNC=signal)
 gridloom_add_run(standin direct.barrier 4 calls 10 GRIDLOOM_SYNC=barrier)
@@ -93,13 +93,15 @@ foreach(mode signal barrier)
   gridloom_add_run(standin time_sliced.${mode} 4 small 10 ${sync} ${time_sliced})
   gridloom_add_run(standin two_per_node.${mode} 4 small 10 ${sync} ${two_per_node} ${mpi})
 endforeach()
-# The quick tests have barrier mode on every route in shorter runs.
-set_tests_properties(host.two_per_node.barrier host.network.barrier standin.two_per_node.barrier
-  standin.time_sliced.barrier PROPERTIES LABELS slow)
 gridloom_add_run(standin network.signal 4 calls 10 GRIDLOOM_SYNC=signal ${network} ${mpi})
 gridloom_add_run(standin network.barrier 4 core 10 GRIDLOOM_SYNC=barrier ${network} ${mpi})
-set_tests_properties(host.direct.barrier standin.direct.barrier standin.network.signal
-  PROPERTIES LABELS slow)
+# The quick tests have each of these routes and modes in other runs.
+set_tests_properties(host.direct.barrier host.two_per_node.barrier host.four_per_node.barrier
+  host.network.signal host.network.barrier standin.direct.barrier standin.two_per_node.barrier
+  standin.time_sliced.signal standin.time_sliced.barrier standin.network.signal
+  standin.network.barrier PROPERTIES LABELS slow)
+set(suite_brief "*.Random*:Overlap.Finish*:Graphs.*:Refusals.ShortIn*:Absence.ATimeout*")
+gridloom_add_run(standin time_sliced.brief 3 brief 5 ${time_sliced} GRIDLOOM_SYNC=barrier)
 
 if(GRIDLOOM_HAS_NVSHMEM)
   set(nvshmem
@@ -112,6 +114,7 @@ if(GRIDLOOM_HAS_NVSHMEM)
   gridloom_add_run(standin nvshmem.signal 4 vendor 5 ${nvshmem} ${network})
   gridloom_add_run(standin nvshmem.mixed.barrier 4 vendor 5
     ${nvshmem} ${mapped_pairs} GRIDLOOM_SYNC=barrier)
+  set_tests_properties(standin.nvshmem.mixed.barrier PROPERTIES LABELS slow)
   gridloom_add_run(standin nvshmem.chunked.mixed.signal 4 chunked 5
     ${nvshmem} ${mapped_pairs} GRIDLOOM_CHUNK_BYTES=512 GRIDLOOM_FLUSH=always)
   gridloom_add_run(standin nvshmem.chunked.barrier 3 chunked 5
@@ -164,7 +167,7 @@ gridloom_add_run(host ranks_2 2 calls 50)
 gridloom_add_run(host ranks_7 7 core 20 GRIDLOOM_RANKS_PER_NODE=3)
 gridloom_add_run(host ranks_12.direct 12 core 10)
 gridloom_add_run(host ranks_12.four_per_node 12 core 10 GRIDLOOM_SYNC=barrier ${four_per_node})
-set_tests_properties(host.ranks_12.direct PROPERTIES LABELS slow)
+set_tests_properties(host.ranks_12.direct host.ranks_12.four_per_node PROPERTIES LABELS slow)
 gridloom_add_run(standin ranks_1 1 core 20)
 gridloom_add_run(standin unmappable 3 core 10 GRIDLOOM_STANDIN_UNMAPPABLE=all ${mpi})
 

@@ -60,6 +60,7 @@ endfunction()
 
 vortex_test(reference 2 reference RUN 08_taylor_green)
 vortex_test(restart 4 restart RUN 08_taylor_green)
+set_tests_properties(example.08_taylor_green.restart PROPERTIES LABELS slow)
 vortex_test(files 2 files RUN 08_taylor_green)
 solver_on_standin(08_taylor_green)
 if(GRIDLOOM_HAS_NVSHMEM)

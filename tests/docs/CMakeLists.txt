@@ -47,5 +47,6 @@ if(TARGET gridloom_cli_standin AND GRIDLOOM_HAS_FFT)
     ${PROJECT_BINARY_DIR} $<BOOL:${GRIDLOOM_HAS_NVSHMEM}>)
   set(environment ${GRIDLOOM_MPI_ENVIRONMENT} ${GRIDLOOM_STANDIN_NVSHMEM}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts/performance)
-  set_tests_properties(docs.performance PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+  set_tests_properties(docs.performance PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300
+    LABELS slow)
 endif()

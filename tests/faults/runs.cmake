@@ -36,7 +36,7 @@ foreach(program host standin)
 endforeach()
 gridloom_add_run(standin stopped.time_sliced 4 stopped 100 ${time_sliced})
 set_tests_properties(host.stopped.two_per_node standin.stopped.two_per_node standin.stopped.network
-  PROPERTIES LABELS slow)
+  host.stopped.direct standin.stopped.direct PROPERTIES LABELS slow)
 
 set(suite_left "Stopped.ARankThatLeft*")
 gridloom_add_run(host left.ranks_7 7 left 100 GRIDLOOM_RANKS_PER_NODE=3)

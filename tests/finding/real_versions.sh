@@ -11,9 +11,9 @@ source scripts/machine.sh
 
 # Compiles the transport as the build does, but with the headers in $1 for its own.
 compile_against() {
-  jq -r '.[] | select(.command | test("gridloom_common.dir/transport/nvshmem/")) | .command' \
+  jq -r '.[] | select(.command | test("gridloom_common.dir/.*transport.nvshmem")) | .command' \
     "$build/compile_commands.json" >"$build/nvshmem_commands"
-  if [[ ! -s $build/nvshmem_commands ]] || grep -q absent.cpp "$build/nvshmem_commands"; then
+  if ! grep -q finder.cpp "$build/nvshmem_commands"; then
     echo "Not compiled: this build has no NVSHMEM transport."
     return
   fi
