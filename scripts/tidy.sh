@@ -39,7 +39,7 @@ export -f tidy tidy_batch
 echo "clang-tidy: $(jq length "$database/compile_commands.json") files"
 # A batch is one C file, or the C++ files with the same flags under one folder, such as src/executor.
 jq -r --arg root "$(realpath "$(dirname "$0")/..")/" \
-  'def folder: .file | ltrimstr($root) | sub("/[^/]*[.]cpp$"; "") | sub("(?<top>^(src/)?[^/]*)/[^.]*$"; .top);
+  'def folder: .file | ltrimstr($root) | sub("/[^/]*[.]cpp$"; "") | sub("(?<top>^[^/]*/[^/]*)/[^.]*$"; .top);
    group_by([folder, (.command | sub(" -o .*"; ""))])[]
        | map(.file) | @sh' "$database/compile_commands.json" |
   xargs -L 1 -P "$(job_count)" bash -c 'tidy_batch "$@"' -
