@@ -9,8 +9,9 @@ list(FILTER suites EXCLUDE REGEX "/(guest|transform)_test[.]cpp$")
 add_library(gridloom_suites OBJECT ${suites}
   faults/scarcity.cpp support/main.cpp support/mpi_calls.cpp support/team.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
-# Their loops over cells are in gridloom_trials, so optimising them would only cost time.
+# Most loops over cells are in gridloom_trials, so optimising the suites would only cost time.
 target_compile_options(gridloom_suites PRIVATE -O0)
+set_source_files_properties(conformance/huge_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(gridloom_suites
   PRIVATE gridloom_trials gridloom_internal gridloom_warnings GTest::gtest)
 if(GRIDLOOM_HAS_NVSHMEM)
