@@ -11,7 +11,8 @@ add_library(gridloom_suites OBJECT ${suites}
 target_include_directories(gridloom_suites PRIVATE .)
 # Most loops over cells are in gridloom_trials, so optimising the suites would only cost time.
 target_compile_options(gridloom_suites PRIVATE -O0)
-set_source_files_properties(conformance/huge_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(conformance/huge_test.cpp io/file_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(gridloom_suites
   PRIVATE gridloom_trials gridloom_internal gridloom_warnings GTest::gtest)
 if(GRIDLOOM_HAS_NVSHMEM)
