@@ -1,5 +1,5 @@
-// The stand-in's FFT library: direct sums. It is as strict as cuFFT's documentation, and spoils
-// whatever that allows cuFFT to overwrite.
+// The stand-in's FFT library: direct sums, with even lengths halved first. It is as strict as
+// cuFFT's documentation, and spoils whatever that allows cuFFT to overwrite.
 #include "device/fft.hpp"
 
 #include <complex>
@@ -17,18 +17,38 @@ namespace {
 
 using Complex = std::complex<double>;
 
-/// Transforms the `n` values that lie `stride` apart.
-void sum_directly(Complex* values, std::int64_t stride, const std::vector<Complex>& roots) {
-  const auto n = std::ssize(roots);
-  std::vector<Complex> sums(n);
-  for (std::int64_t j = 0; j < n; ++j) {
-    const Complex x = values[j * stride];
-    for (std::int64_t k = 0, power = 0; k < n; ++k, power += power + j < n ? j : j - n) {
-      const Complex w = roots[power];
-      sums[k] += Complex(x.real() * w.real() - x.imag() * w.imag(),
-                         x.real() * w.imag() + x.imag() * w.real());
+Complex times(Complex a, Complex b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// The transform of the `n` values that lie `stride` apart. The roots are those of a multiple of
+/// `n`.
+void sum(const Complex* values, std::int64_t stride, std::int64_t n,
+         const std::vector<Complex>& roots, std::int64_t root_stride, Complex* sums) {
+  if (n % 2 == 1 || n == 2) {
+    for (std::int64_t k = 0; k < n; ++k) {
+      sums[k] = values[0];
+      for (std::int64_t j = 1, power = k; j < n; ++j, power += power + k < n ? k : k - n) {
+        sums[k] += times(values[j * stride], roots[power * root_stride]);
+      }
     }
+    return;
   }
+  const std::int64_t half = n / 2;
+  sum(values, 2 * stride, half, roots, 2 * root_stride, sums);
+  sum(values + stride, 2 * stride, half, roots, 2 * root_stride, sums + half);
+  for (std::int64_t k = 0; k < half; ++k) {
+    const Complex odd = times(sums[half + k], roots[k * root_stride]);
+    sums[half + k] = sums[k] - odd;
+    sums[k] += odd;
+  }
+}
+
+void transform_line(Complex* values, std::int64_t stride, const std::vector<Complex>& roots) {
+  const auto n = std::ssize(roots);
+  if (n == 1) return;
+  std::vector<Complex> sums(n);
+  sum(values, stride, n, roots, 1, sums.data());
   for (std::int64_t k = 0; k < n; ++k) values[k * stride] = sums[k];
 }
 
@@ -65,15 +85,15 @@ void transform(const FftBatch& batch, Real* from, Real* to) {
       if (to_real) from[2 * at] = std::numeric_limits<Real>::quiet_NaN();
     });
     for (std::int64_t i = 0; i < n * layers; ++i) {
-      sum_directly(&cells[i / n * n * columns + i % n], n, column_roots);
+      transform_line(&cells[i / n * n * columns + i % n], n, column_roots);
     }
     for (std::int64_t i = 0; i < n * columns && layers > 1; ++i) {
-      sum_directly(&cells[i], n * columns, layer_roots);
+      transform_line(&cells[i], n * columns, layer_roots);
     }
     for (std::int64_t j = 0; j < m; ++j) {
       Complex* row = &cells[j * n];
       for (std::int64_t i = n / 2 + 1; to_real && i < n; ++i) row[i] = std::conj(row[n - i]);
-      sum_directly(row, 1, row_roots);
+      transform_line(row, 1, row_roots);
     }
     each_cell(batch.to, from_real ? n / 2 + 1 : n, [&](const Complex& cell, std::int64_t at) {
       to[to_real ? at : 2 * at] = static_cast<Real>(cell.real());
@@ -82,9 +102,9 @@ void transform(const FftBatch& batch, Real* from, Real* to) {
   }
 }
 
-class DirectSums final : public FftLaunch {
+class PlainSums final : public FftLaunch {
  public:
-  explicit DirectSums(const FftBatch& batch) : batch_(batch) {}
+  explicit PlainSums(const FftBatch& batch) : batch_(batch) {}
 
   [[nodiscard]] std::int64_t work_bytes() const override { return 256; }
   void use_work(std::byte* work) override { work_ = work; }
@@ -122,7 +142,7 @@ std::unique_ptr<FftLaunch> plan_fft(const FftBatch& batch) {
       batch.to.row < least_row(FftBatch::from_real)) {
     fail(ErrorKind::system, "the stand-in FFT was given sizes that cuFFT would not take");
   }
-  return std::make_unique<DirectSums>(batch);
+  return std::make_unique<PlainSums>(batch);
 }
 
 }  // namespace gridloom::device
