@@ -12,7 +12,7 @@ GPUS = tuple(2**power for power in range(3, 15))
 JOB = "--type complex64 --ranks-per-node 8 --memory device --transport nvshmem"
 MOST_PENCIL_BYTES = 16 << 30  # The field, the spectrum and the workspace then fit in 80 GB.
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 820, 420, 70, 740, 70, 370
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 820, 420, 70, 780, 70, 370
 FASTEST, SLOWEST = 1e-4, 1.0
 LINE_STYLE = ".line { fill: none; stroke: #6e7781; stroke-width: 1.5 }"
 
@@ -50,7 +50,7 @@ def curve(program: Path, size: int) -> list[str]:
     return [
         f'<polyline class="line" points="{path}"/>',
         *(mark("library", x, y) for x, y in points),
-        text(RIGHT + 12, points[-1][1], f"{size}³"),
+        text(points[0][0] + 6, points[0][1] - 16, f"{size}³"),
     ]
 
 

@@ -15,7 +15,7 @@ Speeds default_speeds(Memory memory, int ranks_per_node) {
             .launch_seconds = 3e-6,
             .message_seconds = 5e-6};
   }
-  return {.transform = 4e9,
+  return {.transform = 6e9,
           .copy = 10e9,
           .link = 10e9,
           .network = 25e9 / ranks_per_node,
