@@ -78,7 +78,7 @@ void check(const Clue& clue, int ranks) {
 
 }  // namespace
 
-void require_whole_job(int ranks) {
+void require_all_processes(int ranks) {
   check(torchrun, ranks);
   // An mpiexec that works may have had srun start a daemon on each of more nodes than it uses.
   const auto started_them = [&](const Clue& clue) {
@@ -94,7 +94,7 @@ void require_whole_job(MPI_Comm world) {
   int ranks = 0;
   check_mpi(MPI_Comm_get_parent(&parent), "MPI_Comm_get_parent");
   check_mpi(MPI_Comm_size(world, &ranks), "MPI_Comm_size");
-  if (parent == MPI_COMM_NULL) require_whole_job(ranks);
+  if (parent == MPI_COMM_NULL) require_all_processes(ranks);
 }
 
 }  // namespace gridloom::group

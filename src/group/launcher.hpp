@@ -7,7 +7,7 @@
 namespace gridloom::group {
 
 /// Throws if a launcher's variables say that it started more than `ranks` processes.
-void require_whole_job(int ranks);
+void require_all_processes(int ranks);
 
 /// The same for the size of `world`, unless another job spawned this one.
 void require_whole_job(MPI_Comm world);

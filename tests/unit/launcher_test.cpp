@@ -19,7 +19,7 @@ std::string error_with(std::vector<std::string> variables, int ranks = 1) {
   char** const real = std::exchange(environ, list.data());
   std::string message;
   try {
-    require_whole_job(ranks);
+    require_all_processes(ranks);
   } catch (const Error& error) {
     message = error.what();
   }

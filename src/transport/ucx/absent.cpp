@@ -12,6 +12,6 @@ std::unique_ptr<TransportBackend> start(const Setup& setup) {
        setup.world.rank(), availability().detail);
 }
 
-device::Path device_path() { return {.may_be_rdma = false}; }
+device::Path device_path(const Adapters& /*adapters*/) { return {.may_be_rdma = false}; }
 
 }  // namespace gridloom::transport::ucx

@@ -46,9 +46,9 @@ Fabric::Fabric(const Setup& setup)
 
 void keep_forever(std::shared_ptr<const void> memory) noexcept {
   // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ending is safer than freeing it.
-  static auto* const forsaken = new std::vector<std::shared_ptr<const void>>;
+  static auto* const kept = new std::vector<std::shared_ptr<const void>>;
   const std::lock_guard lock(worker_mutex());
-  forsaken->push_back(std::move(memory));
+  kept->push_back(std::move(memory));
 }
 
 }  // namespace gridloom::transport::ucx
