@@ -16,6 +16,9 @@ add_library(gridloom_cli_objects OBJECT
   bench/case.cpp
   bench/copy_limit.cpp
   bench/delay.cpp
+  bench/fft/baselines.cpp
+  bench/fft/check.cpp
+  bench/fft/workload.cpp
   bench/halo.cpp
   bench/machine.cpp
   bench/oracle.cpp
@@ -26,14 +29,7 @@ add_library(gridloom_cli_objects OBJECT
   plan/job.cpp
   plan/plan.cpp
   tune/command.cpp
-  tune/$<IF:$<BOOL:${GRIDLOOM_HAS_FFT}>,fft,no_fft>.cpp
   tune/ranking.cpp)
-if(GRIDLOOM_HAS_FFT)
-  target_sources(gridloom_cli_objects PRIVATE
-    bench/fft/baselines.cpp bench/fft/check.cpp bench/fft/workload.cpp)
-else()
-  target_sources(gridloom_cli_objects PRIVATE bench/fft/absent.cpp)
-endif()
 gridloom_compile_by_folder(gridloom_cli_objects)
 target_include_directories(gridloom_cli_objects PRIVATE .)
 target_link_libraries(gridloom_cli_objects

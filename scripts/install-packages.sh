@@ -18,7 +18,7 @@ build  | has_package libhwy-dev         | libhwy-dev
 build  | has_package libcli11-dev       | libcli11-dev
 build  | has_package nlohmann-json3-dev | nlohmann-json3-dev
 build  | has_package libucx-dev         | libucx-dev
-build  | has_package libfftw3-dev       | libfftw3-dev
+test   | has_package libfftw3-dev       | libfftw3-dev
 test   | has_program ${FC:-gfortran}    | gfortran
 test   | has_package libfftw3-mpi3      | libfftw3-mpi3
 test   | has_package libgtest-dev       | libgtest-dev

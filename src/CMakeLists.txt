@@ -9,10 +9,11 @@ target_link_libraries(gridloom_headers INTERFACE
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
   support/*.cpp geometry/*.cpp schedule/*.cpp device/*.cpp kernels/*.cpp kernels/host/*.cpp
-  group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp executor/*.cpp executor/*/*.cpp
-  api/*.cpp tune/*.cpp io/*.cpp)
+  kernels/host_fft/*.cpp group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp
+  executor/*.cpp executor/*/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
 add_library(gridloom_common OBJECT ${common}
-  kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp kernels/cufft/engine.cpp)
+  kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp kernels/cufft/engine.cpp
+  kernels/cufft/tile_kernel.cpp kernels/cufft/transform.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
@@ -42,9 +43,11 @@ if(GRIDLOOM_HAS_NVSHMEM)
   target_link_libraries(gridloom_common PRIVATE gridloom_nvshmem_headers)
 endif()
 
-# Highway includes the first once for each target. Tests link their own in place of the others.
-set_source_files_properties(kernels/host/simd.cpp executor/direct/host.cpp symmetric/host_pages.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes the first two once for each target. Tests link their own in place of the others.
+set_source_files_properties(kernels/host/simd.cpp kernels/host_fft/vectors.cpp
+  executor/direct/host.cpp symmetric/host_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The butterflies leave it to the compiler to fuse their multiplications and additions.
+set_property(SOURCE kernels/host_fft/vectors.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   find_path(GRIDLOOM_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
@@ -96,22 +99,13 @@ target_link_options(gridloom PRIVATE
 set_target_properties(gridloom PROPERTIES VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-if(NOT GRIDLOOM_FFT STREQUAL "OFF")
-  if(GRIDLOOM_HAS_FFT)
-    add_library(gridloom_fftw OBJECT kernels/fftw/engine.cpp kernels/fftw/plan.cpp)
-    target_link_libraries(gridloom_fftw PUBLIC gridloom_fftw_libraries)
-  else()
-    add_library(gridloom_fftw OBJECT kernels/fftw/absent.cpp)
-  endif()
-  target_link_libraries(gridloom_fftw PRIVATE gridloom_headers)
-  target_link_libraries(gridloom_internal PUBLIC gridloom_fftw)
-
-  add_library(gridloom_fft SHARED)
-  add_library(gridloom::fft ALIAS gridloom_fft)
-  target_link_libraries(gridloom_fft PUBLIC gridloom PRIVATE $<BUILD_INTERFACE:gridloom_fftw>)
-  target_link_options(gridloom_fft PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-  set_target_properties(gridloom_fft PROPERTIES EXPORT_NAME fft VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH $ORIGIN)
-  install(TARGETS gridloom_fft EXPORT gridloom)
-endif()
+# The FFTs are part of that library. `gridloom::fft` and `-lgridloom_fft` are other names for it.
+add_library(gridloom_fft INTERFACE)
+add_library(gridloom::fft ALIAS gridloom_fft)
+target_link_libraries(gridloom_fft INTERFACE gridloom)
+set_target_properties(gridloom_fft PROPERTIES EXPORT_NAME fft)
+install(TARGETS gridloom_fft EXPORT gridloom)
+set(link $<TARGET_FILE_DIR:gridloom>/libgridloom_fft.so)
+add_custom_command(TARGET gridloom POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_SONAME_FILE_NAME:gridloom> ${link})
+install(FILES ${link} TYPE LIB)

@@ -4,8 +4,8 @@ add_subdirectory(standin)
 add_subdirectory(unit)
 
 # The MPI suites are compiled once, and linked to the real library and to the stand-in.
-file(GLOB suites CONFIGURE_DEPENDS conformance/*_test.cpp faults/*_test.cpp)
-list(FILTER suites EXCLUDE REGEX "/(guest|transform)_test[.]cpp$")
+file(GLOB suites CONFIGURE_DEPENDS conformance/*_test.cpp faults/*_test.cpp fft/*_test.cpp)
+list(FILTER suites EXCLUDE REGEX "/guest_test[.]cpp$")
 add_library(gridloom_suites OBJECT ${suites}
   faults/scarcity.cpp support/main.cpp support/mpi_calls.cpp support/team.cpp)
 target_include_directories(gridloom_suites PRIVATE .)
@@ -187,12 +187,8 @@ add_subdirectory(tune)
 
 include(faults/runs.cmake)
 
-if(GRIDLOOM_HAS_FFT)
-  file(GLOB suites CONFIGURE_DEPENDS fft/*_test.cpp)
-  target_sources(gridloom_suites PRIVATE faults/transform_test.cpp ${suites})
-  add_subdirectory(fft)
-  add_subdirectory(threads)
-endif()
+add_subdirectory(fft)
+add_subdirectory(threads)
 gridloom_compile_by_folder(gridloom_suites)
 gridloom_add_subdirectories(frontends)
 add_subdirectory(finding)

@@ -51,7 +51,8 @@ class Episode {
     for (int scene = 0; scene < 4; ++scene) {
       for (int added = dice_.between(1, 2); added > 0; --added) add_exchange(dice_.extents());
       while (exchanges_.size() > 3) exchanges_.pop_front();
-      transform_ = dice_.between(0, 2) == 0 ? draw_transform(context_, dice_) : std::nullopt;
+      transform_.reset();
+      if (dice_.between(0, 2) == 0) transform_ = draw_transform(context_, dice_);
       tally_.plans += transform_ ? 1 : 0;
       for (int steps = dice_.between(1, 100); steps > 0; --steps) step();
     }

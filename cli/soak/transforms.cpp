@@ -5,13 +5,13 @@
 
 namespace gridloom::cli {
 
-std::optional<TransformSteps> draw_transform(const Context& context, testing::Dice& dice) {
+TransformSteps draw_transform(const Context& context, testing::Dice& dice) {
   const testing::FftCase drawn = testing::draw_fft(dice, context);
   const auto trial = std::make_shared<testing::FftTrial>(context, drawn.layout, drawn.types,
                                                          drawn.options, drawn.storage);
-  return TransformSteps{[trial](bool is_forward) { trial->prepare(is_forward); },
-                        [trial](Stream stream) { trial->run(stream); },
-                        [trial](Stream stream) { trial->check(stream); }};
+  return {[trial](bool is_forward) { trial->prepare(is_forward); },
+          [trial](Stream stream) { trial->run(stream); },
+          [trial](Stream stream) { trial->check(stream); }};
 }
 
 }  // namespace gridloom::cli

@@ -13,7 +13,7 @@ struct TransformSteps {
   std::function<void(Stream)> check;
 };
 
-/// Collective. Plans a random FFT, unless this build has none.
-std::optional<TransformSteps> draw_transform(const Context& context, testing::Dice& dice);
+/// Collective. Plans a random FFT.
+TransformSteps draw_transform(const Context& context, testing::Dice& dice);
 
 }  // namespace gridloom::cli

@@ -4,7 +4,6 @@
 
 #include "geometry/placement.hpp"
 #include "shapes.hpp"
-#include "tune/fft.hpp"
 #include "tune/ranking.hpp"
 #include "tune/space.hpp"
 #include "world.hpp"
@@ -49,7 +48,7 @@ std::vector<Work> work_of(const TuneCommand& command, int axes) {
           .own_memory = own_memory,
           .weight = weight});
     } else {
-      FftWork& fft = std::get<FftWork>(work.emplace_back(make_fft_work()));
+      FftWork& fft = std::get<FftWork>(work.emplace_back(FftWork{}));
       fft.real_bytes = command.single ? 4 : 8;
       fft.is_field_complex = kind != "fft";
       fft.in_place = in_place;

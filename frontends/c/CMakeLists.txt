@@ -1,4 +1,4 @@
-# The C API. Its FFTs are a library of their own, as in C++, so that the rest does not link FFTW.
+# The C API. Its FFTs have a header and a library of their own.
 
 add_library(gridloom_c_headers INTERFACE)
 target_include_directories(gridloom_c_headers INTERFACE include ${PROJECT_SOURCE_DIR}/include)
@@ -30,7 +30,5 @@ target_link_libraries(gridloom_c_objects PRIVATE gridloom_c_headers)
 gridloom_add_fortran_descriptor(gridloom_c_objects)
 gridloom_add_c_library(c gridloom.h $<TARGET_OBJECTS:gridloom_c_objects>)
 
-if(TARGET gridloom::fft)
-  gridloom_add_c_library(c_fft gridloom_fft.h fft.cpp)
-  target_link_libraries(gridloom_c_fft PUBLIC gridloom::c PRIVATE gridloom::fft)
-endif()
+gridloom_add_c_library(c_fft gridloom_fft.h fft.cpp)
+target_link_libraries(gridloom_c_fft PUBLIC gridloom::c)

@@ -31,10 +31,8 @@ gridloom_add_fortran_library(fortran source/gridloom.F90)
 target_link_libraries(gridloom_fortran PRIVATE gridloom::c)
 gridloom_add_fortran_source(fortran_source source/gridloom.F90 ${installed_source} gridloom::c)
 
-if(TARGET gridloom::c_fft)
-  gridloom_add_fortran_library(fortran_fft source/gridloom_fft.f90)
-  target_link_libraries(gridloom_fortran_fft PUBLIC gridloom::fortran PRIVATE gridloom::c_fft)
-  gridloom_add_fortran_source(fortran_fft_source source/gridloom_fft.f90 ${installed_source}
-    gridloom::c_fft)
-  target_link_libraries(gridloom_fortran_fft_source INTERFACE gridloom::fortran_source)
-endif()
+gridloom_add_fortran_library(fortran_fft source/gridloom_fft.f90)
+target_link_libraries(gridloom_fortran_fft PUBLIC gridloom::fortran PRIVATE gridloom::c_fft)
+gridloom_add_fortran_source(fortran_fft_source source/gridloom_fft.f90 ${installed_source}
+  gridloom::c_fft)
+target_link_libraries(gridloom_fortran_fft_source INTERFACE gridloom::fortran_source)

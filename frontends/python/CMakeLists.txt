@@ -19,28 +19,31 @@ add_custom_command(OUTPUT ${copies} DEPENDS ${sources} COMMENT "Copying the Pyth
   COMMAND ${CMAKE_COMMAND} -E copy ${sources} ${package})
 add_custom_target(gridloom_python ALL DEPENDS ${copies})
 
-# An extension module of the package, over one of the libraries, which a wheel carries beside it.
-function(gridloom_python_module name library)
-  set(module gridloom_python${name})
-  nanobind_add_module(${module} NOMINSIZE NB_DOMAIN gridloom NB_SUPPRESS_WARNINGS ${ARGN})
-  target_link_libraries(${module} PRIVATE ${library} fmt::fmt gridloom_warnings)
-  # A call spends too little time here for more optimisation to repay its compile time.
-  target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-O1>)
-  # A RUNPATH would hide the interpreter's own folders. Under conda, the system's older libstdc++
-  # would then be loaded, and PyTorch could not be imported afterwards.
-  target_link_options(${module} PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(${module} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${package})
-  add_dependencies(gridloom_python ${module})
-  if(SKBUILD)
-    # A wheel cannot hold links, so the library's file takes the name that the loader asks for.
-    set_property(TARGET ${library} PROPERTY VERSION)
-    # These find cuFFT's wheel, which has a folder of its own up to CUDA 12.
-    set_target_properties(${module} ${library} PROPERTIES INSTALL_RPATH
-      "$ORIGIN;$ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib;$ORIGIN/../nvidia/cufft/lib"
-      INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS ${module} ${library} LIBRARY DESTINATION gridloom COMPONENT python NAMELINK_SKIP)
-  endif()
-endfunction()
+set(module gridloom_python_core)
+nanobind_add_module(${module} NOMINSIZE NB_DOMAIN gridloom NB_SUPPRESS_WARNINGS
+  bindings/core.cpp bindings/arrays.cpp bindings/fft.cpp bindings/form.cpp bindings/options.cpp
+  bindings/plans.cpp)
+target_link_libraries(${module} PRIVATE gridloom fmt::fmt gridloom_warnings)
+target_compile_definitions(${module} PRIVATE
+  GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>)
+# A call spends too little time here for more optimisation to repay its compile time.
+target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-O1>)
+# A RUNPATH would hide the interpreter's own folders. Under conda, the system's older libstdc++
+# would then be loaded, and PyTorch could not be imported afterwards.
+target_link_options(${module} PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(${module} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+add_dependencies(gridloom_python ${module})
+
+if(SKBUILD)
+  # A wheel carries the library, but cannot hold links, so its file takes the name that the loader
+  # asks for.
+  set_property(TARGET gridloom PROPERTY VERSION)
+  # These find cuFFT's wheel, which has a folder of its own up to CUDA 12.
+  set_target_properties(${module} gridloom PROPERTIES INSTALL_RPATH
+    "$ORIGIN;$ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib;$ORIGIN/../nvidia/cufft/lib"
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${module} gridloom LIBRARY DESTINATION gridloom COMPONENT python NAMELINK_SKIP)
+endif()
 
 # pip builds in temporary folders. A library must not be looked for there at run time, when they are
 # gone and anyone could make them again.
@@ -50,17 +53,6 @@ if(SKBUILD)
       TARGET_DIRECTORY gridloom_common PROPERTY COMPILE_DEFINITIONS
       GRIDLOOM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR} GRIDLOOM_FOLDER_AT_BUILD="")
   endforeach()
-endif()
-
-gridloom_python_module(_core gridloom
-  bindings/core.cpp bindings/arrays.cpp bindings/form.cpp bindings/options.cpp
-  bindings/plans.cpp)
-target_compile_definitions(gridloom_python_core PRIVATE
-  GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>
-  GRIDLOOM_FFT_LIBRARY="libgridloom_fft.so.$<TARGET_PROPERTY:gridloom,SOVERSION>")
-target_link_libraries(gridloom_python_core PRIVATE ${CMAKE_DL_LIBS})
-if(TARGET gridloom::fft)
-  gridloom_python_module(_fft gridloom_fft bindings/fft.cpp bindings/form.cpp)
 endif()
 
 add_library(gridloom_python_native MODULE EXCLUDE_FROM_ALL benchmark/native.cpp)

@@ -34,7 +34,8 @@ struct FftOptions {
 
   /// False lets a call overwrite its input, which can save a GPU a copy.
   bool preserve_input = true;
-  /// Gives the same bits in every run, by not timing FFTW's algorithms. It is often slower.
+  /// On the host, gives the same bits for every rank count, process grid, route and thread count.
+  /// It fixes the order of the axes, which can cost an exchange.
   bool reproducible = false;
   FftStrategy strategy = FftStrategy::automatic;
   /// Takes the place of the context's workspace.

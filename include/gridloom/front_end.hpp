@@ -65,7 +65,7 @@ class GRIDLOOM_API UntypedPlan : public Plan {
   using Plan::start_fields;
 };
 
-/// The same for an `Fft`. Whoever makes one links gridloom::fft.
+/// The same for an `Fft`.
 class UntypedFft : public FftPlan {
  public:
   /// Collective.

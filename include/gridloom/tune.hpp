@@ -68,8 +68,8 @@ struct HaloWork {
   double weight = 1;
 };
 
-/// An FFT of a field on the pencils along `axis`, forward and back. A program that makes one links
-/// gridloom::fft. The default types are those of `Fft<double>`.
+/// An FFT of a field on the pencils along `axis`, forward and back. The default types are those of
+/// `Fft<double>`.
 struct FftWork {
   int axis = 0;
   LayoutOptions storage{};
@@ -80,7 +80,7 @@ struct FftWork {
   bool in_place = false;
   bool own_memory = false;
   double weight = 1;
-  /// Not an option: this is what links the program to the FFT library.
+  /// Not an option: what the tuner plans the FFT with.
   decltype(&detail::plan_any_fft) planner = detail::plan_any_fft;
 };
 

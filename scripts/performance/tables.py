@@ -86,7 +86,7 @@ Target = tuple[str, str, int, str, Goal]
 
 CPU_TARGETS: list[Target] = [
     ("natural", "transpose", 256, "--order natural", Goal(over_limit=1.25)),
-    ("contiguous", "transpose", 256, "--order contiguous", Goal(over_limit=1.8)),
+    ("contiguous", "transpose", 256, "--order contiguous", Goal(over_limit=1.25)),
     ("natural, network route", "transpose", 256, NETWORK, Goal(faster=1.4)),
     (
         "contiguous, network route",
@@ -141,10 +141,13 @@ def per_byte(job: Job, even: int, odd: int, bench: Bench) -> Rows:
 
 def cpu_ffts(bench: Bench) -> Rows:
     yield COMPARED
-    for size in 256, 384:
-        for kind, faster in ("complex128", 1.6), ("float64", 1.5):
-            cases = bench.run(CPU, "fft", size, f"--grid 1x2 --type {kind}")
-            yield compared(f"{kind} FFT", cases, Goal(faster=faster))
+    goals = [(size, "complex128", 3.0) for size in (256, 384)]
+    goals += [(size, "float64", 2.8) for size in (256, 384)]
+    goals += [(size, kind, 2.3) for size in (96, 200, 315) for kind in ("complex128", "float32")]
+    goals += [(251, "complex128", 0)]
+    for size, kind, faster in goals:
+        cases = bench.run(CPU, "fft", size, f"--grid 1x2 --type {kind}")
+        yield compared(f"{kind} FFT", cases, Goal(faster=faster))
 
 
 def gpu_ffts(bench: Bench) -> Rows:

@@ -10,15 +10,11 @@
 #include "group/caller.hpp"
 #include "schedule/fft.hpp"
 #include "schedule/slices.hpp"
-#include "support/integer.hpp"
 
 namespace gridloom {
 namespace {
 
 using detail::Access;
-
-/// Below this, timing FFTW's algorithms takes longer than a thousand transforms would gain.
-constexpr std::int64_t least_measured_bytes = 256 * kib;
 
 schedule::FftProblem checked_problem(detail::Runtime& runtime, const geometry::Placement& field,
                                      detail::FftTypes types, const FftOptions& options,
@@ -45,9 +41,8 @@ const schedule::FftProblem& problem_of(const detail::FftState& state) {
 
 }  // namespace
 
-detail::FftState* kernels::plan_with(MakeEngine make_host_engine, const Context& context,
-                                     const Layout& field, detail::FftTypes types,
-                                     const FftOptions& options) {
+detail::FftState* detail::plan_fft(const Context& context, const Layout& field, FftTypes types,
+                                   const FftOptions& options) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
   const executor::Resources& resources = runtime->resources();
@@ -58,10 +53,10 @@ detail::FftState* kernels::plan_with(MakeEngine make_host_engine, const Context&
     request.workspace = workspace_for(*runtime, options.workspace);
     shared.add("workspace", request.workspace->serial());
     request.schedules = schedule::fft_schedules(problem, resources.machine);
-    const bool measure = !options.reproducible && problem.pencil_bytes() >= least_measured_bytes;
-    request.kernels = std::make_unique<KernelCache>(
-        problem, resources.on_device() ? make_gpu_engine() : make_host_engine(measure),
-        resources.on_device(), resources.pool, schedule::slice_bytes(problem, resources.machine));
+    const std::int64_t slice_bytes = schedule::slice_bytes(problem, resources.machine);
+    request.kernels = resources.on_device()
+                          ? kernels::make_gpu_transforms(problem, slice_bytes)
+                          : kernels::make_host_transforms(problem, slice_bytes, resources.pool);
   });
   request.name = numbered(*runtime, "Fft");
   request.fields = {options.fields, options.fields, 0};

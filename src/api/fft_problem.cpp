@@ -92,7 +92,8 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
                      .whole_axis = options.whole_axis,
                      .storage = options.storage,
                      .preserve_input = options.preserve_input,
-                     .may_fuse = options.strategy != FftStrategy::staged};
+                     .may_fuse = options.strategy != FftStrategy::staged,
+                     .reproducible = options.reproducible && memory == Memory::host};
   if (options.spectrum) problem.spectrum = Access::placement(*options.spectrum);
   if (extents.size() == 1 && !field.decomposition().is_whole(0)) {
     fail(ErrorKind::unsupported, "extents = {} has one axis, which must lie on one rank",

@@ -6,6 +6,7 @@
 #include "executor/direct/direct.hpp"
 #include "executor/network/network.hpp"
 #include "group/agreement.hpp"
+#include "kernels/private_memory.hpp"
 
 namespace gridloom::executor {
 namespace {

@@ -14,7 +14,7 @@
 #include "executor/route.hpp"
 #include "executor/streams.hpp"
 #include "executor/workspace.hpp"
-#include "kernels/kernel_cache.hpp"
+#include "kernels/transform.hpp"
 #include "schedule/plan.hpp"
 
 namespace gridloom::executor {
@@ -28,7 +28,7 @@ struct PlanRequest {
   /// Null for a plan that is symmetric only.
   std::shared_ptr<Workspace> workspace{};
   /// Null unless the schedules have arithmetic.
-  std::unique_ptr<kernels::KernelCache> kernels{};
+  std::unique_ptr<kernels::Transforms> kernels{};
   bool exit_on_failure = false;
 };
 
@@ -83,7 +83,7 @@ class PreparedPlan {
   std::optional<ExitGuard> exit_guard;
   schedule::Plan sizes;
   std::shared_ptr<Workspace> workspace;
-  std::unique_ptr<kernels::KernelCache> kernels;
+  std::unique_ptr<kernels::Transforms> kernels;
   std::unique_ptr<Route> network;  ///< Null if no rank has a network peer.
   std::unique_ptr<Route> direct;
   std::unique_ptr<Route> local;  ///< Null without kernels.

@@ -1,24 +1,35 @@
 #include "kernels/shape.hpp"
 
-#include <algorithm>
-#include <vector>
+#include <utility>
 
 namespace gridloom::kernels {
 
 Loops reduce(const Shape& shape) {
   const std::int64_t element = shape.element_bytes;
-  std::vector<Loops::Loop> axes;
-  for (int a = 0; a < shape.extents.size(); ++a) {
-    if (shape.extents[a] == 1) continue;
-    axes.push_back({shape.extents[a], shape.from.strides[a] * element,  //
-                    shape.to.strides[a] * element});
+  Loops loops{.run_bytes = element,
+              .depth = shape.extents.size(),
+              .from_offset = shape.from.offset * element,
+              .to_offset = shape.to.offset * element};
+  for (int a = 0; a < loops.depth; ++a) {
+    loops.loops[a] = {shape.extents[a], shape.from.strides[a] * element,
+                      shape.to.strides[a] * element};
   }
-  std::sort(axes.begin(), axes.end(),
-            [](const auto& a, const auto& b) { return a.to_stride < b.to_stride; });
+  return reduce(loops);
+}
 
-  Loops result{.run_bytes = element,
-               .from_offset = shape.from.offset * element,
-               .to_offset = shape.to.offset * element};
+Loops reduce(const Loops& unsorted) {
+  AxisList<Loops::Loop> axes;
+  for (int level = 0; level < unsorted.depth; ++level) {
+    if (unsorted.loops[level].count == 1) continue;
+    axes.push_back(unsorted.loops[level]);
+    for (int i = axes.size() - 1; i > 0 && axes[i].to_stride < axes[i - 1].to_stride; --i) {
+      std::swap(axes[i], axes[i - 1]);
+    }
+  }
+
+  Loops result{.run_bytes = unsorted.run_bytes,
+               .from_offset = unsorted.from_offset,
+               .to_offset = unsorted.to_offset};
   for (const Loops::Loop& axis : axes) {
     const auto continues = [&](std::int64_t from_span, std::int64_t to_span) {
       return axis.from_stride == from_span && axis.to_stride == to_span;

@@ -42,5 +42,6 @@ struct Loops {
 
 /// Drops axes of length 1, and merges neighbours that are contiguous on both sides.
 Loops reduce(const Shape& shape);
+Loops reduce(const Loops& unsorted);
 
 }  // namespace gridloom::kernels

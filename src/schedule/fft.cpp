@@ -7,6 +7,7 @@
 #include "schedule/exchange.hpp"
 #include "schedule/slices.hpp"
 #include "schedule/stages.hpp"
+#include "support/integer.hpp"
 
 namespace gridloom::schedule {
 namespace {
@@ -23,6 +24,25 @@ int nearest(const geometry::Overlaps& overlaps, int rank, int side) {
     if (distance > 0 && (found == rank || distance < side * (found - rank))) found = shared.peer;
   }
   return found;
+}
+
+/// The host is fastest on lines that lie side by side, so the field's fastest axis stays so, unless
+/// the ranks have cut it short or the stage's lines are too long to take many at once.
+std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
+                                 const Box& largest) {
+  const int axis = problem.field.options().order[0];
+  const auto is_long = [&](int a) { return largest.extent(a) > 640; };
+  if (largest.extent(axis) < 16 || std::ranges::any_of(stage.axes, is_long)) return std::nullopt;
+  return axis;
+}
+
+/// Lets long rows start on cache lines, which can be streamed whole, and keeps a column from
+/// falling into a few of the cache's sets.
+std::int64_t host_row_padding(std::int64_t cells, std::int64_t cell_bytes) {
+  constexpr std::int64_t line = 64;
+  if (cells * cell_bytes <= 8 * line) return 0;
+  const std::int64_t lines = divide_up(cells * cell_bytes, line);
+  return (lines % 8 == 0 ? lines + 1 : lines) * line / cell_bytes - cells;
 }
 
 /// Makes the steps of one direction.
@@ -59,16 +79,23 @@ class StepMaker {
     return stage.exit(schedule_.direction);
   }
 
-  /// How the data lies in the workspace when it reaches `stage`. A tile on the host that is a plane
-  /// has rows along no other axis, so those must stay rows.
+  /// How the data lies in the workspace when it reaches `stage`. On the host, what a tile of
+  /// `previous` writes lies together. A tile that is a plane has rows along no other axis.
   [[nodiscard]] Placement arrival_at(const Stage& stage, const Stage& previous) const {
-    std::optional<int> fastest;
-    if (machine_.memory == Memory::host && previous.axes.size() == 2) {
-      fastest = problem_.order_for(previous.axes)[0];
+    const auto& [decomposition, is_complex] = stage.entry(schedule_.direction);
+    if (machine_.memory == Memory::device) {
+      return {decomposition, from_.rank(), {.order = problem_.order_for(stage.axes)}};
     }
-    return {stage.entry(schedule_.direction).decomposition,
+    const Box largest = decomposition->largest_box();
+    const int row_axis =
+        host_row_axis(problem_, stage, largest)
+            .value_or(problem_.order_for((previous.axes.size() == 2 ? previous : stage).axes)[0]);
+    Extents padding = Extents::filled(largest.axes(), 0);
+    padding[row_axis] =
+        host_row_padding(largest.extent(row_axis), problem_.element_bytes(is_complex));
+    return {decomposition,
             from_.rank(),
-            {.order = problem_.order_for(stage.axes, fastest)}};
+            {.order = problem_.order_for(previous.axes, row_axis), .padding = padding}};
   }
 
   void reserve(Buffer part, const Placement& placement, const Stage& stage) {
@@ -198,12 +225,15 @@ class StepMaker {
   Placement from_;
 };
 
-Placement spectrum_of(const FftProblem& problem, const Stage& last) {
+Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memory) {
   if (problem.spectrum) return *problem.spectrum;
   LayoutOptions storage = problem.storage;
   if (storage.order.empty()) {
+    const Box largest = last.spectrum_side.decomposition->largest_box();
+    const auto fastest =
+        memory == Memory::host ? host_row_axis(problem, last, largest) : std::nullopt;
     storage.order =
-        problem.transposed ? problem.order_for(last.axes) : problem.field.options().order;
+        problem.transposed ? problem.order_for(last.axes, fastest) : problem.field.options().order;
   }
   return {last.spectrum_side.decomposition, problem.field.rank(), storage};
 }
@@ -211,9 +241,9 @@ Placement spectrum_of(const FftProblem& problem, const Stage& last) {
 }  // namespace
 
 std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine) {
-  std::vector<Stage> stages = find_stages(problem);
+  std::vector<Stage> stages = find_stages(problem, machine.memory);
   Argument in{problem.field, problem.element_bytes(problem.types.is_field_complex)};
-  Argument out{spectrum_of(problem, stages.back()),
+  Argument out{spectrum_of(problem, stages.back(), machine.memory),
                problem.element_bytes(problem.types.is_spectrum_complex)};
   std::deque<Schedule> schedules;
   for (const Direction direction : {forward, backward}) {

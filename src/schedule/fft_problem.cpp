@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "geometry/boxes.hpp"
+#include "support/integer.hpp"
 
 namespace gridloom::schedule {
 namespace {
@@ -34,6 +35,8 @@ std::int64_t FftProblem::pencil_bytes() const {
          element_bytes(types.is_spectrum_complex);
 }
 
+std::int64_t FftProblem::spare_bytes() const { return std::max(pencil_bytes() / 8, 512 * kib); }
+
 double FftProblem::factor(Direction direction) const {
   double cells = 1;
   for (const int axis : axes) {
@@ -49,7 +52,7 @@ double FftProblem::wavenumber(int axis, std::int64_t mode) const {
   return static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
 }
 
-// FFTW is fastest on contiguous lines, and a GPU's library wants all other axes as one batch.
+// A GPU's library wants all other axes as one batch.
 Order FftProblem::order_for(const AxisList<int>& transformed, std::optional<int> fastest) const {
   Order order;
   const auto add = [&](int axis) {

@@ -28,6 +28,7 @@ struct FftProblem {
   LayoutOptions storage{};
   bool preserve_input = true;
   bool may_fuse = true;
+  bool reproducible = false;
 
   [[nodiscard]] const Extents& extents() const { return field.decomposition().extents(); }
   [[nodiscard]] bool is_fourier(int axis) const { return bases[axis] == Basis::fourier; }
@@ -36,6 +37,8 @@ struct FftProblem {
   }
   /// An even share of the spectrum.
   [[nodiscard]] std::int64_t pencil_bytes() const;
+  /// What the host may hold of planes, and again of strips, over all threads.
+  [[nodiscard]] std::int64_t spare_bytes() const;
   /// What the transform in `direction` multiplies its result by.
   [[nodiscard]] double factor(Direction direction) const;
   [[nodiscard]] double wavenumber(int axis, std::int64_t mode) const;
@@ -46,6 +49,28 @@ struct FftProblem {
 
 inline bool contains(const AxisList<int>& axes, int axis) {
   return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
+/// The cosine or sine transform that undoes `basis`, but for scaling.
+constexpr Basis inverse_of(Basis basis) {
+  if (basis == Basis::dct2 || basis == Basis::dct3)
+    return basis == Basis::dct2 ? Basis::dct3 : Basis::dct2;
+  if (basis == Basis::dst2 || basis == Basis::dst3)
+    return basis == Basis::dst2 ? Basis::dst3 : Basis::dst2;
+  return basis;
+}
+
+/// Which of a line's two end points are meant.
+struct Ends {
+  bool first = false;
+  bool last = false;
+};
+
+/// The modes that have twice the energy of the rest. An orthonormal transform divides them by the
+/// root of 2, and its inverse first multiplies them again.
+constexpr Ends weighted_ends(Basis basis) {
+  return {basis == Basis::dct1 || basis == Basis::dct2,
+          basis == Basis::dct1 || basis == Basis::dst2};
 }
 
 inline constexpr std::array basis_names{"fourier", "dct1", "dct2", "dct3", "dct4",

@@ -17,11 +17,16 @@ AxisList<int> filtered(const AxisList<int>& axes, const Keep& keep) {
 
 class StageFinder {
  public:
-  StageFinder(const FftProblem& problem, const Order& order, std::optional<int> whole_axis)
-      : problem_(problem), order_(order), whole_axis_(whole_axis), pending_(problem.axes) {
+  /// With `splits_first_plane`, the first stage does one axis even where two are whole.
+  StageFinder(const FftProblem& problem, bool splits_first_plane)
+      : problem_(problem),
+        order_(problem.field.options().order),
+        whole_axis_(problem.whole_axis),
+        splits_first_plane_(splits_first_plane),
+        pending_(problem.axes) {
     // The real axis must come before the other Fourier axes, and one that stays whole is best last.
     const auto urgency = [&](int a) {
-      return a == problem.real_axis ? 0 : a == whole_axis ? 2 : 1;
+      return a == problem.real_axis ? 0 : a == whole_axis_ ? 2 : 1;
     };
     std::stable_sort(pending_.begin(), pending_.end(),
                      [&](int a, int b) { return urgency(a) < urgency(b); });
@@ -44,7 +49,8 @@ class StageFinder {
   [[nodiscard]] SharedDecomposition next(const SharedDecomposition& here,
                                          const SharedDecomposition& end) const {
     if (end && axes_ready_in(*end).size() == pending_.size()) return end->resized(here->extents());
-    return gather(here, pending_[0]);
+    const auto split = filtered(pending_, [&](int axis) { return !here->is_whole(axis); });
+    return gather(here, splits_first_plane_ && !split.empty() ? split[0] : pending_[0]);
   }
 
   [[nodiscard]] SharedDecomposition gather(const SharedDecomposition& here, int axis) const {
@@ -65,12 +71,17 @@ class StageFinder {
 
   /// A tile holds whole lines of all of a stage's axes, so it must be left an axis to cut.
   [[nodiscard]] AxisList<int> axes_ready_in(const geometry::Decomposition& decomposition) const {
-    const int most = order_.size() > 2 ? 2 : 1;
+    const bool is_first = pending_.size() == problem_.axes.size();
+    const int most = order_.size() > 2 && !(is_first && splits_first_plane_) ? 2 : 1;
     AxisList<int> ready;
     for (const int axis : pending_) {
       const bool must_wait = problem_.is_fourier(axis) && axis != problem_.real_axis &&
                              !is_complex() && !contains(ready, *problem_.real_axis);
-      if (ready.size() < most && decomposition.is_whole(axis) && !must_wait) ready.push_back(axis);
+      if (ready.size() < most && decomposition.is_whole(axis) && !must_wait) {
+        ready.push_back(axis);
+      } else if (problem_.reproducible) {
+        break;  // Rounding depends on the order of the axes.
+      }
     }
     return ready;
   }
@@ -78,6 +89,7 @@ class StageFinder {
   const FftProblem& problem_;
   Order order_;
   std::optional<int> whole_axis_;
+  bool splits_first_plane_;
   AxisList<int> pending_;
 };
 
@@ -88,13 +100,11 @@ SharedDecomposition wanted_end(const FftProblem& problem) {
   return problem.field.decomposition().resized(problem.spectrum_extents);
 }
 
-}  // namespace
-
-std::vector<Stage> find_stages(const FftProblem& problem) {
+std::vector<Stage> stages_of(const FftProblem& problem, bool splits_first_plane) {
   const geometry::Placement& field = problem.field;
   const std::optional<int> whole_axis = problem.whole_axis;
   const SharedDecomposition end = wanted_end(problem);
-  StageFinder finder(problem, field.options().order, whole_axis);
+  StageFinder finder(problem, splits_first_plane);
   std::vector<Stage> stages{finder.visit(field.shared_decomposition())};
   const auto here = [&] { return stages.back().spectrum_side.decomposition; };
   while (!finder.is_done()) stages.push_back(finder.visit(finder.next(here(), end)));
@@ -102,6 +112,31 @@ std::vector<Stage> find_stages(const FftProblem& problem) {
   const SharedDecomposition last = whole_axis ? finder.gather(here(), *whole_axis) : end;
   if (last && last->describe() != here()->describe()) stages.push_back(finder.visit(last));
   return stages;
+}
+
+/// The most that a stage holds between its two axes.
+std::int64_t plane_bytes(const FftProblem& problem, const std::vector<Stage>& stages) {
+  std::int64_t most = 0;
+  for (const Stage& stage : stages) {
+    if (stage.axes.size() < 2) continue;
+    const Extents& extents = stage.spectrum_side.decomposition->extents();
+    most = std::max(most, extents[stage.axes[0]] * extents[stage.axes[1]] *
+                              problem.element_bytes(stage.spectrum_side.is_complex));
+  }
+  return most;
+}
+
+}  // namespace
+
+// On the host, a plane that is much of a rank's share would be a second copy of it, and too large
+// for the cache. Its second axis is then left to the next stage, if that needs no more workspace.
+std::vector<Stage> find_stages(const FftProblem& problem, Memory memory) {
+  const std::vector<Stage> stages = stages_of(problem, false);
+  const std::int64_t room = problem.spare_bytes();
+  if (memory == Memory::device || plane_bytes(problem, stages) <= room) return stages;
+  const std::vector<Stage> split = stages_of(problem, true);
+  const bool is_as_short = split.size() <= std::max<std::size_t>(stages.size(), 2);
+  return is_as_short && plane_bytes(problem, split) <= room ? split : stages;
 }
 
 }  // namespace gridloom::schedule

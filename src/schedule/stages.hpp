@@ -33,6 +33,6 @@ struct Stage {
 };
 
 /// From the field's decomposition to the spectrum's, with an exchange between any two stages.
-std::vector<Stage> find_stages(const FftProblem& problem);
+std::vector<Stage> find_stages(const FftProblem& problem, Memory memory);
 
 }  // namespace gridloom::schedule

@@ -77,11 +77,9 @@ refusal_test(cli.refuses_halo_in_place "--buffers = .in-place. is not valid"
 refusal_test(cli.finds_wrong_cell "wrong value in cell .8, 6, 5. of field 0 on rank 1"
   cli_wrong_cell)
 
-if(GRIDLOOM_HAS_FFT)
-  set(every_type --type float32,float64,complex64,complex128)
-  program_test(cli.host.fft RANKS 4 CHECK prints EXPECT "complex128[^\n]*staged[^\n]*cell correct"
-    RUN gridloom_cli bench fft --size 10x7x9 --grid 1x4,2x2 --strategy fused,staged ${every_type}
-        ${quick})
-  program_test(cli.standin.fft RANKS 1 CHECK prints EXPECT "float32.*cuFFT 3D.*complex128.*cuFFT 3D"
-    RUN gridloom_cli_standin bench fft --memory device --size 7x6x5 ${every_type} ${quick})
-endif()
+set(every_type --type float32,float64,complex64,complex128)
+program_test(cli.host.fft RANKS 4 CHECK prints EXPECT "complex128[^\n]*staged[^\n]*cell correct"
+  RUN gridloom_cli bench fft --size 10x7x9 --grid 1x4,2x2 --strategy fused,staged ${every_type}
+      ${quick})
+program_test(cli.standin.fft RANKS 1 CHECK prints EXPECT "float32.*cuFFT 3D.*complex128.*cuFFT 3D"
+  RUN gridloom_cli_standin bench fft --memory device --size 7x6x5 ${every_type} ${quick})

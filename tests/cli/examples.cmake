@@ -30,10 +30,6 @@ else()
   refusal_test(example.05_heat.refuses_device "built without CUDA" 05_heat --device)
 endif()
 
-if(NOT GRIDLOOM_HAS_FFT)
-  return()
-endif()
-
 set(poisson_refined CHECK second_order
   EXPECT "--nx 37 --ny 29 --nz 23|--nx 74 --ny 58 --nz 46|--nx 148 --ny 116 --nz 92")
 program_test(example.07_poisson.periodic RANKS 6 RUN 07_poisson --solves 1 ${poisson_refined})

@@ -62,7 +62,7 @@ void compare_fft(const Context& context, const PlanOptions& options) {
   const Job job(options);
   const Forecast plan = forecast(job);
   const Fft<std::complex<double>> real(context, Pencils(context, job.extents()).along(options.from),
-                                       {.reproducible = true, .fields = options.fields});
+                                       {.fields = options.fields});
   const FftInfo info = real.info();
   const std::string steps = real.describe().substr(real.describe().find('\n') + 1);
   if (plan.steps == steps && plan.workspace_bytes == info.workspace_bytes &&

@@ -7,7 +7,6 @@ program_test(cli.tune.table RANKS 3 CHECK prints EXPECT "Choice: grid 3x1, mpi/b
   RUN gridloom_cli_standin tune ${brief} --memory device --buffers own --grid 3x1 --sync barrier)
 refusal_test(cli.tune.bad_work "weight in --work = .x. is not valid" gridloom_cli tune --work halo:x)
 refusal_test(cli.tune.bad_grid "multiply to the context's 2 ranks" gridloom_cli tune --grid 2x3)
-if(GRIDLOOM_HAS_FFT)  # And two strategies.
-  program_test(cli.tune.fft RANKS 2 CHECK tune_json EXPECT 8
-    RUN gridloom_cli tune ${brief} --work fft,complex-fft:0.5 --single)
-endif()
+# And two strategies.
+program_test(cli.tune.fft RANKS 2 CHECK tune_json EXPECT 8
+  RUN gridloom_cli tune ${brief} --work fft,complex-fft:0.5 --single)

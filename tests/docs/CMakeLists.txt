@@ -36,13 +36,13 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
     ${CMAKE_Fortran_COMPILER})
 endif()
 
-if(GRIDLOOM_BUILD_PYTHON AND GRIDLOOM_HAS_FFT)
+if(GRIDLOOM_BUILD_PYTHON)
   add_test(NAME docs.samples.py COMMAND ${Python_EXECUTABLE} -B ${here}/python_samples.py)
   set_tests_properties(docs.samples.py PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped:"
     ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()
 
-if(TARGET gridloom_cli_standin AND GRIDLOOM_HAS_FFT)
+if(TARGET gridloom_cli_standin)
   add_test(NAME docs.performance COMMAND ${python} ${here}/performance_test.py
     ${PROJECT_BINARY_DIR} $<BOOL:${GRIDLOOM_HAS_NVSHMEM}>)
   set(environment ${GRIDLOOM_MPI_ENVIRONMENT} ${GRIDLOOM_STANDIN_NVSHMEM}

@@ -16,7 +16,8 @@ TEST_ON(all_ranks, Ffts, ACallAllocatesNothing) {
   if (on_device()) GTEST_SKIP() << "the GPU's runtime allocates as it likes";
   const Context context = team.context();
   if (context.options().transport != Transport::mpi) GTEST_SKIP() << "so does this transport";
-  FftTrial trial(context, Pencils(context, {16, 16, 16}).along(0), real_double);
+  FftTrial trial(context, Pencils(context, {16, 17, 131}).along(0), real_double,
+                 {.bases = {Basis::fourier, Basis::dst1, Basis::fourier}});
   for (int round = 0; round < 3; ++round) trial.exercise();
   EXPECT_GT(scarcity.allocations, 0);
   for (const bool is_forward : {true, false}) {

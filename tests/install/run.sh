@@ -76,10 +76,9 @@ check_libraries() {
     die "the symbols above are exported, but are not Gridloom's"
   fi
   if find moved -type f \( -name '*.so*' -o -path '*/bin/*' \) -exec readelf --dynamic {} + |
-    grep -E 'NEEDED.*lib(cuda|cufft|nccl|nv)'; then
-    die "the package cannot start without the GPU libraries above"
+    grep -E 'NEEDED.*lib(cuda|cufft|nccl|nv|fftw)'; then
+    die "the package cannot start without the libraries above"
   fi
-  if ldd "$libdir/libgridloom.so" | grep fftw; then die "the core library links FFTW"; fi
 }
 
 check_headers() {
@@ -103,10 +102,6 @@ route_package() {
       echo "  gridloom::$library is skipped, since this build lacks it"
       continue
     fi
-    if [[ $library == *fft* && $(cached "$build" GRIDLOOM_FFTWF_LIBRARY) == *NOTFOUND ]]; then
-      echo "  gridloom::$library is skipped, since this build has no FFTW"
-      continue
-    fi
     package=gridloom-${library//_/-}
     with_cmake "$language" "$library" "$program"
     [[ $library == *_source ]] || with_pkg_config "$language" "${package%-gridloom}" "$program"
@@ -117,8 +112,8 @@ route_package() {
 # One folder serves all of them, so that each compiles only what its option changes.
 route_options() {
   local option folder=$checkout/build-options
-  local automatic=(-DGRIDLOOM_{FORTRAN,FFT,UCX,NCCL,NVSHMEM,CUDA}"=AUTO")
-  for option in BUILD_CLI BUILD_EXAMPLES FORTRAN FFT UCX NCCL NVSHMEM CUDA; do
+  local automatic=(-DGRIDLOOM_{FORTRAN,UCX,NCCL,NVSHMEM,CUDA}"=AUTO")
+  for option in BUILD_CLI BUILD_EXAMPLES FORTRAN UCX NCCL NVSHMEM CUDA; do
     quietly "$checkout/scripts/build.sh" "$folder" "${automatic[@]}" \
       -DGRIDLOOM_BUILD_{CLI,EXAMPLES}=ON "-DGRIDLOOM_$option=OFF"
     install_and_move "$folder"

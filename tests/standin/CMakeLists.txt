@@ -7,7 +7,7 @@
 add_library(gridloom_standin STATIC
   fft.cpp gpu.cpp kernel.cpp memory.cpp pointwise.cpp streams.cpp timestamp.cpp)
 target_include_directories(gridloom_standin PRIVATE . ..)
-target_link_libraries(gridloom_standin PUBLIC gridloom_common $<TARGET_NAME_IF_EXISTS:gridloom_fftw>)
+target_link_libraries(gridloom_standin PUBLIC gridloom_common)
 # The kernel reads shared memory at several widths.
 set_source_files_properties(kernel.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 

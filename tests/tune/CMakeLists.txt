@@ -3,10 +3,7 @@
 target_sources(gridloom_unit_tests PRIVATE file_test.cpp search_test.cpp)
 target_compile_definitions(gridloom_unit_tests PRIVATE
   GRIDLOOM_TUNING_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/version_1.json")
-target_sources(gridloom_suites PRIVATE report_test.cpp tuner_test.cpp)
-if(GRIDLOOM_HAS_FFT)
-  target_sources(gridloom_suites PRIVATE fft_test.cpp)
-endif()
+target_sources(gridloom_suites PRIVATE fft_test.cpp report_test.cpp tuner_test.cpp)
 
 set(suite_tuning "Tuner.*:Reports.*")
 gridloom_add_run(host tuning 6 tuning 100)

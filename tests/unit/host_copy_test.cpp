@@ -1,7 +1,6 @@
 #include "kernels/host/host_copy.hpp"
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,11 +8,12 @@
 #include <array>
 #include <cstring>
 #include <random>
-#include <set>
 #include <span>
 #include <sstream>
 #include <thread>
 #include <vector>
+
+#include "support/simd_targets.hpp"
 
 namespace gridloom::kernels {
 namespace {
@@ -76,18 +76,6 @@ std::string describe(const Shape& shape) {
          << ")";
   }
   return text.str();
-}
-
-/// The Highway targets that this CPU runs and the kernels were built for.
-std::vector<int64_t> targets() {
-  std::vector<int64_t> found;
-  std::set<std::string> names;
-  for (int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
-    hwy::SetSupportedTargetsForTest(left);
-    if (names.insert(simd_target()).second) found.push_back(left);
-  }
-  hwy::SetSupportedTargetsForTest(0);
-  return found;
 }
 
 class HostCopyTest : public ::testing::Test {
@@ -155,7 +143,7 @@ class HostCopyTest : public ::testing::Test {
     }
   }
 
-  std::vector<int64_t> targets_ = targets();
+  std::vector<int64_t> targets_ = testing::simd_targets();
   std::mt19937_64 random_{1};
 };
 
@@ -181,6 +169,21 @@ TEST_F(HostCopyTest, TransposesAroundTheEdgesOfStripsAndTiles) {
           const int64_t rows = column_bytes / element + extra;
           check({{rows, columns}, {0, {columns, 1}}, {0, {1, rows + pick(0, 1)}}, element});
         }
+      }
+    }
+  }
+}
+
+TEST_F(HostCopyTest, PermutesAFewComponentsIntoEveryOrder) {
+  for (const int64_t element : {1, 2, 4, 8}) {
+    for (const int64_t components : {2, 3, 4, 5}) {
+      const Extents extents{pick(70, 300) / element, pick(130, 200), components};
+      for (const Order& from : {Order{0, 1, 2}, Order{2, 0, 1}}) {
+        Order to{0, 1, 2};
+        do {
+          check({extents, geometry::dense_view(extents, from), geometry::dense_view(extents, to),
+                 element});
+        } while (std::next_permutation(to.begin(), to.end()));
       }
     }
   }

@@ -1,5 +1,4 @@
 #include <dlfcn.h>
-#include <fftw3.h>
 
 #include <algorithm>
 #include <memory>
@@ -16,34 +15,46 @@ namespace {
 
 using Index = std::ptrdiff_t;
 
-/// Loaded at run time and declared here, because a system's copy may be built for another MPI.
+/// Loaded at run time and declared here, so that the command neither links FFTW nor needs it to
+/// build.
 struct FftwMpi {
+  static constexpr unsigned measure_and_destroy_input = 1;
   static constexpr unsigned transposed_in = 1U << 29;
   static constexpr unsigned transposed_out = 1U << 30;
 
   template <class... Arguments>
-  using Planner = fftw_plan(Index, Index, Index, void*, void*, MPI_Comm, Arguments...);
+  using Planner = void*(Index, Index, Index, void*, void*, MPI_Comm, Arguments...);
   using Sizer = Index(Index, Index, Index, MPI_Comm, Index*, Index*, Index*, Index*);
 
-  SharedLibrary library{{"libfftw3_mpi.so.3"}};
-  Sizer* local_size = library.require<Sizer>("fftw_mpi_local_size_3d_transposed");
-  Planner<int, unsigned>* plan_complex =
-      library.require<Planner<int, unsigned>>("fftw_mpi_plan_dft_3d");
-  Planner<unsigned>* plan_r2c = library.require<Planner<unsigned>>("fftw_mpi_plan_dft_r2c_3d");
-  Planner<unsigned>* plan_c2r = library.require<Planner<unsigned>>("fftw_mpi_plan_dft_c2r_3d");
-
-  FftwMpi() {
+  explicit FftwMpi(bool is_single)
+      : prefix(is_single ? "fftwf_" : "fftw_"),
+        library({is_single ? "libfftw3f_mpi.so.3" : "libfftw3_mpi.so.3"}) {
     if (library.find("MPI_Init") != dlsym(RTLD_DEFAULT, "MPI_Init")) {
       fail(ErrorKind::unsupported, "{} is built for another MPI", library.path());
     }
   }
+
+  template <class Function>
+  Function* function(const char* name) const {
+    return library.require<Function>((prefix + name).c_str());
+  }
+
+  std::string prefix;
+  SharedLibrary library;
+  void (*init)() = function<void()>("mpi_init");
+  Sizer* local_size = function<Sizer>("mpi_local_size_3d_transposed");
+  Planner<int, unsigned>* plan_complex = function<Planner<int, unsigned>>("mpi_plan_dft_3d");
+  Planner<unsigned>* plan_r2c = function<Planner<unsigned>>("mpi_plan_dft_r2c_3d");
+  Planner<unsigned>* plan_c2r = function<Planner<unsigned>>("mpi_plan_dft_c2r_3d");
+  void (*execute)(void*) = function<void(void*)>("execute");
+  void (*destroy)(void*) = function<void(void*)>("destroy_plan");
 };
 
-FftwMpi load_on_all_ranks() {
+FftwMpi load_on_all_ranks(bool is_single) {
   std::optional<FftwMpi> api;
   std::string why = "another rank cannot load it";
   try {
-    api.emplace();
+    api.emplace(is_single);
   } catch (const Error& error) {
     why = error.what();
   }
@@ -58,11 +69,10 @@ FftRunner plan_fftw_mpi(Backend& backend, const Case& which) {
   const Index nx = which.size[0];
   const Index ny = which.size[1];
   const Index nz = which.size[2];
-  if (which.fft_type.real_bytes != sizeof(double) || std::min(ny, nz) < 2) {
-    fail(ErrorKind::unsupported, "the FFTW-MPI baseline is for three axes in double precision");
-  }
-  const FftwMpi api = load_on_all_ranks();
-  api.library.require<void()>("fftw_mpi_init")();
+  const int real_bytes = which.fft_type.real_bytes;
+  if (std::min(ny, nz) < 2) fail(ErrorKind::unsupported, "the FFTW-MPI baseline is for three axes");
+  const FftwMpi api = load_on_all_ranks(real_bytes == sizeof(float));
+  api.init();
 
   const Index modes = is_complex ? nx : nx / 2 + 1;
   Index z_count = 0;
@@ -71,7 +81,7 @@ FftRunner plan_fftw_mpi(Backend& backend, const Case& which) {
   Index y_start = 0;
   const Index room =
       api.local_size(nz, ny, modes, MPI_COMM_WORLD, &z_count, &z_start, &y_count, &y_start);
-  const auto allocate = [&] { return backend.allocate(room * sizeof(fftw_complex)); };
+  const auto allocate = [&] { return backend.allocate(room * 2 * real_bytes); };
   FftRunner runner{"FFTW-MPI",
                    {{{0, 0, z_start}, {nx, ny, z_start + z_count}},
                     geometry::dense_view({is_complex ? nx : 2 * modes, ny, nz}, {0, 1, 2}),
@@ -85,16 +95,16 @@ FftRunner plan_fftw_mpi(Backend& backend, const Case& which) {
   const auto executor = [&](bool is_forward) -> std::function<void()> {
     void* in = (is_forward ? runner.field : runner.spectrum).memory.data();
     void* out = (is_forward ? runner.spectrum : runner.field).memory.data();
-    const unsigned flags = FFTW_MEASURE | FFTW_DESTROY_INPUT |
+    const unsigned flags = FftwMpi::measure_and_destroy_input |
                            (is_forward ? FftwMpi::transposed_out : FftwMpi::transposed_in);
-    const std::shared_ptr<fftw_plan_s> plan(
-        is_complex ? api.plan_complex(nz, ny, nx, in, out, MPI_COMM_WORLD,
-                                      is_forward ? FFTW_FORWARD : FFTW_BACKWARD, flags)
-                   : (is_forward ? api.plan_r2c : api.plan_c2r)(nz, ny, nx, in, out, MPI_COMM_WORLD,
-                                                                flags),
-        fftw_destroy_plan);
+    const std::shared_ptr<void> plan(
+        is_complex
+            ? api.plan_complex(nz, ny, nx, in, out, MPI_COMM_WORLD, is_forward ? -1 : 1, flags)
+            : (is_forward ? api.plan_r2c : api.plan_c2r)(nz, ny, nx, in, out, MPI_COMM_WORLD,
+                                                         flags),
+        api.destroy);
     if (!plan) fail(ErrorKind::unsupported, "FFTW-MPI has no plan for this size");
-    return [plan] { fftw_execute(plan.get()); };
+    return [plan, execute = api.execute] { execute(plan.get()); };
   };
   runner.forward = executor(true);
   runner.backward = executor(false);

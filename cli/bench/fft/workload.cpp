@@ -17,9 +17,12 @@ namespace {
 template <class T>
 FftRunner plan_gridloom(Backend& backend, const Layout& layout, const Case& which, Workload& work) {
   using Mode = typename Fft<T>::mode_type;
+  const double began = MPI_Wtime();
   const auto fft = std::make_shared<Fft<T>>(
       backend.context(), layout,
       FftOptions{.scaling = Scaling::none, .preserve_input = false, .strategy = which.strategy});
+  work.notes.push_back(
+      fmt::format("planned in {:.3f} s, with the allocation", MPI_Wtime() - began));
   const auto cells_of = [&](const Layout& of, std::int64_t element_bytes) {
     return Cells{of.box(),
                  {of.origin(), of.strides()},

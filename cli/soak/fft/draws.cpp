@@ -1,5 +1,7 @@
 #include "fft/draws.hpp"
 
+#include <cmath>
+
 namespace gridloom::testing {
 namespace {
 
@@ -12,10 +14,12 @@ Basis draw_basis(Dice& dice, std::int64_t extent, Memory memory) {
 
 }  // namespace
 
-FftCase draw_fft(Dice& dice, const Context& context) {
+FftCase draw_fft(Dice& dice, const Context& context, std::int64_t cells) {
   Extents extents;
   const int axes = dice.one_of(std::array{2, 2, 3, 3, 3, 3, 4, 5});
-  for (int a = 0; a < axes; ++a) extents.push_back(dice.between(1, 60 / (axes * axes) + 5));
+  const int longest =
+      cells > 0 ? std::lround(2 * std::pow(cells, 1.0 / axes)) : 60 / (axes * axes) + 5;
+  for (int a = 0; a < axes; ++a) extents.push_back(dice.between(1, longest));
   const Layout layout = dice.any_layout(context, extents, 1);
 
   FftOptions options{.scaling = static_cast<Scaling>(dice.between(0, 4)),

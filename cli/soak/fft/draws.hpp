@@ -15,7 +15,8 @@ struct FftCase {
   Extents modes;  ///< The extents that the spectrum must have.
 };
 
-/// Collective. A small FFT that the context's kind of memory supports.
-FftCase draw_fft(Dice& dice, const Context& context);
+/// Collective. An FFT that the context's kind of memory supports. It is small, or else has about
+/// so many `cells`.
+FftCase draw_fft(Dice& dice, const Context& context, std::int64_t cells = 0);
 
 }  // namespace gridloom::testing

@@ -1,5 +1,4 @@
-! The module `gridloom_fft`: Fourier, cosine and sine transforms with NumPy's conventions. It is
-! apart from `gridloom` so that only the programs that use it link FFTW.
+! The module `gridloom_fft`: Fourier, cosine and sine transforms with NumPy's conventions.
 module gridloom_fft
   use, intrinsic :: iso_c_binding
   use gridloom_constants_part

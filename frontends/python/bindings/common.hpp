@@ -81,6 +81,7 @@ void bind_opaque(nb::module_& module, const char* name) {
 }
 
 void bind_arrays(nb::module_& module);
+void bind_ffts(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_plans(nb::module_& module);
 

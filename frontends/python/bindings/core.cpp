@@ -1,6 +1,4 @@
 // The module gridloom._core, with its errors, contexts, layouts and tuning.
-#include <dlfcn.h>
-
 #include <array>
 
 #include <gridloom/tune.hpp>
@@ -30,11 +28,6 @@ nb::bytes mpi_library() {
   MPI_Get_library_version(text.data(), &length);
   return nb::bytes(text.data());
 }
-
-/// MKL, which PyTorch may have loaded for the whole process, defines FFTW's functions but refuses
-/// many of its plans. So the FFT library must prefer its own dependencies. If it does not load,
-/// importing its module says why.
-void load_fft_library() { dlopen(GRIDLOOM_FFT_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND); }
 
 // A communicator comes as its Fortran handle, which is an integer in every MPI.
 void bind_contexts(nb::module_& module) {
@@ -203,11 +196,11 @@ NB_MODULE(_core, module) {
 #else
   module.attr("is_open_mpi") = false;
 #endif
-  module.def("load_fft_library", load_fft_library);
   bind_options(module);
   bind_contexts(module);
   bind_layouts(module);
   bind_arrays(module);
   bind_plans(module);
   bind_tuning(module);
+  bind_ffts(module);
 }

@@ -1,4 +1,3 @@
-// The module gridloom._fft. It alone links FFTW, and is imported only when an FFT is first made.
 #include <gridloom/fft.hpp>
 #include <gridloom/tune.hpp>
 
@@ -93,22 +92,17 @@ Work work(int axis, const LayoutOptions& storage, const FftOptions& options,
 }
 
 }  // namespace
-}  // namespace gridloom::python
 
-NB_MODULE(_fft, module) {
-  using namespace gridloom;
-  using namespace gridloom::python;
-  nb::module_::import_("gridloom._core");
-
+void bind_ffts(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
-  bind_opaque<FftOptions>(module, "Options");
-  module.def("options", options, given, given, optional, given, given, optional, optional, given,
-             given, given, given, optional, given);
-  module.def("plan", plan);
-  module.def("work", work);
+  bind_opaque<FftOptions>(module, "FftOptions");
+  module.def("fft_options", options, given, given, optional, given, given, optional, optional,
+             given, given, given, given, optional, given);
+  module.def("fft", plan);
+  module.def("fft_work", work);
 
-  nb::class_<Transform, Caller>(module, "Transform")
+  nb::class_<Transform, Caller>(module, "Fft")
       .def("spectrum", [](const Transform& self) { return self.spectrum(); })
       .def("real_axis", [](const Transform& self) { return self.real_axis(); })
       .def("wavenumbers", [](const Transform& self, int axis) { return self.wavenumbers(axis); })
@@ -119,3 +113,5 @@ NB_MODULE(_fft, module) {
                               info.workspace_bytes, info.staging_bytes);
       });
 }
+
+}  // namespace gridloom::python

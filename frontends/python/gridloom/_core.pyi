@@ -8,7 +8,6 @@ is_open_mpi: bool
 dtypes: tuple[str, ...]
 default_staging_bytes: int
 
-def load_fft_library() -> None: ...
 def mpi_library() -> bytes: ...
 
 class Refusal: ...
@@ -164,3 +163,42 @@ def tune(
     progress: Callable[[tuple[Any, ...]], None],
     /,
 ) -> tuple[Settings, _Axes, int, list[tuple[Any, ...]], bool]: ...
+
+class FftOptions: ...
+
+def fft_options(
+    axes: tuple[int, ...],
+    bases: tuple[int, ...],
+    real_axis: int | None,
+    scaling: int,
+    transposed: bool,
+    whole_axis: int | None,
+    spectrum: Layout | None,
+    storage: Storage,
+    preserve_input: bool,
+    reproducible: bool,
+    strategy: int,
+    workspace: Workspace | None,
+    fields: int,
+    /,
+) -> FftOptions: ...
+
+class Fft(Caller):
+    def spectrum(self) -> Layout: ...
+    def real_axis(self) -> int | None: ...
+    def wavenumbers(self, axis: int, /) -> list[float]: ...
+    def describe(self) -> str: ...
+    def info(self) -> tuple[int, int, int, int, int]: ...
+
+def fft(c: Context, field: Layout, dtype: str, modes: str, options: FftOptions, /) -> Fft: ...
+def fft_work(
+    axis: int,
+    storage: Storage,
+    options: FftOptions,
+    dtype: str,
+    mode_dtype: str,
+    in_place: bool,
+    own_memory: bool,
+    weight: float,
+    /,
+) -> Work: ...

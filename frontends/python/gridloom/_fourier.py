@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
 import numpy
@@ -21,8 +20,6 @@ from ._options import converts, lists_options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from . import _fft
 
 Basis = Literal["fourier", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 Norm = Literal["backward", "forward", "symmetric", "none", "ortho"]
@@ -69,7 +66,7 @@ class FftOptions(TypedDict, total=False):
     preserve_input
         False lets a call overwrite its input.
     reproducible
-        Gives the same bits in every run, by not timing FFTW's algorithms.
+        On the host, gives the same bits for every number of ranks and every process grid.
     strategy
         How transforms and exchanges are put together: "auto", "fused" or "staged".
     workspace
@@ -101,17 +98,6 @@ class FftInfo(NamedTuple):
     sent_bytes: int
     workspace_bytes: int
     staging_bytes: int
-
-
-@cache
-def load_fft() -> Any:
-    """FFTW is under the GPL, so only a program that makes an FFT loads it."""
-    _core.load_fft_library()
-    try:
-        from . import _fft
-    except ImportError as why:
-        raise ImportError(f"Gridloom's FFT library is not built or does not load: {why}") from why
-    return _fft
 
 
 def _bases_by_axis(bases: Any, axes: tuple[int, ...], count: int) -> tuple[int, ...]:
@@ -146,7 +132,7 @@ def fft_options(
     strategy: Any = "auto",
     workspace: Any = None,
     fields: Any = 1,
-) -> tuple[_fft.Options, str]:
+) -> tuple[_core.FftOptions, str]:
     """Also gives the dtype of the modes, which is the field's if no axis is Fourier's."""
     if dtype not in _COMPLEX_OF:
         raise TypeError(f"dtype = {dtype} must be one of {', '.join(_COMPLEX_OF)}")
@@ -156,7 +142,7 @@ def fft_options(
     used = {get_args(Basis)[basis] for a, basis in enumerate(bases) if a in axes or not axes}
     # Arithmetic on arrays of mixed orders gives C order, which `backward` should be able to take.
     unsaid = {"order": "C" if spectrum is None else "auto"}
-    options = load_fft().options(
+    options = _core.fft_options(
         axes,
         bases,
         optional(axis, "real_axis", real_axis),
@@ -191,7 +177,7 @@ class Fft(Caller):
             name = shared.dtype = dtype_name(dtype)
             field = core_layout("layout", layout)
             converted, modes = fft_options(layout.ndim, name, **options)
-        self._core: _fft.Transform = load_fft().plan(context._core, field, name, modes, converted)
+        self._core: _core.Fft = _core.fft(context._core, field, name, modes, converted)
         spectrum = wrap_layout(self._core.spectrum(), context.rank, context.size)
         self._modes = Form(context, spectrum, modes)
         self._given_dtype = dtype

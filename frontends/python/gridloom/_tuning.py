@@ -19,7 +19,7 @@ from ._context import (
 )
 from ._dtypes import dtype_name
 from ._files import Path, encode_path
-from ._fourier import FftOptions, Strategy, fft_options, load_fft
+from ._fourier import FftOptions, Strategy, fft_options
 from ._layouts import RankOrder, Storage, grid_options, layout_options, process_grid
 from ._options import lists_options
 from ._plans import HaloOptions, halo_options
@@ -105,7 +105,7 @@ class FftWork(Work):
     def _convert(self, axes: int) -> _core.Work:
         dtype = dtype_name(self.dtype)
         options, modes = fft_options(axes, dtype, **self.options or {})
-        work: _core.Work = load_fft().work(
+        work: _core.Work = _core.fft_work(
             axis_among(axes)("axis", self.axis),
             layout_options(axes, **self.storage or {}),
             options,

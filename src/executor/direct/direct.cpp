@@ -10,16 +10,16 @@ namespace {
 /// Each turn does one wave of tiles, so that messages and other plans keep moving.
 class LocalTransforms final : public Route {
  public:
-  explicit LocalTransforms(kernels::KernelCache& kernels) : kernels_(kernels) {}
+  explicit LocalTransforms(kernels::Transforms& kernels) : kernels_(kernels) {}
 
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice) override {
-    slices_.emplace_back(kernels_, step, slice);
+    slices_.push_back(kernels_.plan(step, slice));
     return slices_.size() - 1;
   }
 
   void begin(const Round& round) override {
     round_ = &round;
-    waves_ = slices_[round.slice].waves();
+    waves_ = slices_[round.slice]->waves();
     next_ = 0;
   }
 
@@ -27,15 +27,15 @@ class LocalTransforms final : public Route {
     if (is_done()) return false;
     const Field& field = round_->fields[next_ / waves_];
     const std::array targets{field.local_target(), field.slice_buffer};
-    slices_[round_->slice].run(next_++ % waves_, field.in, targets, round_->stream);
+    slices_[round_->slice]->run(next_++ % waves_, field.in, targets, round_->stream);
     return true;
   }
 
   [[nodiscard]] bool is_done() const override { return next_ == waves_ * round_->count; }
 
  private:
-  kernels::KernelCache& kernels_;
-  std::vector<kernels::Transform> slices_;
+  kernels::Transforms& kernels_;
+  std::vector<std::unique_ptr<kernels::Transform>> slices_;
   const Round* round_ = nullptr;
   std::size_t waves_ = 0;
   std::size_t next_ = 0;  ///< Counts through all fields.
@@ -75,7 +75,7 @@ std::vector<kernels::MappedPeer> MappedPeers::of(const schedule::Step& step,
   return peers;
 }
 
-std::unique_ptr<Route> make_local_transforms(kernels::KernelCache& kernels) {
+std::unique_ptr<Route> make_local_transforms(kernels::Transforms& kernels) {
   return std::make_unique<LocalTransforms>(kernels);
 }
 

@@ -8,7 +8,7 @@
 
 #include "executor/failure/state.hpp"
 #include "executor/route.hpp"
-#include "kernels/kernel_cache.hpp"
+#include "kernels/transform.hpp"
 #include "schedule/plan.hpp"
 
 namespace gridloom::executor {
@@ -37,11 +37,11 @@ class MappedPeers {
 
 /// It also does the transforms of fused steps, with `kernels`.
 std::unique_ptr<Route> make_host_direct(Resources& resources, FailureState& state,
-                                        MappedPeers peers, kernels::KernelCache* kernels);
+                                        MappedPeers peers, kernels::Transforms* kernels);
 std::unique_ptr<Route> make_device_direct(Resources& resources, FailureState& state,
                                           MappedPeers peers);
 
 /// For the transforms of local and staged steps, which involve no peer.
-std::unique_ptr<Route> make_local_transforms(kernels::KernelCache& kernels);
+std::unique_ptr<Route> make_local_transforms(kernels::Transforms& kernels);
 
 }  // namespace gridloom::executor

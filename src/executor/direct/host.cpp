@@ -22,7 +22,7 @@ using kernels::Transform;
 class HostDirect final : public Route {
  public:
   HostDirect(Resources& resources, FailureState& state, MappedPeers peers,
-             kernels::KernelCache* kernels)
+             kernels::Transforms* kernels)
       : resources_(resources),
         state_(state),
         peers_(std::move(peers)),
@@ -32,7 +32,7 @@ class HostDirect final : public Route {
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice) override {
     Prepared& added = slices_.emplace_back();
     added.is_barrier = step.sync == Sync::barrier;
-    if (step.kind == schedule::Step::fused) added.transform.emplace(*kernels_, step, slice);
+    if (step.kind == schedule::Step::fused) added.transform = kernels_->plan(step, slice);
 
     // Between batches, other peers and the network get their turn.
     const std::int64_t batch_cells = mib * resources_.pool.size() / step.element_bytes;
@@ -138,7 +138,7 @@ class HostDirect final : public Route {
 
   struct Prepared {
     bool is_barrier = false;
-    std::optional<Transform> transform;
+    std::unique_ptr<Transform> transform;
     std::unique_ptr<kernels::Batches> copies;
     Batches own;
     std::vector<Peer> peers;
@@ -235,7 +235,7 @@ class HostDirect final : public Route {
   Resources& resources_;
   FailureState& state_;
   MappedPeers peers_;
-  kernels::KernelCache* kernels_;
+  kernels::Transforms* kernels_;
   std::deque<Prepared> slices_;
   std::vector<std::byte*> targets_;
 
@@ -248,7 +248,7 @@ class HostDirect final : public Route {
 }  // namespace
 
 std::unique_ptr<Route> make_host_direct(Resources& resources, FailureState& state,
-                                        MappedPeers peers, kernels::KernelCache* kernels) {
+                                        MappedPeers peers, kernels::Transforms* kernels) {
   return std::make_unique<HostDirect>(resources, state, std::move(peers), kernels);
 }
 

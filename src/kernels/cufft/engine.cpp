@@ -1,5 +1,5 @@
 // The GPU's engine: the vendor's library wherever a block is one batch of it, and one kernel more.
-#include "kernels/engine.hpp"
+#include "kernels/cufft/engine.hpp"
 
 #include <complex>
 #include <numbers>
@@ -184,8 +184,6 @@ class GpuEngine final : public Engine {
  public:
   GpuEngine() { cufft::load_kernels(); }
 
-  [[nodiscard]] int most_axes() const override { return 2; }
-
   std::unique_ptr<Kernel> plan(const Operation& operation) override {
     if (operation.axes.empty()) return std::make_unique<Scale>(operation);
     if (operation.basis != Basis::fourier) return plan_trigonometric(operation);
@@ -214,7 +212,8 @@ class GpuEngine final : public Engine {
   }
 
   std::unique_ptr<Kernel> plan_trigonometric(const Operation& operation) {
-    const Basis basis = operation.is_forward ? operation.basis : inverse_of(operation.basis);
+    const Basis basis =
+        operation.is_forward ? operation.basis : schedule::inverse_of(operation.basis);
     const bool is_sine = basis == Basis::dst2 || basis == Basis::dst3;
     const bool is_type_2 = basis == Basis::dct2 || basis == Basis::dst2;
     const Order order = geometry::order_of(operation.from.view());

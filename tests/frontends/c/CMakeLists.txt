@@ -28,11 +28,9 @@ target_link_libraries(c_standin_tests PRIVATE gridloom_standin)
 gridloom_add_frontend_test(c.standin c_standin_tests
   ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)
 
-if(GRIDLOOM_HAS_FFT)
-  add_executable(c_fft_tests fft_test.c harness.c)
-  target_link_libraries(c_fft_tests PRIVATE gridloom::c_fft m)
-  gridloom_add_frontend_test(c.fft c_fft_tests)
-endif()
+add_executable(c_fft_tests fft_test.c harness.c)
+target_link_libraries(c_fft_tests PRIVATE gridloom::c_fft m)
+gridloom_add_frontend_test(c.fft c_fft_tests)
 
 if(TARGET c_transpose)
   gridloom_add_frontend_test(c.example c_transpose)

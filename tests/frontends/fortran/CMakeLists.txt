@@ -29,11 +29,9 @@ set_target_properties(fortran_standin_tests PROPERTIES LINKER_LANGUAGE Fortran)
 gridloom_add_frontend_test(fortran.standin fortran_standin_tests
   ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)
 
-if(GRIDLOOM_HAS_FFT)
-  gridloom_add_fortran_tests(fortran_fft_tests fft_test.f90)
-  target_link_libraries(fortran_fft_tests PRIVATE gridloom::fortran_fft)
-  gridloom_add_frontend_test(fortran.fft fortran_fft_tests)
-endif()
+gridloom_add_fortran_tests(fortran_fft_tests fft_test.f90)
+target_link_libraries(fortran_fft_tests PRIVATE gridloom::fortran_fft)
+gridloom_add_frontend_test(fortran.fft fortran_fft_tests)
 
 if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
   add_test(NAME fortran.temporaries COMMAND ${CMAKE_Fortran_COMPILER} -fsyntax-only
@@ -42,13 +40,11 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
   set_tests_properties(fortran.temporaries PROPERTIES
     PASS_REGULAR_EXPRESSION "f90:7:.*Non-variable.*f90:8:.*vector subscript.*f90:9:.*Error")
 
-  if(GRIDLOOM_HAS_FFT)
-    add_executable(fortran_wide_defaults wide_defaults.f90)
-    target_link_libraries(fortran_wide_defaults PRIVATE gridloom::fortran_fft_source)
-    target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8 -fdefault-real-8 -O0)
-    set_target_properties(fortran_wide_defaults PROPERTIES Fortran_MODULE_DIRECTORY wide_modules)
-    gridloom_add_frontend_test(fortran.wide_defaults fortran_wide_defaults)
-  endif()
+  add_executable(fortran_wide_defaults wide_defaults.f90)
+  target_link_libraries(fortran_wide_defaults PRIVATE gridloom::fortran_fft_source)
+  target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8 -fdefault-real-8 -O0)
+  set_target_properties(fortran_wide_defaults PROPERTIES Fortran_MODULE_DIRECTORY wide_modules)
+  gridloom_add_frontend_test(fortran.wide_defaults fortran_wide_defaults)
 endif()
 
 foreach(example diffusion with_openacc with_openmp)

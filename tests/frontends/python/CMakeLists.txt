@@ -25,7 +25,7 @@ function(gridloom_add_python_run name ranks python)
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
             ${python_${python}} -m mpi4py ${ARGN})
   set(environment ${GRIDLOOM_MPI_ENVIRONMENT} GRIDLOOM_TIMEOUT=30 OPENBLAS_NUM_THREADS=1
-    PYTHONPATH=${PROJECT_BINARY_DIR}/python HAS_FFTW=${GRIDLOOM_HAS_FFT})
+    PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   set_tests_properties(python.${name} PROPERTIES
     ENVIRONMENT "${environment}" PROCESSORS ${ranks} TIMEOUT 300)
 endfunction()
@@ -43,6 +43,4 @@ endforeach()
 gridloom_add_python_run(unheard 2 standin ${here}/unheard.py)
 set_tests_properties(python.unheard PROPERTIES
   PASS_REGULAR_EXPRESSION "gridloom: [^\n]*on rank 1[^\n]*rank 0" FAIL_REGULAR_EXPRESSION Traceback)
-if(GRIDLOOM_HAS_FFT)
-  gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poisson.py --size 20)
-endif()
+gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poisson.py --size 20)

@@ -4,7 +4,6 @@ Usage: leave.py FRAMEWORK MEMORY
 """
 
 import sys
-from pathlib import Path
 
 from mpi4py import MPI
 
@@ -18,9 +17,6 @@ rows, columns = slabs.across(0), slabs.across(1)
 field = kit.make(ctx, rows, local(rows, whole), symmetric=True)
 done, unfinished = gl.Transpose(ctx, rows, columns), gl.Transpose(ctx, rows, columns)
 assert_holds(kit, done.run(field), local(columns, whole))
-
-libraries = Path("/proc/self/maps").read_text()
-assert "libgridloom_fft" not in libraries, "the FFT library was loaded without an FFT"
 
 WORLD.barrier()
 unfinished.start(field)

@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import math
-import os
 import re
 
 import numpy as np
@@ -18,10 +17,6 @@ CULPRIT = WORLD.size - 1
 GUILTY = WORLD.rank == CULPRIT
 
 needs_peers = pytest.mark.skipif(WORLD.size < 2, reason="it takes two ranks")
-needs_fft = pytest.mark.skipif(
-    importlib.util.find_spec("gridloom._fft") is None or os.environ.get("HAS_FFTW") == "OFF",
-    reason="this build has no FFTW",
-)
 
 
 class NumPyKit:

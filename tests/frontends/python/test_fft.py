@@ -7,9 +7,7 @@ import pytest
 import scipy.fft
 
 import gridloom as gl
-from support import GUILTY, WORLD, assert_holds, assert_refused, local, needs_fft, poisoned
-
-pytestmark = needs_fft
+from support import GUILTY, WORLD, assert_holds, assert_refused, local, poisoned
 
 
 def noise(extents, dtype="float64", seed=0):

@@ -9,7 +9,6 @@ from support import (
     assert_holds,
     assert_refused,
     local,
-    needs_fft,
     numbered,
     poisoned,
     rows_and_columns,
@@ -60,7 +59,6 @@ def test_autograd_notices_a_write(kit, ctx, torch, folder, call, symmetric):
     assert weight.grad == local(rows, WHOLE).sum()
 
 
-@needs_fft
 @pytest.mark.parametrize("preserve_input", [True, False])
 def test_an_fft_raises_the_version_of_what_it_may_write(kit, ctx, torch, preserve_input):
     rows, _ = rows_and_columns(ctx, EXTENTS)

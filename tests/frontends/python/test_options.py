@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gridloom as gl
-from support import WORLD, needs_fft
+from support import WORLD
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_help_lists_and_describes_the_options(call, options):
         ("Transpose", lambda ctx, x: gl.Transpose(ctx, x, x, field=2), "fields"),
         ("Halo", lambda ctx, x: gl.Halo(ctx, x, periodical=True), "periodic"),
         ("tune", lambda ctx, x: gl.tune(WORLD, (4, 4), [], Sync="signal"), "sync"),
-        pytest.param("Fft", lambda ctx, x: gl.Fft(ctx, x, axis=0), "axes", marks=needs_fft),
+        ("Fft", lambda ctx, x: gl.Fft(ctx, x, axis=0), "axes"),
     ],
 )
 def test_a_wrong_keyword_names_the_call(ctx, subject, call, meant):

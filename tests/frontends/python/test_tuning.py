@@ -3,7 +3,7 @@ import signal
 import pytest
 
 import gridloom as gl
-from support import WORLD, assert_holds, local, needs_fft, numbered
+from support import WORLD, assert_holds, local, numbered
 
 EXTENTS = (12, 10, 8)
 BRIEF = {"warmups": 0, "trials": 1, "protocols": [("mpi", "signal"), ("mpi", "barrier")]}
@@ -33,7 +33,6 @@ def test_the_choice_can_be_used_and_is_kept(kit, folder):
     assert (again.ranks, again.settings) == (tuning.ranks, tuning.settings)
 
 
-@needs_fft
 def test_what_is_given_is_fixed():
     work = [gl.FftWork(2, dtype="complex64", options={"strategy": "staged", "reproducible": True})]
     tuning = gl.tune(WORLD, EXTENTS, work, ranks=(-1, 1), sync="barrier", **BRIEF)

@@ -1,4 +1,4 @@
-// The local arithmetic of an FFT, behind which stand FFTW and the GPU vendor's library.
+// The operations on a GPU's tile, behind which stands the vendor's library.
 #pragma once
 
 #include <cstddef>
@@ -34,7 +34,7 @@ struct TypedView {
 
 /// One step of the work on a tile.
 struct Operation {
-  /// Fourier along all of them, or else a cosine or sine along the only one. If the blocks differ
+  /// Fourier along one or two, or else a cosine or sine along the only one. If the blocks differ
   /// in type, the first is the real axis. With none, the operation multiplies by `factor`.
   AxisList<int> axes{};
   Basis basis = Basis::fourier;
@@ -56,8 +56,7 @@ struct Operation {
 class Kernel {
  public:
   virtual ~Kernel() = default;
-  /// Now on the host, and in `stream` on a GPU. Both addresses are multiples of `alignment`. On the
-  /// host, any number of threads may run one kernel at once.
+  /// Both addresses are multiples of `alignment`.
   virtual void run(const std::byte* from, std::byte* to, Stream stream) const = 0;
 
   static constexpr std::uintptr_t alignment = 16;
@@ -68,33 +67,13 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  /// How many Fourier axes one operation may have.
-  [[nodiscard]] virtual int most_axes() const = 0;
-  /// Null if the operation touches an array in a way that the engine cannot, or is slow to. The
-  /// tile then goes through a buffer.
+  /// Null if the operation touches an array in a way that the engine cannot. The tile
+  /// then goes through a buffer.
   virtual std::unique_ptr<Kernel> plan(const Operation& operation) = 0;
   /// All kernels have been planned. Allocates what they share, and returns its size.
-  virtual std::int64_t allocate() { return 0; }
+  virtual std::int64_t allocate() = 0;
 };
 
-/// Makes an engine for the host. With `measure`, it may time algorithms to choose among them.
-using MakeEngine = std::unique_ptr<Engine> (*)(bool measure);
-
 std::unique_ptr<Engine> make_gpu_engine();
-
-/// The cosine or sine transform that undoes `basis`, but for scaling.
-constexpr Basis inverse_of(Basis basis) {
-  if (basis == Basis::dct2 || basis == Basis::dct3)
-    return basis == Basis::dct2 ? Basis::dct3 : Basis::dct2;
-  if (basis == Basis::dst2 || basis == Basis::dst3)
-    return basis == Basis::dst2 ? Basis::dst3 : Basis::dst2;
-  return basis;
-}
-
-/// `detail::plan_fft`, for the library that brings the host's engine. FFTW's licence keeps that
-/// out of this one.
-GRIDLOOM_API detail::FftState* plan_with(MakeEngine make_host_engine, const Context& context,
-                                         const Layout& field, detail::FftTypes types,
-                                         const FftOptions& options);
 
 }  // namespace gridloom::kernels
