@@ -1,6 +1,7 @@
 #include "kernels/host/host_copy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/host/kernels.hpp"
 
@@ -20,15 +21,14 @@ constexpr std::int64_t least_bytes_per_thread = 256 << 10;
 /// Stands for the run where a loop's index is expected.
 constexpr int the_run = -1;
 
-/// If short runs are permuted, moves the source's fastest loop next to the destination's.
-bool arrange_tiles(Loops& loops) {
-  if (loops.run_bytes > line_bytes) return false;
-  const auto first = loops.loops.begin();
-  const auto fastest = std::min_element(
-      first, first + loops.depth, [](auto& a, auto& b) { return a.from_stride < b.from_stride; });
-  if (fastest == first) return false;
-  std::rotate(first + 1, fastest, fastest + 1);
-  return true;
+/// Less would not repay the way through the buffers of `copy_blocks`.
+constexpr std::int64_t least_blocks_bytes = 8 << 10;
+
+/// Whether tiles would move whole lines, and small elements by vectors or whole words.
+bool suits_tiles(const Loops& loops) {
+  const std::int64_t run = loops.run_bytes;
+  return std::min(loops.loops[0].count, loops.loops[1].count) * run >= line_bytes &&
+         (run > 8 || std::has_single_bit<std::uint64_t>(run));
 }
 
 /// The outermost loop that divides about evenly, which keeps threads far apart in the destination.
@@ -56,6 +56,22 @@ Loops share(Loops loops, int level, std::int64_t part, std::int64_t parts) {
 
 }  // namespace
 
+bool arrange_tiles(Loops& loops) {
+  if (loops.run_bytes > line_bytes) return false;
+  const auto first = loops.loops.begin();
+  const auto fastest = std::min_element(
+      first, first + loops.depth, [](auto& a, auto& b) { return a.from_stride < b.from_stride; });
+  if (fastest == first) return false;
+  std::rotate(first + 1, fastest, fastest + 1);
+  return true;
+}
+
+CopyKernel kernel_for_runs(std::int64_t run_bytes, Stores stores) {
+  if (run_bytes <= line_bytes) return copy_short_runs;
+  const bool streams = stores == Stores::streaming && run_bytes >= least_streamed_row;
+  return streams ? stream_long_runs : copy_long_runs;
+}
+
 Stores stores_for(std::int64_t bytes_per_call) {
   return bytes_per_call >= least_streamed_call ? Stores::streaming : Stores::cached;
 }
@@ -65,16 +81,18 @@ HostCopy::HostCopy(const Shape& shape, Stores stores) : simd_(&dispatch_simd()) 
   loops_ = reduce(shape);
 
   const std::int64_t run = loops_.run_bytes;
-  const auto streams = [&](std::int64_t row_bytes) {
-    return stores == Stores::streaming && row_bytes >= least_streamed_row;
-  };
-  if (arrange_tiles(loops_)) {
-    const Loops::Loop& down = loops_.loops[0];
-    kernel_ = down.to_stride == run && streams(down.count * run) ? stream_tiles : copy_tiles;
-  } else if (run <= line_bytes) {
-    kernel_ = copy_short_runs;
+  const bool may_stream = stores == Stores::streaming;
+  Loops tiled = loops_;
+  if (!arrange_tiles(tiled)) {
+    kernel_ = kernel_for_runs(run, stores);
+  } else if (!suits_tiles(tiled) && shape.bytes() >= least_blocks_bytes) {
+    kernel_ = may_stream ? stream_blocks : copy_blocks;
   } else {
-    kernel_ = streams(run) ? stream_long_runs : copy_long_runs;
+    loops_ = tiled;
+    const Loops::Loop& down = loops_.loops[0];
+    const bool streams =
+        may_stream && down.to_stride == run && down.count * run >= least_streamed_row;
+    kernel_ = streams ? stream_tiles : copy_tiles;
   }
 
   shared_loop_ = loop_to_share(loops_);

@@ -10,6 +10,7 @@
 namespace gridloom::kernels {
 
 struct Simd;
+using CopyKernel = void (*)(const Simd&, const Loops&, const std::byte* from, std::byte* to);
 
 /// Streaming stores pass the caches by. They save reading each line before it is written, but
 /// leave nothing cached for the next reader.
@@ -32,11 +33,9 @@ class HostCopy {
   void run(const std::byte* from, std::byte* to, ThreadPool* pool = nullptr) const;
 
  private:
-  using Kernel = void (*)(const Simd&, const Loops&, const std::byte*, std::byte*);
-
   const Simd* simd_;
   Loops loops_;
-  Kernel kernel_ = nullptr;  ///< Null for an empty block.
+  CopyKernel kernel_ = nullptr;  ///< Null for an empty block.
   std::int64_t most_threads_ = 1;
   int shared_loop_ = 0;  ///< The loop that threads divide.
 };

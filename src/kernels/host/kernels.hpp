@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/host/host_copy.hpp"
 #include "kernels/host/simd.hpp"
 #include "kernels/shape.hpp"
 
@@ -20,6 +21,12 @@ void copy_long_runs(const Simd& simd, const Loops& loops, const std::byte* from,
 /// Runs of at least a line, streamed.
 void stream_long_runs(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to);
 
+/// Whichever of those three suits.
+CopyKernel kernel_for_runs(std::int64_t run_bytes, Stores stores);
+
+/// If short runs are permuted, moves the source's fastest loop next to the destination's.
+bool arrange_tiles(Loops& loops);
+
 /// A permutation of runs of at most a line. Loop 0 is the destination's fastest, and loop 1 the
 /// source's.
 void copy_tiles(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to);
@@ -27,6 +34,11 @@ void copy_tiles(const Simd& simd, const Loops& loops, const std::byte* from, std
 /// The same, streamed through 160 KiB of stack. Loop 0 must be contiguous in the destination, and
 /// longer than a line.
 void stream_tiles(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to);
+
+/// Any permutation of runs of at most a line, through 144 KiB of stack. Its loops are sorted by
+/// destination stride.
+void copy_blocks(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to);
+void stream_blocks(const Simd& simd, const Loops& loops, const std::byte* from, std::byte* to);
 
 /// Two loops of runs of at most a line: what the kernels use where no vector code fits.
 void copy_plane(std::int64_t run_bytes, const Loops::Loop& inner, const Loops::Loop& outer,

@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-// Other targets add nothing to loads, stores and interleaves, or have vectors that no array can
-// hold. The bit above HWY_NEON is NEON without AES, which older versions of Highway do not name.
-#define HWY_DISABLED_TARGETS \
-  ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | (HWY_NEON << 1) | HWY_EMU128 | HWY_SCALAR)
+#include "kernels/host/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/host/simd.cpp"
@@ -30,6 +27,11 @@ HWY_INLINE void copy_line(const std::byte* from, std::byte* to) {
 HWY_INLINE void stream_line(const std::byte* from, std::byte* to) { copy_line(from, to); }
 
 Simd::Transpose transpose_for(std::int64_t /*element_bytes*/) { return nullptr; }
+
+Simd::Interleave interleave_for(std::int64_t /*element_bytes*/, std::int64_t /*rows*/,
+                                bool /*joins*/) {
+  return nullptr;
+}
 
 #else
 
@@ -157,6 +159,41 @@ Simd::Transpose transpose_for(std::int64_t element_bytes) {
   return nullptr;
 }
 
+template <class T, int rows, bool joins>
+void interleave(const std::byte* from, std::byte* to, std::int64_t stride, std::int64_t length) {
+  const hn::ScalableTag<T> tag;
+  constexpr std::int64_t lanes = vector_bytes / sizeof(T);
+  for (std::int64_t next = 0; next < length; next += lanes) {
+    const std::int64_t at = std::min(next, length - lanes) * sizeof(T);  // The last may overlap.
+    hn::Vec<decltype(tag)> v[rows];
+    if constexpr (joins) {
+      T* const out = reinterpret_cast<T*>(to + rows * at);
+      for (int r = 0; r < rows; ++r) v[r] = hn::BitCast(tag, load(from + r * stride + at));
+      if constexpr (rows == 2) hn::StoreInterleaved2(v[0], v[1], tag, out);
+      if constexpr (rows == 3) hn::StoreInterleaved3(v[0], v[1], v[2], tag, out);
+      if constexpr (rows == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], tag, out);
+    } else {
+      const T* const in = reinterpret_cast<const T*>(from + rows * at);
+      if constexpr (rows == 2) hn::LoadInterleaved2(tag, in, v[0], v[1]);
+      if constexpr (rows == 3) hn::LoadInterleaved3(tag, in, v[0], v[1], v[2]);
+      if constexpr (rows == 4) hn::LoadInterleaved4(tag, in, v[0], v[1], v[2], v[3]);
+      for (int r = 0; r < rows; ++r) store(hn::BitCast(Bytes(), v[r]), to + r * stride + at);
+    }
+  }
+}
+
+template <int element = 1, int count = 2>
+Simd::Interleave interleave_for(std::int64_t element_bytes, std::int64_t rows, bool joins) {
+  using T = hwy::UnsignedFromSize<element>;
+  if (element_bytes == element && rows == count) {
+    return joins ? interleave<T, count, true> : interleave<T, count, false>;
+  }
+  if constexpr (count < 4) return interleave_for<element, count + 1>(element_bytes, rows, joins);
+  if constexpr (count == 4 && element < 8)
+    return interleave_for<2 * element, 2>(element_bytes, rows, joins);
+  return nullptr;
+}
+
 #endif
 
 void stream(const std::byte* from, std::byte* to, std::int64_t lines, std::int64_t lead) {
@@ -186,7 +223,8 @@ void copy(const std::byte* from, std::byte* to, std::int64_t bytes, std::int64_t
 }
 
 const Simd* table() {
-  static const Simd simd{hwy::TargetName(HWY_TARGET), stream, fence, copy, transpose_for};
+  static const Simd simd{
+      hwy::TargetName(HWY_TARGET), stream, fence, copy, transpose_for, interleave_for};
   return &simd;
 }
 

@@ -18,6 +18,11 @@ struct Simd {
   using Transpose = void (*)(const std::byte* from, std::int64_t from_stride, std::byte* to,
                              std::int64_t to_stride, std::int64_t columns, std::int64_t lead);
 
+  /// Joins a few rows that lie `stride` apart into one, element by element, or parts one into such
+  /// rows. Each has `length` elements, and at least a line's worth.
+  using Interleave = void (*)(const std::byte* from, std::byte* to, std::int64_t stride,
+                              std::int64_t length);
+
   const char* target;
 
   /// Writes `lines` whole lines past the caches, where the CPU can; `to` starts a line. For each
@@ -33,6 +38,7 @@ struct Simd {
 
   /// Null for sizes that have no vector code.
   Transpose (*transpose_for)(std::int64_t element_bytes);
+  Interleave (*interleave_for)(std::int64_t element_bytes, std::int64_t rows, bool joins);
 };
 
 /// The best version that this CPU runs.
