@@ -68,32 +68,50 @@ std::vector<Real> by_fftw(const LineKind& kind, const std::vector<Given>& given)
   return all;
 }
 
+/// A vector's worth of lines, which are contiguous or else lie side by side.
 template <class Real>
-std::vector<Real> by_gridloom(Dfts<Real>& dfts, const LineKind& kind, std::vector<Real> in) {
+struct Group {
+  Group(std::size_t numbers, int parts, int count, bool is_across)
+      : values(numbers * count),
+        lanes{values.data(), {}, is_across ? count * parts : parts, parts, is_across} {
+    for (int lane = 0; lane < count; ++lane)
+      lanes.starts[lane] = lane * (is_across ? parts : numbers);
+  }
+
+  Real& at(int lane, std::int64_t number) {
+    return values[lanes.starts[lane] + number / lanes.parts * lanes.stride + number % lanes.parts];
+  }
+
+  std::vector<Real> values;
+  Lanes<Real> lanes;
+};
+
+template <class Real>
+std::vector<Real> by_gridloom(const Line<Real>& line, const LineKind& kind, bool is_across,
+                              const std::vector<Real>& given) {
   const Vectors<Real>& vectors = dispatch_vectors<Real>();
-  const Line<Real> line = plan_line(dfts, kind);
   const int lanes = kind.is_split ? 1 : vectors.lanes;
-  const std::int64_t count = in.size() / line.in.size();
-  std::vector<Real> out(count * line.out.size());
   const std::int64_t size = std::int64_t{line.size} * lanes;
   const device::Buffer memory = allocate_private(false, size * sizeof(Real));
   auto* buffer = reinterpret_cast<Real*>(memory.get());
   std::fill_n(buffer, size, std::numeric_limits<Real>::signaling_NaN());
 
-  const auto lines_in = [&](std::vector<Real>& all, bool is_complex, std::int64_t first) {
-    Lanes<Real> lines{all.data(), {}, is_complex ? 2 : 1, is_complex ? 2 : 1};
-    for (int lane = 0; lane < lanes; ++lane) {
-      lines.starts[lane] = std::min(first + lane, count - 1) * numbers(kind, is_complex);
-    }
-    return lines;
-  };
+  Group<Real> in(line.in.size(), kind.reads_complex ? 2 : 1, lanes, is_across);
+  Group<Real> out(line.out.size(), kind.yields_complex ? 2 : 1, lanes, is_across);
   Prefetcher none;
-  for (std::int64_t first = 0; first < count; first += lanes) {
-    (kind.is_split ? vectors.transform_split : vectors.transform)(
-        line, lines_in(in, kind.reads_complex, first), lines_in(out, kind.yields_complex, first),
-        line.factor, buffer, none);
+  std::vector<Real> all;
+  for (auto next = given.begin(); next != given.end();) {
+    int used = 0;
+    for (; used < lanes && next != given.end(); ++used) {
+      for (std::size_t i = 0; i < line.in.size(); ++i) in.at(used, i) = *next++;
+    }
+    const auto transform = kind.is_split ? vectors.transform_split : vectors.transform;
+    transform(line, in.lanes, out.lanes, line.factor, buffer, none);
+    for (int lane = 0; lane < used; ++lane) {
+      for (std::size_t i = 0; i < line.out.size(); ++i) all.push_back(out.at(lane, i));
+    }
   }
-  return out;
+  return all;
 }
 
 /// The root of the mean square, as a part of that of the values.
@@ -135,15 +153,18 @@ void check_length(std::int64_t n) {
     hwy::SetSupportedTargetsForTest(target);
     Dfts<Real> dfts(dispatch_vectors<Real>());
     for (std::size_t k = 0; k < kinds.size(); ++k) {
-      std::feclearexcept(FE_ALL_EXCEPT);
-      const std::vector<Real> mine = by_gridloom(dfts, kinds[k], inputs[k]);
-      const bool would_trap = std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) != 0;
       const auto name = [&] {
         return fmt::format("{} of length {} in {} bytes on {}, case {}",
                            schedule::name_of(kinds[k].basis), n, sizeof(Real), simd_target(), k);
       };
-      EXPECT_FALSE(would_trap) << name();
-      EXPECT_LE(error_of(mine, exact[k]), 1.5 * theirs[k]) << name();
+      std::feclearexcept(FE_ALL_EXCEPT);
+      const Line<Real> line = plan_line(dfts, kinds[k]);
+      for (const bool is_across : {false, true}) {
+        const std::vector<Real> mine = by_gridloom(line, kinds[k], is_across, inputs[k]);
+        EXPECT_EQ(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), 0) << name();
+        EXPECT_LE(error_of(mine, exact[k]), 1.5 * theirs[k])
+            << name() << (is_across ? ", across" : "");
+      }
     }
   }
   hwy::SetSupportedTargetsForTest(0);
