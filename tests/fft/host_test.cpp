@@ -72,6 +72,15 @@ TEST_ON(2, Large, FftOfOnePlaneOnEachRank) {
   FftTrial(context, slabs, complex_double).exercise();
 }
 
+/// The last tile has five lines across, of which a strip takes four, and the fifth with them.
+TEST_ON(1, Large, FftWhoseLastTileEndsInASliver) {
+  if (on_device()) GTEST_SKIP() << host_only;
+  const Context context = team.context();
+  FftTrial(context, Slabs(context, {13, 3, 640}).across(1), complex_double,
+           {.axes = {1, 2}, .storage = {.order = {2, 0, 1}}})
+      .exercise();
+}
+
 /// A field and its spectrum after a reproducible transform there and back.
 template <class T>
 struct RoundTrip {

@@ -1,7 +1,10 @@
 target_sources(gridloom_unit_tests PRIVATE header_test.cpp header_fuzzer.cpp replacement_test.cpp)
 target_sources(gridloom_suites PRIVATE file_test.cpp mock_disk.cpp)
+# The sample is compiled in, so that the suites also run on another machine.
+file(READ saved_by_0.1.0.npy sample HEX)
+string(REGEX REPLACE ".." "\\\\x\\0" sample ${sample})
 set_source_files_properties(file_test.cpp TARGET_DIRECTORY gridloom_suites PROPERTIES
-  COMPILE_DEFINITIONS GRIDLOOM_FIELD_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/saved_by_0.1.0.npy")
+  COMPILE_DEFINITIONS GRIDLOOM_FIELD_SAMPLE="${sample}")
 
 set(suite_files "Files.*")
 set(suite_huge_file "Slow.File*")

@@ -386,7 +386,9 @@ TEST_ON(all_ranks, Files, AFileOfTheFirstReleaseStillLoads) {
   const Context context = team.context();
   const Layout layout = Pencils(context, {3, 4, 5}).along(1);
   Array<double> u(context, layout);
-  load(context, GRIDLOOM_FIELD_SAMPLE, layout, u);
+  const Folder folder(team);
+  const std::string sample(GRIDLOOM_FIELD_SAMPLE, sizeof GRIDLOOM_FIELD_SAMPLE - 1);
+  load(context, folder.write("u.npy", sample), layout, u);
   std::vector<double> found(u.size());
   u.copy_to(found);
   for_each_cell(layout.box(), [&](const Extents& at) {

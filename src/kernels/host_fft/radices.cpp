@@ -10,13 +10,13 @@
 namespace gridloom::kernels::host_fft {
 namespace {
 
-/// The nanoseconds that a pass takes for a vector of points, by radix. With 16 registers, where
-/// large butterflies spill, they were measured on Zen 3. The others are estimates.
+/// The nanoseconds that a pass takes for a vector of points, by radix: with 16 registers on Zen 3,
+/// and with 32 on a Xeon.
 double pass_cost(int radix, int registers) {
   constexpr std::array few{1.1, 1.2, 1.2, 1.6, 1.4, 2.4, 1.5, 1.9,
                            2.0, 3.5, 1.7, 4.0, 2.9, 2.4, 2.1};
-  constexpr std::array many{1.1, 1.2, 1.2, 1.5, 1.4, 1.9, 1.5, 1.8,
-                            1.8, 2.7, 1.6, 3.0, 2.2, 2.1, 1.7};
+  constexpr std::array many{1.1, 1.3, 1.3, 1.8, 1.6, 2.3, 1.8, 2.4,
+                            2.3, 3.2, 2.0, 3.8, 2.9, 2.8, 2.4};
   if (radix > largest_butterfly) return 2 + 0.25 * radix;
   return (registers < 32 ? few : many)[radix - 2];
 }

@@ -206,7 +206,13 @@ class Tiler {
     Extents largest = last.strip;
     const int row_axis = last.order[0];
     const std::int64_t row = tiling_.lines_of(last, geometry::whole(tiling_.tile)).extent(row_axis);
-    if (row % largest[row_axis] < last.lanes) largest[row_axis] += row % largest[row_axis];
+    // A sliver joins the strip before it. The last tile may have another than the rest.
+    const auto sliver = [&](std::int64_t lines) {
+      const std::int64_t left = lines % last.strip[row_axis];
+      return lines > left && left < last.lanes ? left : 0;
+    };
+    const bool is_cut = !schedule::contains(step_.arithmetic.axes, row_axis);
+    largest[row_axis] += std::max(sliver(row), is_cut ? sliver(all_[row_axis] % row) : 0);
     largest[last.axis] = last.to.length;
     const bool runs_along = fastest(to_order_, largest) == last.axis;
     const Order order = runs_along ? with_first(last.axis, last.order) : last.order;
