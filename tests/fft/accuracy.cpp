@@ -187,8 +187,15 @@ TEST(Accuracy, LongerLines) {
     check_both_precisions(n);
 }
 
+TEST(Accuracy, AnAxisTooLongForItsPlacesIsRefused) {
+  Dfts<float> dfts(dispatch_vectors<float>());
+  for (const std::int64_t n : {std::int64_t{1} << 31, std::int64_t{32} * 16'777'213}) {
+    EXPECT_THROW(dfts.plan(n, true), Error);
+  }
+}
+
 TEST(Slow, AccuracyOfVeryLongLines) {
-  for (const std::int64_t n : {1 << 18, 3 * 5 * 7 * 9 * 128, 2 * 65537, 131 * 1009}) {
+  for (const std::int64_t n : {1 << 18, 3 * 5 * 7 * 9 * 128, 2 * 65537, 131 * 1009, 32 * 16411}) {
     check_both_precisions(n);
   }
 }

@@ -63,6 +63,14 @@ TEST_ON(2, Arguments, OnePlaneOnEachRankIsNotHeldTwice) {
   }
 }
 
+TEST_ON(1, Arguments, LongLinesBesideAnOddRowTakeLittleMemory) {
+  if (on_device()) GTEST_SKIP() << host_only;
+  const Context context = team.context({.threads = 1});
+  const Layout layout = Slabs(context, {3, 64, 8192}).across(1);
+  EXPECT_LT(Fft<std::complex<float>>(context, layout, {.axes = {2}}).info().staging_bytes,
+            layout.size() * 8 / 4);
+}
+
 TEST_ON(2, Large, FftOfOnePlaneOnEachRank) {
   if (on_device()) GTEST_SKIP() << host_only;
   const Context context = team.context({.threads = 3});

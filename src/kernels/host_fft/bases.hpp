@@ -9,8 +9,6 @@
 
 namespace gridloom::kernels::host_fft {
 
-inline constexpr std::int64_t longest_unsplit = 16384;
-
 /// What is done to each line along one axis.
 struct LineKind {
   Basis basis = Basis::fourier;  ///< Of the forward direction.

@@ -78,7 +78,10 @@ const typename Dfts<Real>::Shared& Dfts<Real>::plan(std::int64_t n, bool is_spli
     if (n == 1) return {.in = {0, 1}, .out = {0, 1}, .size = 2};
     if (is_split) {
       const std::int64_t rows = rows_of_matrix(n);
-      return rows > 1 ? as_matrix(rows, n / rows) : as_convolution(n, true);
+      const bool has_long_convolution =
+          n / rows > longest_unsplit && radices_of(n / rows, vectors_.registers).empty();
+      return rows > 1 && !has_long_convolution ? as_matrix(rows, n / rows)
+                                               : as_convolution(n, true);
     }
     const std::vector<int> radices = radices_of(n, vectors_.registers);
     return radices.empty() ? as_convolution(n, false) : in_passes(n, radices);
@@ -133,15 +136,12 @@ Line<Real> Dfts<Real>::as_matrix(std::int64_t rows, std::int64_t columns) {
   };
   const std::int64_t n = rows * columns;
   const int lanes = vectors_.lanes;
-  checked_size(5 * n);
-  Split<Real> split{plan(rows, false),
-                    plan(columns, false),
-                    Place(pitch_of(columns)),
-                    Place(pitch_of(rows)),
-                    0,
-                    0};
-  split.second_matrix = std::max(rows * split.first_pitch, columns * split.second_pitch);
-  split.vectors = 2 * split.second_matrix;
+  const std::int64_t matrix = std::max(rows * pitch_of(columns), columns * pitch_of(rows));
+  const Place matrices = checked_size(2 * matrix);
+  Split<Real> split{plan(rows, false),     plan(columns, false), Place(pitch_of(columns)),
+                    Place(pitch_of(rows)), Place(matrix),        matrices};
+  const Place size = checked_size(
+      2 * matrix + lanes * std::int64_t{std::max(split.first->size, split.second->size)});
 
   const Roots roots(n);
   split.twiddles.resize(2 * rows * round_up(columns, lanes));
@@ -156,7 +156,7 @@ Line<Real> Dfts<Real>::as_matrix(std::int64_t rows, std::int64_t columns) {
     }
   }
 
-  Line<Real> line{.size = split.vectors + lanes * std::max(split.first->size, split.second->size),
+  Line<Real> line{.size = size,
                   .work = (columns * split.first->work + rows * split.second->work) / lanes};
   const auto list = [&](std::vector<Place>& places, std::int64_t length, std::int64_t pitch) {
     places.reserve(2 * n);
@@ -175,11 +175,11 @@ Line<Real> Dfts<Real>::as_matrix(std::int64_t rows, std::int64_t columns) {
 template <class Real>
 Line<Real> Dfts<Real>::as_convolution(std::int64_t n, bool is_split) {
   const std::int64_t padded = fast_length(2 * n - 2, vectors_.registers);
-  checked_size(10 * padded);
+  checked_size(8 * padded);  // Before anything that large is planned.
   const Shared& dft = plan(padded, is_split);
   const Place second = round_up(dft->size, 128 / sizeof(Real));
   Line<Real> line{.in = {dft->in.begin(), dft->in.begin() + 2 * n},
-                  .size = second + dft->size,
+                  .size = checked_size(std::int64_t{second} + dft->size),
                   .work = 2 * dft->work};
 
   const Roots roots(2 * n);

@@ -11,6 +11,9 @@
 
 namespace gridloom::kernels::host_fft {
 
+/// Up to this length, a vector of lines fits in a cache.
+inline constexpr std::int64_t longest_unsplit = 16384;
+
 /// `size` as a place. It refuses a line whose buffer would be too large for those.
 Place checked_size(std::int64_t size);
 

@@ -180,16 +180,17 @@ class Tiler {
       part[axis] *= std::min<std::int64_t>(wanted, std::bit_floor<std::uint64_t>(fits));
       part[axis] = std::min(part[axis], lines[axis]);
     };
-    // A strip fills the lanes a whole number of times.
+    // A strip fills the lanes, and where there is room it does so a whole number of times.
+    const std::int64_t spare = spare_bytes_ / room_.threads;
     sweep.strip = Extents::filled(lines.size(), 1);
     std::int64_t count = 1;
     for (const int axis : sweep.order) {
-      const std::int64_t lacking = sweep.lanes / std::gcd<std::int64_t>(count, sweep.lanes);
+      std::int64_t lacking = sweep.lanes / std::gcd<std::int64_t>(count, sweep.lanes);
+      if (count * lacking * bytes > spare) lacking = divide_up(sweep.lanes, count);
       count *= sweep.strip[axis] = std::min(lacking, lines[axis]);
       if (count >= sweep.lanes) break;
     }
     if (&sweep == &tiling_.sweeps.back()) {
-      const std::int64_t spare = spare_bytes_ / room_.threads;
       widen(sweep.strip, written_along, 2 * line_bytes, spare);
       const std::int64_t wider = has_unaligned_rows() ? 4 : 1;
       widen(sweep.strip, written_along, wider * wider * run_bytes,

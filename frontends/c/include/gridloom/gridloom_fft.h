@@ -53,7 +53,7 @@ typedef struct gridloom_fft_options {
   int untransposed;  ///< Splits the spectrum among the ranks as the field is split.
   int scaling;
   int overwrite_input;  ///< Lets a call do so, which can save a GPU a copy.
-  int reproducible;     ///< Gives the same bits in every run. It is often slower.
+  int reproducible;     ///< On the host, gives the same bits on any ranks. It can be slower.
   int strategy;
   int fields;  ///< How many of one call share their signals and messages: 1 (the default) to 16.
 } gridloom_fft_options;
