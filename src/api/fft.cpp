@@ -14,8 +14,6 @@
 namespace gridloom {
 namespace {
 
-using detail::Access;
-
 schedule::FftProblem checked_problem(detail::Runtime& runtime, const geometry::Placement& field,
                                      detail::FftTypes types, const FftOptions& options,
                                      group::Shared& shared) {

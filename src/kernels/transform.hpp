@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <gridloom/stream.hpp>
+
 #include "kernels/host/thread_pool.hpp"
 #include "schedule/fft_problem.hpp"
 

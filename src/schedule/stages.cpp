@@ -131,7 +131,7 @@ std::int64_t plane_bytes(const FftProblem& problem, const std::vector<Stage>& st
 // On the host, a plane that is much of a rank's share would be a second copy of it, and too large
 // for the cache. Its second axis is then left to the next stage, if that needs no more workspace.
 std::vector<Stage> find_stages(const FftProblem& problem, Memory memory) {
-  const std::vector<Stage> stages = stages_of(problem, false);
+  std::vector<Stage> stages = stages_of(problem, false);
   const std::int64_t room = problem.spare_bytes();
   if (memory == Memory::device || plane_bytes(problem, stages) <= room) return stages;
   const std::vector<Stage> split = stages_of(problem, true);

@@ -27,9 +27,19 @@ int fastest(const Order& order, const Extents& extents) {
   return found == order.end() ? order[0] : *found;
 }
 
-Order with_first(int axis, Order order) {
-  std::ranges::stable_partition(order, [&](int a) { return a == axis; });
+/// The axes that pass `test`, and then the others.
+template <class Test>
+Order partitioned(Order order, const Test& test) {
+  std::stable_partition(order.begin(), order.end(), test);
   return order;
+}
+
+Order with_first(int axis, const Order& order) {
+  return partitioned(order, [&](int a) { return a == axis; });
+}
+
+Order with_last(int axis, const Order& order) {
+  return partitioned(order, [&](int a) { return a != axis; });
 }
 
 class Tiler {
@@ -128,11 +138,10 @@ class Tiler {
     tiling_.tile[second.axis] = second.to.length;
 
     // A few components of each cell would not fill the lanes, so they come apart.
-    Order order = from_order_;
-    if (const int axis = fastest(order, plane);
-        axis != first.axis && axis != second.axis && plane[axis] % room_.lanes != 0) {
-      std::ranges::stable_partition(order, [&](int a) { return a != axis; });
-    }
+    const int inner = fastest(from_order_, plane);
+    const bool parts_cells =
+        inner != first.axis && inner != second.axis && plane[inner] % room_.lanes != 0;
+    const Order order = parts_cells ? with_last(inner, from_order_) : from_order_;
     // With an odd number of lines in a row, a column falls into all the cache's sets.
     std::int64_t& row = plane[fastest(order, plane)];
     if (row * cell >= 4 * line_bytes) {
@@ -163,9 +172,8 @@ class Tiler {
     const int read_along = fastest(from_order, block);
     const int written_along = fastest(to_order, block);
     sweep.keeps_to_rows = read_along != sweep.axis || written_along != sweep.axis;
-    sweep.order = with_first(read_along, written_along == sweep.axis ? from_order : to_order);
-    std::ranges::stable_partition(sweep.order, [&](int axis) { return lines[axis] > 1; });
-    std::ranges::stable_partition(sweep.order, [&](int axis) { return axis != sweep.axis; });
+    const Order order = with_first(read_along, written_along == sweep.axis ? from_order : to_order);
+    sweep.order = with_last(sweep.axis, partitioned(order, [&](int a) { return lines[a] > 1; }));
     sweep.lanes = sweep.kind.is_split ? 1 : room_.lanes;
 
     const std::int64_t cell = std::min(cell_bytes(sweep.from), cell_bytes(sweep.to));

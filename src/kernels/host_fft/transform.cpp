@@ -1,4 +1,4 @@
-// The host's transforms: which thread does which strip, and what moves meanwhile.
+// The host's transforms: which thread does which lines, and their way to their owners.
 #include "kernels/transform.hpp"
 
 #include <algorithm>
@@ -112,7 +112,7 @@ class HostTransform final : public Transform {
     std::span<std::byte* const> targets;
   };
 
-  /// One of so many near-equal parts of a sweep's strips.
+  /// One of so many near-equal parts of a sweep's bands.
   struct Share {
     int index = 0;
     int count = 1;
@@ -127,6 +127,8 @@ class HostTransform final : public Transform {
     return {tiling_.lines_of(sweep, tile), sweep.band, sweep.order, sweep.lanes};
   }
 
+  /// Does sweep `s` on `tile`. While a band is transformed the next is prefetched, at the end that
+  /// of `next_tile`.
   void sweep(std::size_t s, const Call& call, const Box& tile, Share share,
              const std::optional<Box>& next_tile, Worker& worker) const {
     const Sweep& sweep = tiling_.sweeps[s];
@@ -169,6 +171,7 @@ class HostTransform final : public Transform {
                             from.data, work);
   }
 
+  /// Fills the lanes with the lines of `strip` again and again. Here `Loops` counts real numbers.
   void transform_strip(const Sweep& sweep, const Line<Real>& line, double factor, const Box& strip,
                        const Cells& from, const Cells& to, Worker& worker) const {
     const auto lanes_in = [&](const Cells& cells, int parts) {
@@ -234,7 +237,8 @@ class HostTransform final : public Transform {
       if (common.empty()) continue;
       const Shape shape{common.extents(), buffer.view.at(common.lo), store.view.at(common.lo),
                         cell_bytes};
-      // A slice is read again at once. An array is not, and these stores have no time to miss.
+      // A strip is too short to prefetch its targets for, so arrays are streamed from a quarter of
+      // the usual size.
       const Stores kind = stores_for(store.bytes_per_call * (store.target == slice_buffer ? 1 : 4));
       HostCopy(shape, kind).run(buffer.data, targets[store.target]);
     }
