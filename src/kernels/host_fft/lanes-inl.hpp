@@ -145,8 +145,9 @@ HWY_NOINLINE void load_across(const Lanes<Real>& from, Places places, Real* buff
     }
     return;
   }
+  const std::size_t count = places.size();
 #pragma GCC unroll 2
-  for (std::size_t j = 0; j < places.size(); j += 2, cell += stride) {
+  for (std::size_t j = 0; j < count; j += 2, cell += stride) {
     hn::Vec<Tag<Real> > re;
     hn::Vec<Tag<Real> > im;
     hn::LoadInterleaved2(tag, cell, re, im);
@@ -194,8 +195,9 @@ HWY_NOINLINE void store_across(const Real* buffer, Places places, Real factor,
     }
     return;
   }
+  const std::size_t count = places.size();
 #pragma GCC unroll 2
-  for (std::size_t j = 0; j < places.size(); j += 2, cell += stride) {
+  for (std::size_t j = 0; j < count; j += 2, cell += stride) {
     hn::StoreInterleaved2(hn::Load(tag, at(buffer, places[j])) * factors,
                           hn::Load(tag, at(buffer, places[j + 1])) * factors, tag, cell);
   }
