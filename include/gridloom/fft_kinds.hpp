@@ -1,11 +1,16 @@
 // The choices of an FFT that are plain values.
 #pragma once
 
+#include <limits>
+
 namespace gridloom {
 
 /// The forward transform along one axis. The cosine and sine transforms are SciPy's and FFTW's, and
 /// `backward` applies their inverses. A GPU has types 2 and 3.
 enum class Basis { fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+/// As a real axis: whichever needs the fewest exchanges.
+inline constexpr int automatic_axis = std::numeric_limits<int>::min();
 
 /// Which direction divides by N, the product of the transformed axes' logical lengths: n for
 /// Fourier, 2(n - 1) for dct1, 2(n + 1) for dst1, and 2n for the rest.

@@ -15,7 +15,8 @@ struct FftOptions {
   AxisList<int> axes{};
   /// By global axis. The default is Fourier.
   AxisList<Basis> bases{};
-  /// The axis that a real transform halves. The default is the fastest Fourier axis in memory.
+  /// The axis that a real transform halves, or `automatic_axis`. The default is the fastest Fourier
+  /// axis in memory.
   std::optional<int> real_axis{};
   Scaling scaling = Scaling::backward;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/access.hpp"
+#include "schedule/stages.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -43,6 +44,23 @@ std::optional<int> choose_real_axis(const FftProblem& problem, std::optional<int
     refuse("real_axis = {} must be one of the Fourier axes, {}", *asked, to_string(fourier));
   }
   return asked.value_or(fourier[0]);
+}
+
+void set_real_axis(FftProblem& problem, std::optional<int> axis) {
+  problem.real_axis = axis;
+  problem.spectrum_extents = problem.extents();
+  if (axis) problem.spectrum_extents[*axis] = problem.extents()[*axis] / 2 + 1;
+}
+
+/// Of the real axes with the fewest stages, takes the fastest in memory.
+void save_exchanges(FftProblem& problem, Memory memory) {
+  for (const int axis : problem.axes) {
+    if (!problem.is_fourier(axis)) continue;
+    FftProblem other = problem;
+    set_real_axis(other, axis);
+    if (find_stages(other, memory).size() < find_stages(problem, memory).size())
+      set_real_axis(problem, axis);
+  }
 }
 
 void check_spectrum_options(const FftProblem& problem, const FftOptions& options) {
@@ -118,16 +136,22 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
       refuse("bases gives axis {} a dct1, which needs at least 2 cells", axis);
     }
   }
-  const auto real_axis = problem.real_axis = choose_real_axis(problem, options.real_axis);
-  if (real_axis) problem.spectrum_extents[*real_axis] = extents[*real_axis] / 2 + 1;
+  const bool is_automatic = options.real_axis == automatic_axis;
+  if (is_automatic && (options.spectrum || options.reproducible)) {
+    refuse("real_axis cannot be automatic with {}",
+           options.spectrum ? "a given spectrum" : "reproducible");
+  }
+  set_real_axis(problem,
+                choose_real_axis(problem, is_automatic ? std::nullopt : options.real_axis));
   check_spectrum_options(problem, options);
+  if (is_automatic && problem.real_axis) save_exchanges(problem, memory);
   if (memory == Memory::device) check_for_gpu(problem);
 
   shared.add("element size", types.real_bytes * (types.is_field_complex ? 2 : 1));
   shared.add("precision", types.real_bytes == 4 ? "single" : "double");
   shared.add("axes", to_string(problem.axes));
   shared.add("bases", fmt::format("{}", fmt::join(names, ", ")));
-  shared.add("real_axis", real_axis.value_or(-1));
+  shared.add("real_axis", problem.real_axis.value_or(-1));
   shared.add("scaling", checked_name("scaling", options.scaling, scaling_names));
   shared.add("transposed", options.transposed);
   shared.add("whole_axis", options.whole_axis.value_or(-1));

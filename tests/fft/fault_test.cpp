@@ -49,6 +49,7 @@ TEST_ON(at_least(2), Arguments, OfAnFft) {
   refuses(invalid_argument, "order = {0, 0, 1}", {.storage = {.order = {0, 0, 1}}});
   refuses(invalid_argument, "fields = 17", {.fields = 17});
   refuses(mismatch, "fields", {.fields = 1 + team.rank() % 2});
+  refuses(invalid_argument, "reproducible", {.real_axis = automatic_axis, .reproducible = true});
   refuses(mismatch, "real_axis", {.real_axis = team.rank() % 2});
   refuses(mismatch, "scaling", {.scaling = team.rank() == 1 ? Scaling::none : Scaling::forward});
   refuses(mismatch, "reproducible", {.reproducible = team.rank() == 1});

@@ -33,6 +33,19 @@ TEST_ON(at_least(4), Ffts, PencilsWithHalosStayWithinTwoPencils) {
   }
 }
 
+TEST_ON(at_least(4), Ffts, AnAutomaticRealAxisSavesAnExchange) {
+  const Context context = team.context();
+  const Pencils pencils(context, {8, 10, 12}, {.ranks = {2, team.size() / 2}});
+  for (const int axis : {0, 1, 2}) {
+    const Layout layout = pencils.along(axis, {.order = {2, 1, 0}});
+    const Fft<double> chosen(context, layout, {.real_axis = automatic_axis});
+    EXPECT_EQ(chosen.real_axis(), axis);
+    EXPECT_EQ(chosen.spectrum().extents()[axis], layout.extents()[axis] / 2 + 1);
+    EXPECT_EQ(chosen.info().exchanges, 2);
+    EXPECT_EQ(Fft<double>(context, layout).info().exchanges, axis == 2 ? 2 : 3);
+  }
+}
+
 void try_random_problem(Dice& dice, const Context& context) {
   const auto [layout, types, options, storage, modes] = draw_fft(dice, context);
   FftTrial trial(context, layout, types, options, storage);

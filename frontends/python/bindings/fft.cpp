@@ -96,6 +96,7 @@ Work work(int axis, const LayoutOptions& storage, const FftOptions& options,
 void bind_ffts(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
+  module.attr("automatic_axis") = automatic_axis;
   bind_opaque<FftOptions>(module, "FftOptions");
   module.def("fft_options", options, given, given, optional, given, given, optional, optional,
              given, given, given, given, optional, given);

@@ -7,6 +7,7 @@ version: str
 is_open_mpi: bool
 dtypes: tuple[str, ...]
 default_staging_bytes: int
+automatic_axis: int
 
 def mpi_library() -> bytes: ...
 

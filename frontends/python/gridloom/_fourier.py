@@ -52,6 +52,7 @@ class FftOptions(TypedDict, total=False):
         each of `axes`.
     real_axis
         The axis that a real transform halves. The default is the fastest Fourier axis in memory.
+        "auto" takes whichever needs the fewest exchanges.
     norm
         "backward" or None, "forward" and "ortho" are those of scipy.fft. "symmetric" divides both
         directions by the root of the product of the logical lengths, and "none" divides neither.
@@ -77,7 +78,7 @@ class FftOptions(TypedDict, total=False):
 
     axes: int | Sequence[int] | None
     bases: Basis | Sequence[Basis]
-    real_axis: int
+    real_axis: int | Literal["auto"]
     norm: Norm | None
     transposed: bool
     whole_axis: int
@@ -142,10 +143,11 @@ def fft_options(
     used = {get_args(Basis)[basis] for a, basis in enumerate(bases) if a in axes or not axes}
     # Arithmetic on arrays of mixed orders gives C order, which `backward` should be able to take.
     unsaid = {"order": "C" if spectrum is None else "auto"}
+    is_automatic = isinstance(real_axis, str) and real_axis == "auto"
     options = _core.fft_options(
         axes,
         bases,
-        optional(axis, "real_axis", real_axis),
+        _core.automatic_axis if is_automatic else optional(axis, "real_axis", real_axis),
         _norm("norm", norm),
         flag("transposed", transposed),
         optional(axis, "whole_axis", whole_axis),

@@ -66,6 +66,12 @@ def test_options(kit, ctx, options, numpys):
         assert (fft.spectrum.order, fft.spectrum.box.shape[1]) == ((0, 1, 2), 6)
 
 
+def test_an_automatic_real_axis_is_the_whole_one(kit, ctx):
+    whole, layout = noise((9, 6)), gl.Slabs(ctx, (9, 6)).across(1)
+    modes = np.fft.rfftn(whole, axes=(1, 0) if WORLD.size > 1 else (0, 1))
+    check_both_ways(kit, ctx, layout, whole, modes, real_axis="auto")
+
+
 @pytest.mark.parametrize("preserve_input", [True, False])
 def test_started_transforms_of_several_fields(kit, ctx, preserve_input):
     wholes = [noise((9, 6, 5), seed=seed) for seed in range(3)]
