@@ -25,7 +25,7 @@ def assert_close(kit, array, layout, whole):
 
 def check_both_ways(kit, ctx, layout, whole, modes, **options):
     """Each direction starts from the oracle's values."""
-    fft = gl.Fft(ctx, layout, kit.dtype(whole.dtype.name), reproducible=True, **options)
+    fft = gl.Fft(ctx, layout, kit.dtype(whole.dtype.name), **options)
     assert fft.spectrum.extents == modes.shape
     assert fft.spectrum_dtype == kit.dtype(modes.dtype.name)
     field = kit.make(ctx, layout, local(layout, whole), whole.dtype.name)
