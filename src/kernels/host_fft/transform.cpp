@@ -51,6 +51,12 @@ Box with_length(Box lines, int axis, std::int64_t length) {
   return lines;
 }
 
+/// A strip is too short to prefetch its targets for, so arrays are streamed from a quarter of the
+/// usual size.
+Stores kind_of(const Store& store) {
+  return stores_for(store.bytes_per_call * (store.target == Transform::slice_buffer ? 1 : 4));
+}
+
 template <class Real>
 class HostTransform final : public Transform {
  public:
@@ -69,9 +75,13 @@ class HostTransform final : public Transform {
         lines_(std::move(lines)),
         factor_(step.arithmetic.factor),
         source_(from_origin(step.from.view(slice.cells), slice.cells.lo)),
-        prefetches_(step.from.size() * step.element_bytes > 128 * kib),
+        prefetches_(step.from.size() * step.element_bytes > 512 * kib),
         stores_(std::move(stores)) {
     for (Store& store : stores_) store.view = from_origin(store.view, store.cells.lo);
+    const Sweep& last = tiling_.sweeps.back();
+    const Extents& strides = stores_[0].view.strides;
+    stores_directly_ = stores_.size() == 1 && kind_of(stores_[0]) == Stores::cached &&
+                       (strides[last.axis] == 1 || strides[last.order[0]] == 1);
   }
 
   [[nodiscard]] std::size_t waves() const override {
@@ -150,6 +160,11 @@ class HostTransform final : public Transform {
       }
       if (s + 1 < lines_.size()) {
         transform_strip(sweep, line, 1, band, from, plane, worker);
+        continue;
+      }
+      if (stores_directly_) {
+        const Cells only{call.targets[stores_[0].target], stores_[0].view};
+        transform_strip(sweep, line, factor_, band, from, only, worker);
         continue;
       }
       const Parts strips(band, sweep.strip, sweep.order, sweep.lanes);
@@ -237,10 +252,7 @@ class HostTransform final : public Transform {
       if (common.empty()) continue;
       const Shape shape{common.extents(), buffer.view.at(common.lo), store.view.at(common.lo),
                         cell_bytes};
-      // A strip is too short to prefetch its targets for, so arrays are streamed from a quarter of
-      // the usual size.
-      const Stores kind = stores_for(store.bytes_per_call * (store.target == slice_buffer ? 1 : 4));
-      HostCopy(shape, kind).run(buffer.data, targets[store.target]);
+      HostCopy(shape, kind_of(store)).run(buffer.data, targets[store.target]);
     }
   }
 
@@ -252,6 +264,8 @@ class HostTransform final : public Transform {
   View source_;
   bool prefetches_;
   std::vector<Store> stores_;  ///< Their views count from the origin.
+  /// Whether the one target stays cached and suits the lanes, so that strips need no buffer.
+  bool stores_directly_ = false;
 };
 
 class NoTransform final : public Transform {
