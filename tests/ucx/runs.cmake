@@ -20,3 +20,5 @@ gridloom_add_run(host ucx.endpoints 12 ucx_endpoints 100 ${ucx})
 gridloom_add_run(host ucx.shared_keys 12 ucx_keys 100 ${ucx} UCX_RKEY_MPOOL_MAX_MD=-1
                  GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 gridloom_add_run(host ucx.unequal_keys 4 ucx_unequal 100 ${ucx} UCX_MM_ERROR_HANDLING=y)
+# Its one test needs a recent UCX, so with an older one the run is skipped and not failed.
+set_tests_properties(host.ucx.unequal_keys PROPERTIES SKIP_REGULAR_EXPRESSION "cannot compare keys")
