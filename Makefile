@@ -1,6 +1,6 @@
 # The entry points. Each installs the Debian or Ubuntu packages that it lacks.
 #
-#   make run         build, then run the heat solver and a short benchmark
+#   make run         build for one GPU architecture, then run the heat solver and a short benchmark
 #   make build       leave a CMake build in build/
 #   make test        the quick tests
 #   make test-gpu    the GPU suite, which fails if there is no GPU
@@ -38,7 +38,7 @@ SUITES_ONLY := $(WITH_TESTS) -DGRIDLOOM_CUDA=OFF -DGRIDLOOM_BUILD_CLI=OFF \
 
 build:
 	@$(NEED) build
-	scripts/build.sh $(BUILD)
+	scripts/build.sh $(BUILD) -DGRIDLOOM_ONE_ARCHITECTURE=OFF
 
 build-tests:
 	@$(NEED) build test
@@ -46,7 +46,9 @@ build-tests:
 	@$(NEED_PYTHON) test
 	scripts/build.sh $(BUILD) $(WITH_TESTS) $(WITH_PYTHON)
 
-run: build
+run:
+	@$(NEED) build
+	scripts/build.sh $(BUILD) -DGRIDLOOM_ONE_ARCHITECTURE=ON
 	scripts/demo.sh $(BUILD)
 
 test: build-tests

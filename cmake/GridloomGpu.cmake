@@ -2,6 +2,7 @@
 
 gridloom_optional(GRIDLOOM_CUDA "Build for NVIDIA GPUs")
 option(GRIDLOOM_HIP "Build for AMD GPUs instead" OFF)
+option(GRIDLOOM_ONE_ARCHITECTURE "Build only for this machine's GPU, or else portable code" OFF)
 set(GRIDLOOM_GPU none)
 
 if(GRIDLOOM_HIP)
@@ -50,7 +51,15 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   if(release VERSION_GREATER_EQUAL 12.8)
     list(APPEND architectures 100-real)
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures")
+  if(GRIDLOOM_ONE_ARCHITECTURE)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE capabilities ERROR_QUIET)
+    set(architectures 75-virtual)
+    if(capabilities MATCHES "^(8\\.[069]|9\\.0)")
+      string(REPLACE "." "" architectures ${CMAKE_MATCH_1})
+    endif()
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 endif()
 enable_language(CUDA)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # These do not know that nvcc has C++20.

@@ -9,11 +9,10 @@ target_link_libraries(gridloom_headers INTERFACE
 # All that is the same with any GPU, or none.
 file(GLOB common CONFIGURE_DEPENDS
   support/*.cpp geometry/*.cpp schedule/*.cpp device/*.cpp kernels/*.cpp kernels/host/*.cpp
-  kernels/host_fft/*.cpp group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp
+  kernels/fft/*.cpp kernels/host_fft/*.cpp kernels/gpu_fft/*.cpp
+  group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp
   executor/*.cpp executor/*/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
-add_library(gridloom_common OBJECT ${common}
-  kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp kernels/cufft/engine.cpp
-  kernels/cufft/tile_kernel.cpp kernels/cufft/transform.cpp)
+add_library(gridloom_common OBJECT ${common} kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
@@ -65,21 +64,23 @@ gridloom_compile_by_folder(gridloom_common)
 file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
 add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)
+file(GLOB either_vendor CONFIGURE_DEPENDS device/vendor/*.cpp)
+set(kernels kernels/gpu/kernel.cu kernels/gpu_fft/single.cu kernels/gpu_fft/double.cu)
 if(GRIDLOOM_GPU STREQUAL "cuda")
-  target_sources(gridloom_device PRIVATE
-    device/vendor/runtime.cpp device/vendor/timestamp.cpp kernels/gpu/kernel.cu kernels/cufft/pointwise.cu)
-  set_source_files_properties(device/cuda/fft.cpp PROPERTIES
+  target_sources(gridloom_device PRIVATE ${either_vendor} ${kernels})
+  set_source_files_properties(device/vendor/fft.cpp PROPERTIES
     COMPILE_DEFINITIONS GRIDLOOM_CUDA_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
   target_include_directories(gridloom_device PRIVATE device/cuda)
   target_compile_options(gridloom_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(gridloom_device PUBLIC CUDA::cudart_static)
 elseif(GRIDLOOM_GPU STREQUAL "hip")
-  target_sources(gridloom_device PRIVATE device/vendor/runtime.cpp device/vendor/timestamp.cpp)
+  target_sources(gridloom_device PRIVATE ${either_vendor})
   target_include_directories(gridloom_device PRIVATE device/hip)
-  gridloom_add_hip_source(gridloom_device kernels/gpu/kernel.cu)
-  gridloom_add_hip_source(gridloom_device kernels/cufft/pointwise.cu)
+  foreach(source ${kernels})
+    gridloom_add_hip_source(gridloom_device ${source})
+  endforeach()
 else()
-  target_sources(gridloom_device PRIVATE kernels/gpu/no_kernel.cpp kernels/cufft/no_kernel.cpp)
+  target_sources(gridloom_device PRIVATE kernels/gpu/no_kernel.cpp)
 endif()
 
 # For the command line and the tests, which use internal headers.

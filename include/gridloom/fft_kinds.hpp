@@ -6,7 +6,7 @@
 namespace gridloom {
 
 /// The forward transform along one axis. The cosine and sine transforms are SciPy's and FFTW's, and
-/// `backward` applies their inverses. A GPU has types 2 and 3.
+/// `backward` applies their inverses.
 enum class Basis { fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
 
 /// As a real axis: whichever needs the fewest exchanges.
@@ -27,8 +27,7 @@ enum class Scaling {
 /// How transforms and exchanges are put together.
 enum class FftStrategy {
   automatic,
-  /// On the host, each tile goes from the cache to its owners, or into their messages. A GPU's
-  /// pencils are exchanged whole between mapped peers, and its other exchanges are staged.
+  /// Each tile goes from the cache to its owners, or into their messages.
   fused,
   /// Each slice is transformed into a buffer, and exchanged while the next is transformed.
   staged,

@@ -33,7 +33,7 @@ struct FftOptions {
   /// the library's choice.
   LayoutOptions storage{};
 
-  /// False lets a call overwrite its input, which can save a GPU a copy.
+  /// False lets a call overwrite its input. None has a use for that at present.
   bool preserve_input = true;
   /// On the host, gives the same bits for every rank count, process grid, route and thread count.
   /// It fixes the order of the axes, which can cost an exchange.

@@ -150,22 +150,45 @@ def cpu_ffts(bench: Bench) -> Rows:
         yield compared(f"{kind} FFT", cases, Goal(faster=faster))
 
 
+# By type and size, the most multiples of cuFFT's time: on one rank, on slabs and on pencils. 0 is
+# no goal, and None no row. The two small sizes have theirs in microseconds.
+GPU_FFT_GOALS: dict[str, dict[int, tuple[float | None, ...]]] = {
+    "complex64": {
+        64: (None, 42, 50),
+        128: (None, 100, 110),
+        256: (0.85, 0.90, 1.10),
+        384: (0.85, 0.95, 1.10),
+        500: (0.85, 1.15, 1.20),
+        512: (0.85, 1.00, 1.10),
+    },
+    "float64": {256: (None, 1.15, 1.20)},
+    "float32": {512: (None, 0, 1.20)},
+    "complex128": {512: (None, 0, 1.20)},
+}
+
+
 def gpu_ffts(bench: Bench) -> Rows:
     yield ["Case", "Time", "× copy limit", "cuFFT 3D", "× cuFFT 3D", "Goal"]
-    for kind in "complex64", "float32", "complex128":
-        options = f"--type {kind} --direction forward"
-        vendor = bench.run(ONE_GPU_RANK, "fft", 512, options)[0].fastest("baseline")
-        cases = bench.run(GPU, "fft", 512, f"--grid 1x4,2x2 {options} --no-baseline")
-        goals = (1.1, 1.75) if kind == "complex64" else (0, 0)
-        for case, shape, most in zip(cases, ("slabs", "pencils"), goals):
-            yield [
-                f"{case.cube} {kind} FFT, {shape}",
-                time_of(case),
-                ratio(case.over_limit),
-                duration(vendor),
-                ratio(case.library() / vendor, most) if vendor else ABSENT,
-                f"{most:.2f}" if most else "",
-            ]
+    for kind, goals in GPU_FFT_GOALS.items():
+        alone = bench.run(ONE_GPU_RANK, "fft", list(goals), f"--type {kind}")
+        shared = [
+            bench.run(GPU, "fft", list(goals), f"--grid {grid} --type {kind} --no-baseline")
+            for grid in ("1x4", "2x2")
+        ]
+        for (size, limits), *cases in zip(goals.items(), alone, *shared):
+            vendor = cases[0].fastest("baseline")
+            for case, shape, most in zip(cases, ("one rank", "slabs", "pencils"), limits):
+                if most is None:
+                    continue
+                goal = Goal(seconds=most * 1e-6) if size <= 128 else None
+                yield [
+                    f"{case.cube} {kind} FFT, {shape}",
+                    time_of(case, goal.seconds if goal else 0),
+                    ratio(case.over_limit),
+                    duration(vendor),
+                    ratio(case.library() / vendor, 0 if goal else most) if vendor else ABSENT,
+                    str(goal) if goal else f"{most:.2f}" if most else "",
+                ]
 
 
 def nvshmem_heap(bench: Bench) -> Rows:

@@ -9,7 +9,6 @@
 #include "api/plan_state.hpp"
 #include "group/caller.hpp"
 #include "schedule/fft.hpp"
-#include "schedule/slices.hpp"
 
 namespace gridloom {
 namespace {
@@ -34,7 +33,7 @@ schedule::FftProblem checked_problem(detail::Runtime& runtime, const geometry::P
 }
 
 const schedule::FftProblem& problem_of(const detail::FftState& state) {
-  return state.executor->plan().kernels->problem();
+  return *state.executor->plan().fft;
 }
 
 }  // namespace
@@ -51,10 +50,7 @@ detail::FftState* detail::plan_fft(const Context& context, const Layout& field, 
     request.workspace = workspace_for(*runtime, options.workspace);
     shared.add("workspace", request.workspace->serial());
     request.schedules = schedule::fft_schedules(problem, resources.machine);
-    const std::int64_t slice_bytes = schedule::slice_bytes(problem, resources.machine);
-    request.kernels = resources.on_device()
-                          ? kernels::make_gpu_transforms(problem, slice_bytes)
-                          : kernels::make_host_transforms(problem, slice_bytes, resources.pool);
+    request.fft = problem;
   });
   request.name = numbered(*runtime, "Fft");
   request.fields = {options.fields, options.fields, 0};

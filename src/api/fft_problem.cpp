@@ -83,17 +83,6 @@ void check_spectrum_options(const FftProblem& problem, const FftOptions& options
   }
 }
 
-void check_for_gpu(const FftProblem& problem) {
-  for (const int axis : problem.axes) {
-    const Basis basis = problem.bases[axis];
-    if (basis == Basis::dct1 || basis == Basis::dct4 || basis == Basis::dst1 ||
-        basis == Basis::dst4) {
-      fail(ErrorKind::unsupported, "bases gives axis {} a {}, but a GPU has only types 2 and 3",
-           axis, schedule::name_of(basis));
-    }
-  }
-}
-
 }  // namespace
 
 FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const FftOptions& options,
@@ -145,7 +134,6 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
                 choose_real_axis(problem, is_automatic ? std::nullopt : options.real_axis));
   check_spectrum_options(problem, options);
   if (is_automatic && problem.real_axis) save_exchanges(problem, memory);
-  if (memory == Memory::device) check_for_gpu(problem);
 
   shared.add("element size", types.real_bytes * (types.is_field_complex ? 2 : 1));
   shared.add("precision", types.real_bytes == 4 ? "single" : "double");

@@ -21,7 +21,7 @@ class Call {
         range_(executor_.plan().name.c_str()) {}
 
   void start(std::size_t schedule, Fields in, Fields out, Stream stream, bool beside) const {
-    const bool is_fft = executor_.plan().kernels != nullptr;
+    const bool is_fft = executor_.plan().fft.has_value();
     const device::Range phase(!is_fft ? "start" : schedule == 0 ? "forward" : "backward");
     executor_.start(schedule, in, out, stream, beside);
   }

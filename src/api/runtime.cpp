@@ -144,7 +144,9 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
                                   *options_.chunk_bytes};
   resources_ = std::make_unique<executor::Resources>(executor::Resources{
       options_, *world_, notices_, *wait_graph_, retire_list_, heap, *host_heap_, *backend_, *pool_,
-      gpu, survey.time_sliced, machine, id + 1});
+      gpu, survey.time_sliced,
+      std::min(100 / (mps_percentage() * std::max(survey.ranks_per_gpu, 1)), 1.0), machine,
+      id + 1});
   workspace_ = make_workspace();
 }
 

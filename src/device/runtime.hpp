@@ -24,6 +24,7 @@ struct Properties {
   /// Equal for the same physical GPU, whatever each process can see.
   std::uint64_t identity = 0;
   int multiprocessors = 0;
+  std::int64_t shared_bytes = 0;  ///< The most that a block may have.
   /// Ten times the major compute capability, plus the minor.
   int capability = 0;
   std::int64_t memory_bytes = 0;

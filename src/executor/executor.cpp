@@ -31,7 +31,7 @@ bool Executor::step() {
   bool moved = false;
   while (active_) {
     std::optional<device::Range> range;  // For a profiler, which is spared the polls of a wait.
-    if (plan_.kernels && (moved || !is_stalled_)) range.emplace(position_.current().step->name());
+    if (plan_.fft && (moved || !is_stalled_)) range.emplace(position_.current().step->name());
     if (!in_turn_) {
       if (!has_begun_ && !may_begin()) break;
       begin_turn();  // Posts every ready signal before anything waits for one.
@@ -62,9 +62,7 @@ bool Executor::may_begin() {
 void Executor::begin_turn() {
   const Turn& turn = position_.current();
   // On a GPU, a slice is transformed beside the exchange of the one before.
-  const bool forks =
-      plan_.streams && turn.work.size() > 1 && turn.work.back().route == plan_.local.get();
-  const Stream last_stream = forks ? plan_.streams->fork() : stream_;
+  const Stream last_stream = plan_.streams && turn.overlaps() ? plan_.streams->fork() : stream_;
   in_turn_ = true;
   for (std::size_t w = 0; w < turn.work.size(); ++w) {
     const Work& work = turn.work[w];
@@ -73,6 +71,7 @@ void Executor::begin_turn() {
     round.signature = position_.signature();
     round.stream = w + 1 == turn.work.size() ? last_stream : stream_;
     round.slice = work.number;
+    round.is_followed = position_.stays_on_one_route();
     for (int f = 0; f < round.count; ++f) round.fields[f] = field_for(*turn.step, work, f);
     work.route->begin(round);
   }
@@ -150,6 +149,13 @@ int Executor::Position::round_size() const {
 int Executor::Position::signature() const {
   return transport::signature_of(round_size(), first_field + round_size() < fields,
                                  schedule->planned.direction == schedule::backward);
+}
+
+bool Executor::Position::stays_on_one_route() const {
+  if (is_last_turn()) return false;
+  const std::vector<Work>& now = current().work;
+  const std::vector<Work>& next = schedule->turns[turn + 1].work;
+  return now.size() == 1 && next.size() == 1 && now[0].route == next[0].route;
 }
 
 void Executor::Position::move_on() {

@@ -63,6 +63,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
     [[nodiscard]] int signature() const;
     [[nodiscard]] bool is_last_turn() const { return turn + 1 == schedule->turns.size(); }
     [[nodiscard]] bool is_at_end() const { return first_field == fields; }
+    [[nodiscard]] bool stays_on_one_route() const;
     void move_on();
   };
 

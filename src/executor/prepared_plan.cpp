@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "executor/direct/direct.hpp"
 #include "executor/network/network.hpp"
 #include "group/agreement.hpp"
 #include "kernels/private_memory.hpp"
+#include "schedule/slices.hpp"
 
 namespace gridloom::executor {
 namespace {
@@ -115,7 +115,7 @@ PreparedPlan::PreparedPlan(Resources& resources, PlanRequest request)
       state(resources, name),
       sizes(agree_on_plan(resources, request)),
       workspace(std::move(request.workspace)),
-      kernels(std::move(request.kernels)),
+      fft(std::move(request.fft)),
       resources_(resources),
       slice_bytes_{sizes.bytes_of(schedule::slice_0), sizes.bytes_of(schedule::slice_1)} {
   if (workspace) workspace->reserve(sizes.workspace_bytes, name);
@@ -124,18 +124,35 @@ PreparedPlan::PreparedPlan(Resources& resources, PlanRequest request)
 
   group::all_or_none(resources.world, name, [&] {
     const bool on_device = resources.on_device();
-    direct = on_device ? make_device_direct(resources, state, std::move(peers))
-                       : make_host_direct(resources, state, std::move(peers), kernels.get());
-    if (kernels) local = make_local_transforms(*kernels);
+    make_direct_routes(std::move(peers));
     for (const Schedule& planned : sizes.schedules) prepare_schedule(planned);
 
     const std::int64_t all_slices = sizes.fields_per_round * (slice_bytes_[0] + slice_bytes_[1]);
     slice_buffers_ = kernels::allocate_private(on_device, all_slices);
-    staging_bytes = sizes.staging_bytes() + (kernels ? kernels->allocate() : 0);
+    staging_bytes = sizes.staging_bytes();
+    if (fft) staging_bytes += on_device ? gpu_kernels->allocate() : host_kernels->allocate();
     resources.wait_graph.enter(state, network_ranks(sizes));
     if (request.exit_on_failure) exit_guard.emplace(resources, state.status(), name);
-    if (on_device) streams = std::make_unique<Streams>(kernels != nullptr);
+    if (on_device) streams = std::make_unique<Streams>(fft.has_value());
   });
+}
+
+void PreparedPlan::make_direct_routes(MappedPeers peers) {
+  const std::int64_t slice_bytes = fft ? schedule::slice_bytes(*fft, resources_.machine) : 0;
+  if (resources_.on_device()) {
+    if (fft) {
+      gpu_kernels = std::make_unique<kernels::gpu_fft::Transforms>(
+          *fft, slice_bytes, sizes.fields_per_round, resources_.gpu_share);
+      local = make_device_local(state, *gpu_kernels);
+    }
+    direct = make_device_direct(resources_, state, std::move(peers), gpu_kernels.get());
+    return;
+  }
+  if (fft) {
+    host_kernels = kernels::make_host_transforms(*fft, slice_bytes, resources_.pool);
+    local = make_host_local(*host_kernels);
+  }
+  direct = make_host_direct(resources_, state, std::move(peers), host_kernels.get());
 }
 
 void PreparedPlan::prepare_schedule(const Schedule& planned) {
@@ -166,8 +183,9 @@ void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
   };
   const auto always = [](const Slice& /*slice*/) { return true; };
   if (network) add(*network, step.is_pipelined(), [](const Slice& s) { return s.rounds > 0; });
-  if (step.kind != Step::local) add(*direct, step.kind == Step::staged, always);
-  if (step.kind == Step::local || step.kind == Step::staged) add(*local, false, always);
+  add(*direct, step.kind == Step::staged, always);
+  if (step.kind == Step::staged) add(*local, false, always);
+  std::erase_if(turns, [](const Turn& turn) { return turn.work.empty(); });
 }
 
 std::optional<std::size_t> PreparedPlan::find_schedule(const Placement& from,

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "executor/arguments.hpp"
+#include "executor/direct/direct.hpp"
 #include "executor/failure/guards.hpp"
 #include "executor/failure/state.hpp"
 #include "executor/route.hpp"
 #include "executor/streams.hpp"
 #include "executor/workspace.hpp"
-#include "kernels/transform.hpp"
+#include "kernels/gpu_fft/transform.hpp"
+#include "kernels/host_fft/transform.hpp"
 #include "schedule/plan.hpp"
 
 namespace gridloom::executor {
@@ -27,8 +29,8 @@ struct PlanRequest {
   Sync sync = Sync::signal;
   /// Null for a plan that is symmetric only.
   std::shared_ptr<Workspace> workspace{};
-  /// Null unless the schedules have arithmetic.
-  std::unique_ptr<kernels::Transforms> kernels{};
+  /// If the schedules have arithmetic.
+  std::optional<schedule::FftProblem> fft{};
   bool exit_on_failure = false;
 };
 
@@ -47,6 +49,11 @@ struct Turn {
   const schedule::Step* step = nullptr;
   /// The network's comes first, then the direct route's, and then a local transform.
   std::vector<Work> work;
+
+  /// Whether its last work transforms a slice, while the rest sends the one before.
+  [[nodiscard]] bool overlaps() const {
+    return step->is_pipelined() && work.size() > 1 && !work.back().reads_slice_buffer;
+  }
 };
 
 struct PreparedSchedule {
@@ -83,10 +90,13 @@ class PreparedPlan {
   std::optional<ExitGuard> exit_guard;
   schedule::Plan sizes;
   std::shared_ptr<Workspace> workspace;
-  std::unique_ptr<kernels::Transforms> kernels;
+  std::optional<schedule::FftProblem> fft;
+  /// An FFT has one of these two.
+  std::unique_ptr<kernels::Transforms> host_kernels;
+  std::unique_ptr<kernels::gpu_fft::Transforms> gpu_kernels;
   std::unique_ptr<Route> network;  ///< Null if no rank has a network peer.
   std::unique_ptr<Route> direct;
-  std::unique_ptr<Route> local;  ///< Null without kernels.
+  std::unique_ptr<Route> local;  ///< Null but for an FFT.
   /// None is ever dropped: enqueued calls and graphs read their tables, and freeing GPU memory
   /// would wait for the device.
   std::deque<PreparedSchedule> schedules;
@@ -94,6 +104,7 @@ class PreparedPlan {
   std::int64_t staging_bytes = 0;    ///< Of slots, slices and tiles.
 
  private:
+  void make_direct_routes(MappedPeers peers);
   void prepare_schedule(const schedule::Schedule& planned);
   void add_turns(const schedule::Step& step, std::vector<Turn>& turns) const;
 

@@ -32,6 +32,8 @@ struct Resources {
   int gpu = -1;  ///< The ordinal, or -1 in a host context.
   /// Whether ranks of this node share a GPU in time slices, where a spinning kernel wastes a slice.
   bool time_sliced = false;
+  /// Of the multiprocessors that this rank can use, the part that no other rank needs.
+  double gpu_share = 1;
   /// What schedules are made for.
   schedule::Machine machine{};
   /// Equal on all ranks.

@@ -38,6 +38,8 @@ struct Round {
   int signature = 0;
   Stream stream{};
   std::size_t slice = 0;  ///< As `Route::add` numbered it.
+  /// This turn and the next are the same route's alone, so it may put off the end of this one.
+  bool is_followed = false;
 
   [[nodiscard]] kernels::Word destination(int field) const {
     return kernels::Destination{fields[field].offset, fields[field].buffers_direct, signature}

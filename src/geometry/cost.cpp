@@ -27,7 +27,8 @@ Speeds default_speeds(Memory memory, int ranks_per_node) {
 // Passes over memory, the network and the host's calls overlap, so the slowest of the three counts.
 // But nothing is sent while the first slice is transformed, or transformed while the last is sent.
 double cost(const Counts& counts, const Speeds& speeds) {
-  const double transforming = counts.transformed_bytes / speeds.transform;
+  const double transforming =
+      std::max(counts.transformed_bytes / speeds.transform, counts.stored_bytes / speeds.link);
   const double packed_and_unpacked = 2 * counts.network_bytes;
   const double copying =
       (counts.own_bytes + packed_and_unpacked) / speeds.copy + counts.direct_bytes / speeds.link;

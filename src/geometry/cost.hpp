@@ -26,6 +26,7 @@ struct Counts {
   double transformed_bytes = 0;  ///< Once for each axis.
   double own_bytes = 0;
   double direct_bytes = 0;
+  double stored_bytes = 0;  ///< What the transforms themselves write to mapped peers.
   double network_bytes = 0;
   double direct_peers = 0;
   double launches = 0;

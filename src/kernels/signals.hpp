@@ -86,4 +86,9 @@ struct MappedPeer {
   bool receives = false;        ///< Sets ready, and waits for arrived.
 };
 
+/// The memory that a transform stores to. Direct peer `p` of its slice is `first_peer + p`.
+struct Target {
+  enum { own, slice_buffer, first_peer };
+};
+
 }  // namespace gridloom::kernels

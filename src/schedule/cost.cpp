@@ -48,6 +48,8 @@ geometry::Counts counts_of(const Step& step, const Machine& machine) {
       counts.own_bytes += static_cast<double>(cells_of(slice.own) * step.element_bytes);
       counts.direct_bytes += bytes_with(slice.direct, step.element_bytes);
     }
+    if (step.kind == Step::fused)
+      counts.stored_bytes += bytes_with(slice.direct, step.element_bytes);
     counts.network_bytes += bytes_with(slice.network, step.element_bytes);
     counts.direct_peers = std::max(
         counts.direct_peers, static_cast<double>(std::ranges::count_if(slice.direct, has_blocks)));

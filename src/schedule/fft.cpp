@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "schedule/exchange.hpp"
+#include "schedule/rows.hpp"
 #include "schedule/slices.hpp"
 #include "schedule/stages.hpp"
-#include "support/integer.hpp"
 
 namespace gridloom::schedule {
 namespace {
@@ -26,25 +26,6 @@ int nearest(const geometry::Overlaps& overlaps, int rank, int side) {
   return found;
 }
 
-/// The host is fastest on lines that lie side by side, so the field's fastest axis stays so, unless
-/// the ranks have cut it short or the stage's lines are too long to take many at once.
-std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
-                                 const Box& largest) {
-  const int axis = problem.field.options().order[0];
-  const auto is_long = [&](int a) { return largest.extent(a) > 640; };
-  if (largest.extent(axis) < 16 || std::ranges::any_of(stage.axes, is_long)) return std::nullopt;
-  return axis;
-}
-
-/// Lets long rows start on cache lines, which can be streamed whole, and keeps a column from
-/// falling into a few of the cache's sets.
-std::int64_t host_row_padding(std::int64_t cells, std::int64_t cell_bytes) {
-  constexpr std::int64_t line = 64;
-  if (cells * cell_bytes <= 8 * line) return 0;
-  const std::int64_t lines = divide_up(cells * cell_bytes, line);
-  return (lines % 8 == 0 ? lines + 1 : lines) * line / cell_bytes - cells;
-}
-
 /// Makes the steps of one direction.
 class StepMaker {
  public:
@@ -54,7 +35,6 @@ class StepMaker {
   /// `stages` are in the schedule's direction.
   void add_steps(std::vector<Stage> stages) {
     if (needs_handshake(stages)) add_handshake(stages);
-    has_two_parts_ = stages.size() > 2;
     // A last stage with nothing to transform is only where the exchange before it ends.
     const bool ends_in_exchange = stages.back().axes.empty();
     if (ends_in_exchange) stages.pop_back();
@@ -63,14 +43,14 @@ class StepMaker {
     for (std::size_t s = 0; s + 1 < stages.size(); ++s, part = other_part(part)) {
       const Placement to = arrival_at(stages[s + 1], stages[s]);
       reserve(part, to, stages[s]);
-      add_exchange(stages[s], 1, to, part, other_part(part));
+      add_exchange(stages[s], 1, to, part);
     }
 
     const Placement& to = schedule_.out.placement;
     const double factor = problem_.factor(schedule_.direction);
     schedule_.output_buffer = part;
     if (ends_in_exchange || stages.size() == 1) reserve(part, to, stages.back());
-    if (ends_in_exchange) return add_exchange(stages.back(), factor, to, output, other_part(part));
+    if (ends_in_exchange) return add_exchange(stages.back(), factor, to, output);
     add_local(stages.back(), factor, to, output);
   }
 
@@ -79,23 +59,11 @@ class StepMaker {
     return stage.exit(schedule_.direction);
   }
 
-  /// How the data lies in the workspace when it reaches `stage`. On the host, what a tile of
-  /// `previous` writes lies together. A tile that is a plane has rows along no other axis.
+  /// How the data lies in the workspace when it reaches `stage`.
   [[nodiscard]] Placement arrival_at(const Stage& stage, const Stage& previous) const {
-    const auto& [decomposition, is_complex] = stage.entry(schedule_.direction);
-    if (machine_.memory == Memory::device) {
-      return {decomposition, from_.rank(), {.order = problem_.order_for(stage.axes)}};
-    }
-    const Box largest = decomposition->largest_box();
-    const int row_axis =
-        host_row_axis(problem_, stage, largest)
-            .value_or(problem_.order_for((previous.axes.size() == 2 ? previous : stage).axes)[0]);
-    Extents padding = Extents::filled(largest.axes(), 0);
-    padding[row_axis] =
-        host_row_padding(largest.extent(row_axis), problem_.element_bytes(is_complex));
-    return {decomposition,
-            from_.rank(),
-            {.order = problem_.order_for(previous.axes, row_axis), .padding = padding}};
+    const Handover handover{problem_, schedule_, from_.options().order[0], previous, stage};
+    return {stage.entry(schedule_.direction).decomposition, from_.rank(),
+            machine_.memory == Memory::device ? gpu_rows(handover) : host_rows(handover)};
   }
 
   void reserve(Buffer part, const Placement& placement, const Stage& stage) {
@@ -169,9 +137,8 @@ class StepMaker {
   Step& add(Step::Kind kind, const Stage& stage, double factor, const Placement& to,
             Buffer target) {
     const Stage::Side& exit = exit_of(stage);
-    const Arithmetic arithmetic{stage.axes,      schedule_.direction,
-                                factor,          stage.entry(schedule_.direction).is_complex,
-                                exit.is_complex, source_ == input && problem_.preserve_input};
+    const Arithmetic arithmetic{stage.axes, schedule_.direction, factor,
+                                stage.entry(schedule_.direction).is_complex, exit.is_complex};
     return schedule_.steps.emplace_back(Step{
         kind, arithmetic, std::exchange(source_, target), target, std::exchange(from_, to), to,
         problem_.element_bytes(exit.is_complex), kind == Step::local ? Sync::signal : machine_.sync,
@@ -188,38 +155,21 @@ class StepMaker {
     step.slices.push_back(make_slice(step, step.overlaps, machine_));
   }
 
-  /// `spare` is the part of the workspace that is free, unless it is the source.
-  void add_exchange(const Stage& stage, double factor, const Placement& to, Buffer target,
-                    Buffer spare) {
+  void add_exchange(const Stage& stage, double factor, const Placement& to, Buffer target) {
     const Stage::Side& exit = exit_of(stage);
     if (stage.axes.empty()) return add_copy(exit, to, target);
-    const Placement yielded(exit.decomposition, to.rank(),
-                            {.order = problem_.order_for(stage.axes)});
-    if (goes_in_one_piece(stage, to)) {
-      const Placement between = source_ == spare ? from_ : yielded;
-      reserve(spare, between, stage);
-      add_local(stage, factor, between, spare);
-      return add_copy(exit, to, target);
-    }
-    const bool fuses = problem_.may_fuse && machine_.memory == Memory::host;
-    add(fuses ? Step::fused : Step::staged, stage, factor, to, target);
-    add_slices(schedule_, yielded, problem_, machine_);
-  }
-
-  /// A vendor's FFT cannot store to several owners. Between mapped GPUs, the launches and signals
-  /// of many slices cost more than overlapping gains, so the whole box is transformed and then
-  /// copied, if that needs no more workspace.
-  [[nodiscard]] bool goes_in_one_piece(const Stage& stage, const Placement& to) const {
-    const bool keeps_type = stage.field_side.is_complex == stage.spectrum_side.is_complex;
-    return machine_.memory == Memory::device && problem_.may_fuse && has_two_parts_ &&
-           (source_ == input || keeps_type) &&
-           !crosses_nodes(*exit_of(stage).decomposition, to.decomposition(), machine_);
+    const int last = stage.axes_in_turn(schedule_.direction)[stage.axes.size() - 1];
+    const bool needs_copy = machine_.memory == Memory::device && from_.options().order[0] == last &&
+                            to.options().order[0] != last && is_too_long_to_cross(problem_, last);
+    add(problem_.may_fuse && !needs_copy ? Step::fused : Step::staged, stage, factor, to, target);
+    add_slices(schedule_,
+               {exit.decomposition, to.rank(), {.order = problem_.order_for(stage.axes)}}, problem_,
+               machine_);
   }
 
   const FftProblem& problem_;
   const Machine& machine_;
   Schedule& schedule_;
-  bool has_two_parts_ = false;
   // Where the data is, after the steps so far.
   Buffer source_ = input;
   Placement from_;

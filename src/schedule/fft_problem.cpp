@@ -52,7 +52,6 @@ double FftProblem::wavenumber(int axis, std::int64_t mode) const {
   return static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
 }
 
-// A GPU's library wants all other axes as one batch.
 Order FftProblem::order_for(const AxisList<int>& transformed, std::optional<int> fastest) const {
   Order order;
   const auto add = [&](int axis) {

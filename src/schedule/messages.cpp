@@ -127,7 +127,8 @@ void cut_messages(Schedule& schedule, const Machine& machine, std::int64_t chunk
     for (const std::vector<Message>* way : {&slice.sends, &slice.receives}) {
       if (!way->empty()) slice.rounds = std::max(slice.rounds, way->back().round + 1);
     }
-    slice.packs_own = drive != Drive::polled && is_small_and_remote(step, slice);
+    slice.packs_own =
+        !step.stores_results() && drive != Drive::polled && is_small_and_remote(step, slice);
   });
 }
 

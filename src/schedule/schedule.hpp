@@ -90,7 +90,6 @@ struct Arithmetic {
   double factor = 1;
   bool reads_complex = false;
   bool yields_complex = false;
-  bool preserves_source = false;
 };
 
 /// One pass over memory.
@@ -121,6 +120,8 @@ struct Step {
     return std::array{"handshake", "copy", "local", "fused", "staged"}[kind];
   }
   [[nodiscard]] bool is_exchange() const { return kind != handshake && kind != local; }
+  /// Whether its transforms store straight to the owners that this rank maps.
+  [[nodiscard]] bool stores_results() const { return kind == local || kind == fused; }
   /// Whether what it sends comes from a slice buffer.
   [[nodiscard]] bool is_pipelined() const { return kind == fused || kind == staged; }
   /// Whether mapped peers signal each other both ways, whatever their blocks.

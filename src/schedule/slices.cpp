@@ -163,10 +163,6 @@ std::int64_t slice_bytes(const FftProblem& problem, const Machine& machine) {
   return std::clamp(problem.pencil_bytes() / 16, 4 * mib, 64 * mib);
 }
 
-bool crosses_nodes(const Decomposition& from, const Decomposition& to, const Machine& machine) {
-  return sample_receivers(from, to, machine).remote > 0;
-}
-
 void add_slices(Schedule& schedule, const Placement& yielded, const FftProblem& problem,
                 const Machine& machine) {
   Step& step = schedule.steps.back();

@@ -10,11 +10,6 @@ namespace gridloom::schedule {
 /// About how much a slice holds, unless that would make messages too small.
 std::int64_t slice_bytes(const FftProblem& problem, const Machine& machine);
 
-/// Whether the machine's topology puts peers of this exchange on different nodes. It looks at a few
-/// ranks, and is the same on all.
-bool crosses_nodes(const geometry::Decomposition& from, const geometry::Decomposition& to,
-                   const Machine& machine);
-
 /// Gives the last step of `schedule` its slices, and sizes their buffers. Its transforms yield the
 /// boxes of `yielded`.
 void add_slices(Schedule& schedule, const geometry::Placement& yielded, const FftProblem& problem,

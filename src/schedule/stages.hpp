@@ -1,6 +1,7 @@
 // Where the data goes on its way from field to spectrum. It is the same on all ranks.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,12 @@ struct Stage {
   }
   [[nodiscard]] const Side& exit(Direction direction) const {
     return direction == forward ? spectrum_side : field_side;
+  }
+  /// The real axis is the last on the way back.
+  [[nodiscard]] AxisList<int> axes_in_turn(Direction direction) const {
+    AxisList<int> turns = axes;
+    if (direction == backward) std::reverse(turns.begin(), turns.end());
+    return turns;
   }
 };
 

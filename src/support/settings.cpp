@@ -168,6 +168,12 @@ void detail::set_option(ContextOptions& options, std::string_view name, std::str
   assign(*setting, name, text, options);
 }
 
+double mps_percentage() {
+  const char* text = std::getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
+  const double percentage = text != nullptr ? std::strtod(text, nullptr) : 0;
+  return percentage > 0 ? percentage : 100;
+}
+
 std::string to_string(Memory memory) { return name_of(memory, memory_names); }
 std::string to_string(Transport transport) { return name_of(transport, transport_names); }
 std::string to_string(Sync sync) { return name_of(sync, sync_names); }

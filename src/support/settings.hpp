@@ -33,6 +33,9 @@ ContextOptions resolve(const ContextOptions& given);
 /// Prints a line for each GRIDLOOM_ variable that nothing reads, at this process's first call.
 void warn_of_unknown_variables();
 
+/// How much of a GPU MPS lets this process use.
+double mps_percentage();
+
 std::string to_string(Memory memory);
 std::string to_string(Transport transport);
 std::string to_string(Sync sync);

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <random>
 
-#include "kernels/host_fft/bases.hpp"
+#include "kernels/host_fft/dft.hpp"
 #include "kernels/private_memory.hpp"
 #include "schedule/fft_problem.hpp"
 #include "support/simd_targets.hpp"
@@ -158,7 +158,7 @@ void check_length(std::int64_t n) {
                            schedule::name_of(kinds[k].basis), n, sizeof(Real), simd_target(), k);
       };
       std::feclearexcept(FE_ALL_EXCEPT);
-      const Line<Real> line = plan_line(dfts, kinds[k]);
+      const Line<Real> line = dfts.line_for(kinds[k]);
       for (const bool is_across : {false, true}) {
         const std::vector<Real> mine = by_gridloom(line, kinds[k], is_across, inputs[k]);
         EXPECT_EQ(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), 0) << name();

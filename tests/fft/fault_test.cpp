@@ -53,7 +53,6 @@ TEST_ON(at_least(2), Arguments, OfAnFft) {
   refuses(mismatch, "real_axis", {.real_axis = team.rank() % 2});
   refuses(mismatch, "scaling", {.scaling = team.rank() == 1 ? Scaling::none : Scaling::forward});
   refuses(mismatch, "reproducible", {.reproducible = team.rank() == 1});
-  if (on_device()) refuses(unsupported, "types 2 and 3", {.bases = {fourier, dst1, fourier}});
   EXPECT_TRUE(
       raises(invalid_argument, {"Fft<T>"}, [&] { const Fft<double, double> f(context, x); }));
   EXPECT_TRUE(raises(unsupported, {"one axis"},

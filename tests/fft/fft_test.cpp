@@ -117,7 +117,6 @@ TEST_ON(all_ranks, Ffts, OrthonormalTransformsKeepTheSumOfSquares) {
   const Context context = team.context();
   using enum Basis;
   for (const Basis basis : {fourier, dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4}) {
-    if (on_device() && (basis == dct1 || basis == dct4 || basis == dst1 || basis == dst4)) continue;
     SCOPED_TRACE(schedule::name_of(basis));
     const Extents n{5, 2, 6};
     const FftOptions options{.bases = {basis, basis, basis}, .scaling = Scaling::orthonormal};
@@ -126,6 +125,25 @@ TEST_ON(all_ranks, Ffts, OrthonormalTransformsKeepTheSumOfSquares) {
     trial.exercise();
     const Solution solution = random_solution(n, options, is_complex, 1);
     EXPECT_NEAR(gain_in_energy(team, trial, solution, n), 1, 1e-14);
+  }
+}
+
+/// NumPy drops what the other axes turn into imaginary parts of the first and the Nyquist mode.
+TEST_ON(all_ranks, Ffts, ARealBackwardIgnoresWhatIsNotHermitian) {
+  const Context context = team.context();
+  for (const std::int64_t length : {8, 9, 34, 19}) {
+    const Extents n{length, 6, 5};
+    const Solution right = random_solution(n, {}, false, 1);
+    const Solution other = random_solution(n, {}, false, 2);
+    const auto spectrum = [&](const Extents& k) {
+      const bool is_own_mirror = 2 * k[0] % length == 0;
+      return right.spectrum(k) + (is_own_mirror ? Exact{0, 1} * other.spectrum(k) : 0);
+    };
+    const Solution given{right.field, spectrum, right.round_trip};
+    FftTrial trial(context, Pencils(context, n).along(0), real_double);
+    trial.prepare(false, &given);
+    trial.run();
+    trial.check();
   }
 }
 
@@ -166,12 +184,11 @@ TEST_ON(all_ranks, Large, FftOfSlabsNeedsOnePencil) {
     const FftInfo info = trial.info();
     EXPECT_EQ(info.exchanges, 1);
     EXPECT_LE(info.workspace_bytes, 8 * std::max(trial.spectrum().size(), slabs.size() / 30 * 16));
-    EXPECT_EQ(info.fused_exchanges, strategy == FftStrategy::fused && !on_device() ? 1 : 0);
+    EXPECT_EQ(info.fused_exchanges, strategy == FftStrategy::fused ? 1 : 0);
   }
 }
 
 TEST_ON(at_least(4), Ffts, StayFusedWithNetworkPeers) {
-  if (on_device()) GTEST_SKIP() << "a GPU's transforms are the vendor's, which cannot scatter";
   for (const std::int64_t chunk_bytes : {0, 256}) {
     const Context context = team.context({.ranks_per_node = 2, .chunk_bytes = chunk_bytes});
     const Pencils pencils(context, {20, 18, 24}, {.ranks = {team.size() / 2, 2}});

@@ -15,7 +15,6 @@ constexpr const char* host_only = "this is about the host's kernels";
 
 /// Bands, strips, slivers, streamed stores and tiles that threads share.
 TEST_ON(all_ranks, Large, RandomFfts) {
-  if (on_device()) GTEST_SKIP() << host_only;
   for (int seed = 0; seed < repeats(10); ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(77 * team.size() + seed);
@@ -26,9 +25,10 @@ TEST_ON(all_ranks, Large, RandomFfts) {
 }
 
 TEST_ON(2, Large, FftOfLongLines) {
-  if (on_device()) GTEST_SKIP() << host_only;
   const Context context = team.context();
-  for (const Extents& n : {Extents{3, 20'000}, Extents{16'411, 2}}) {
+  // The stand-in would take minutes over a prime. A GPU's tile holds 12,288 points, but not 40,000.
+  const std::int64_t length = on_device() ? 12'288 : 16'411;
+  for (const Extents& n : {Extents{3, 40'000}, Extents{length, 2}}) {
     const Extents at{n[0] - 2, n[1] / 2};
     const auto spectrum = [&](const Extents& k) {
       long double turns = 0;

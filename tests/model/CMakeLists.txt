@@ -35,6 +35,7 @@ model_check(fft both_routes sound SLICES=3 ALL_TO_ALL)
 model_check(fft one_node sound ONE_NODE FAILURE)
 model_check(fft failure sound FAILURE)
 model_check(fft lockstep_failure sound LOCKSTEP FAILURE)
+model_check(fft early_ready sound ONE_NODE EARLY_READY FAILURE SLICES=1)
 model_check(fft directions sound DISAGREE)
 
 # Each of these breaks one rule, and must fail in the way that the rule is there to prevent.
@@ -59,6 +60,8 @@ model_check(lockstep no_rendezvous nobody_reads_the_target MUTANT_NO_RENDEZVOUS)
 model_check(lockstep no_handover data_is_this_calls MUTANT_NO_HANDOVER)
 model_check(fft one_part nobody_reads_the_target MUTANT_ONE_PART)
 model_check(fft no_ready nobody_reads_the_target ONE_NODE MUTANT_NO_READY)
+model_check(fft same_peer deadlock
+  ONE_NODE ALL_TO_ALL EARLY_READY SLICES=1 MUTANT_OFFER_TO_SAME_PEER)
 model_check(fft one_slice_buffer input_is_intact MUTANT_ONE_SLICE_BUFFER)
 model_check(fft early_send data_is_this_calls MUTANT_EARLY_SEND)
 model_check(fft skipped_rounds deadlock LOCKSTEP FAILURE MUTANT_SKIPPED_ROUNDS)

@@ -11,7 +11,9 @@
  *   SLICES       in each exchange
  *   ONE_NODE     all ranks map each other
  *   ALL_TO_ALL   no rank sits out the forward call's first exchange, so its slices take both routes
- *   LOCKSTEP     as on a GPU: all exchanges are staged, and no failure releases a network's wait
+ *   EARLY_READY  as on a GPU: all exchanges are fused, and a rank that has made its last stores
+ *                offers the next part at once, if no peer is in both exchanges
+ *   LOCKSTEP     all exchanges are staged, and no failure releases a network's wait
  *   FAILURE      any one rank may fail, anywhere in the second call
  *   DISAGREE     there is one call, and each rank chooses its direction
  *
@@ -35,6 +37,8 @@
 
 #ifdef LOCKSTEP
 #define IS_FUSED false
+#elif defined(EARLY_READY)
+#define IS_FUSED (step != HANDSHAKE)
 #else
 #define IS_FUSED (step == 1 || step == 3)
 #endif
@@ -203,12 +207,32 @@ inline begin_turn() {
   to_take = (EXISTS(NETWORK_SLICE) -> PEERS & ~MAPPED : 0);
   for (other : 0 .. RANKS - 1) {
     if
-    :: HAS(to_receive, other) -> ready[PAIR(other, ME)] = call
+    :: HAS(to_receive, other) && !has_offered -> ready[PAIR(other, ME)] = call
     :: HAS(to_take, other) -> headers[PAIR(other, ME)] = HEADER
     :: else
     fi
   }
-  skip
+  has_offered = has_offered && !EXISTS(DIRECT_SLICE)
+}
+
+#define NEXT_PEERS (GROUP(step + 1) & ~ONLY(ME))
+#ifdef MUTANT_OFFER_TO_SAME_PEER
+#define IS_APART true
+#else
+#define IS_APART ((PEERS & NEXT_PEERS) == 0)
+#endif
+#define MAY_OFFER \
+  (step != HANDSHAKE && step + 1 < LOCAL && turn == SLICES - 1 && in_turn && !to_transform && \
+   !has_offered && IS_SOUND(ME) && IS_APART)
+
+inline offer_early() {
+  for (other : 0 .. RANKS - 1) {
+    if
+    :: HAS(NEXT_PEERS, other) -> ready[PAIR(other, ME)] = call
+    :: else
+    fi
+  }
+  has_offered = true
 }
 
 /* Past the last exchange, the local transform ends the call. */
@@ -285,6 +309,7 @@ active [RANKS] proctype rank() {
   byte step = FIRST_STEP;
   byte turn;
   bool in_turn;
+  bool has_offered;  /* For the next exchange. */
   /* What is left of the turn. */
   bool to_transform;
   bool to_copy;  /* The own block of a staged step. */
@@ -305,6 +330,9 @@ active [RANKS] proctype rank() {
   :: serve(PEER(1))
   :: serve(PEER(2))
   :: d_step { in_turn && TURN_IS_DONE && !HAS_STOPPED -> move_on(); in_turn = false }
+#ifdef EARLY_READY
+  :: d_step { MAY_OFFER -> offer_early() }
+#endif
 #ifdef FAILURE
   :: d_step {
        call == last_call && step < LOCAL && IS_SOUND(0) && IS_SOUND(1) && IS_SOUND(2) -> fail()

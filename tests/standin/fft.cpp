@@ -3,6 +3,7 @@
 #include "device/fft.hpp"
 
 #include <complex>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <numbers>
@@ -117,6 +118,9 @@ class PlainSums final : public FftLaunch {
     };
     if (!is_usable(from) || !is_usable(to) || !is_usable(work_) || (from == to && !is_complex)) {
       fail(ErrorKind::system, "the stand-in FFT was given memory that cuFFT would not take");
+    }
+    if (std::getenv("GRIDLOOM_STANDIN_FFT_FAILS") != nullptr) {
+      fail(ErrorKind::system, "the stand-in FFT was told to fail");
     }
     standin::enqueue(stream, [batch = batch_, in = const_cast<std::byte*>(from), to] {
       if (batch.real_bytes == sizeof(float)) {

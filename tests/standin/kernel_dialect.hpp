@@ -9,8 +9,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <thread>
+#include <vector>
 
+#include "device/grid.hpp"
 #include "standin/memory.hpp"
+#include "standin/model.hpp"
 #include "standin/streams.hpp"
 
 #define GRIDLOOM_DEVICE inline
@@ -29,22 +32,47 @@ struct alignas(16) Bytes16 {
 
 inline thread_local std::uint32_t running_block = 0;
 inline thread_local std::uint32_t launched_blocks = 0;
+inline thread_local std::byte* launch_shared_memory = nullptr;
 
 template <int Threads, class Body>
 void each_thread(const Body& body) {
   for (int thread = 0; thread < Threads; ++thread) body(thread);
 }
 
+template <class Body>
+void each_in_workers(std::uint32_t count, const Body& body) {
+  for (std::uint32_t index = 0; index < count; ++index) body(index);
+}
+
+template <class Body>
+void each_in_scheduler(std::uint32_t count, const Body& body) {
+  each_in_workers(count, body);
+}
+
+template <class Body>
+void each_index(int count, const Body& body) {
+  for (int index = 0; index < count; ++index) body(index);
+}
+
 inline bool is_first_thread() { return true; }
+inline bool is_in_scheduler() { return true; }
+inline bool leads_scheduler() { return true; }
+inline void sync_warp() {}
+inline std::byte* shared_memory() { return launch_shared_memory; }
 inline void sync_block() {}
 inline bool any_in_block(bool mine) { return mine; }
 inline std::uint32_t block_index() { return running_block; }
 inline std::uint32_t block_count() { return launched_blocks; }
 
+template <class T>
+bool is_aligned(const void* at) {
+  return reinterpret_cast<std::uintptr_t>(at) % sizeof(T) == 0;
+}
+
 /// A GPU faults on a misaligned access, so this does too.
 template <class T>
 void require_aligned(const std::byte* at) {
-  if (reinterpret_cast<std::uintptr_t>(at) % sizeof(T) != 0) std::abort();
+  if (!is_aligned<T>(at)) std::abort();
 }
 
 template <class T>
@@ -59,6 +87,21 @@ template <class T>
 void store_global(std::byte* at, T value) {
   require_aligned<T>(at);
   std::memcpy(at, &value, sizeof value);
+}
+
+template <class T>
+T load_table(const T* at) {
+  return load_global<T>(reinterpret_cast<const std::byte*>(at));
+}
+
+template <class T>
+T load_data(const T* at) {
+  return load_table(at);
+}
+
+template <class T>
+void store_data(T* at, T value, bool /*is_streamed*/) {
+  store_global(reinterpret_cast<std::byte*>(at), value);
 }
 
 inline std::uint64_t load_acquire(const std::uint64_t* word) {
@@ -77,6 +120,14 @@ inline std::uint32_t add_acquire_release(std::uint32_t* word, std::uint32_t amou
 inline std::uint32_t add_relaxed(std::uint32_t* word, std::uint32_t amount) {
   return add_acquire_release(word, amount);
 }
+inline std::uint32_t set_if_zero(std::uint32_t* word, std::uint32_t value) {
+  return *word != 0 ? *word : *word = value;
+}
+inline void add_release(std::uint32_t* word, std::uint32_t amount) { add_relaxed(word, amount); }
+inline std::uint32_t load_relaxed(const std::uint32_t* word) { return *word; }
+inline std::uint32_t load_acquire(const std::uint32_t* word) { return *word; }
+inline void await_earlier_kernels() {}
+inline void let_next_kernel_start() {}
 
 inline std::uint64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -84,14 +135,33 @@ inline std::uint64_t now_ns() {
 inline void relax() { std::this_thread::sleep_for(std::chrono::microseconds(20)); }
 
 template <class Argument>
-void load_kernel(void (* /*kernel*/)(Argument)) {}
+bool load_kernel(void (* /*kernel*/)(Argument)) {
+  return false;
+}
 
 template <class Argument>
-void launch_kernel(void (*kernel)(Argument), int blocks, int /*threads*/, Stream stream,
+void allow_shared_bytes(void (* /*kernel*/)(Argument), std::int64_t /*bytes*/) {}
+
+/// Each block finds its shared memory full of NaNs. Of the kernels that ask for any, every third
+/// launch runs its first block last.
+template <class Argument>
+void launch_kernel(void (*kernel)(Argument), const Grid& grid, Stream stream,
                    const Argument& argument) {
+  static_assert(sizeof argument <= 4096);
+  if (grid.blocks < 1 || grid.threads > 1024 || grid.shared_bytes > standin::shared_bytes()) {
+    std::abort();
+  }
+  static std::atomic<unsigned> launches = 0;
+  const std::uint32_t first = grid.shared_bytes > 0 && ++launches % 3 == 0 ? 1 : 0;
   standin::enqueue(stream, [=] {
-    launched_blocks = blocks;
-    for (running_block = 0; running_block < launched_blocks; ++running_block) kernel(argument);
+    std::vector<std::byte> shared;
+    launched_blocks = grid.blocks;
+    for (std::uint32_t turn = 0; turn < launched_blocks; ++turn) {
+      running_block = (first + turn) % launched_blocks;
+      shared.assign(grid.shared_bytes, std::byte{0xff});
+      launch_shared_memory = shared.data();
+      kernel(argument);
+    }
   });
 }
 

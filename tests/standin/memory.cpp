@@ -140,6 +140,7 @@ Properties properties(int /*ordinal*/) {
   return {.name = "stand-in",
           .identity = is_own ? static_cast<std::uint64_t>(getpid()) : 1,
           .multiprocessors = 1,
+          .shared_bytes = standin::shared_bytes(),
           .capability = model == Model::ampere ? 80 : 90,
           .memory_bytes = atlas().pages->capacity(),
           .concurrent_processes = standin::setting("GRIDLOOM_STANDIN_TIME_SLICED", 0) != 1,

@@ -23,4 +23,9 @@ inline Model model() {
   return name == "amd" ? Model::amd : Model::hopper;
 }
 
+/// What a block may have.
+inline int shared_bytes() {
+  return (model() == Model::amd ? 64 : model() == Model::ampere ? 163 : 227) * 1024;
+}
+
 }  // namespace gridloom::standin

@@ -36,7 +36,7 @@ std::shared_ptr<std::byte> allocate_managed(std::int64_t bytes) {
 }
 
 void delay(Stream stream, double seconds) {
-  device::launch_kernel(idle, 1, 1, stream, static_cast<std::uint64_t>(seconds * 1e9));
+  device::launch_kernel(idle, {1, 1}, stream, static_cast<std::uint64_t>(seconds * 1e9));
 }
 
 Gate::Gate(Stream stream) : stream_(stream), word_(device::allocate_pinned(sizeof(std::uint64_t))) {

@@ -5,10 +5,8 @@
 namespace gridloom::testing {
 namespace {
 
-Basis draw_basis(Dice& dice, std::int64_t extent, Memory memory) {
+Basis draw_basis(Dice& dice, std::int64_t extent) {
   if (dice.between(0, 2) > 0) return Basis::fourier;
-  if (memory == Memory::device)
-    return dice.one_of(std::array{Basis::dct2, Basis::dct3, Basis::dst2, Basis::dst3});
   return static_cast<Basis>(dice.between(extent > 1 ? 1 : 2, 8));
 }
 
@@ -29,8 +27,7 @@ FftCase draw_fft(Dice& dice, const Context& context, std::int64_t cells) {
   const int certain = dice.between(0, axes - 1);
   for (int a = 0; a < axes; ++a) {
     const bool is_transformed = a == certain || dice.between(0, 4) > 0;
-    options.bases.push_back(is_transformed ? draw_basis(dice, extents[a], context.memory())
-                                           : Basis::fourier);
+    options.bases.push_back(is_transformed ? draw_basis(dice, extents[a]) : Basis::fourier);
     if (is_transformed) options.axes.push_back(a);
     if (is_transformed && options.bases[a] == Basis::fourier) fourier.push_back(a);
   }

@@ -217,7 +217,7 @@ class Fft(Caller):
         return result
 
     def backward(self, modes: Array, out: Any = None) -> Array:
-        """The inverse of `forward`. The modes of a real field must be Hermitian."""
+        """The inverse of `forward`. Modes that are not Hermitian give NumPy's result."""
         result: Array = self._call(BACKWARD, modes, out)
         return result
 

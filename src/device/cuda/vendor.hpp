@@ -13,6 +13,8 @@
 
 namespace gridloom::device {
 
+inline constexpr unsigned warp_threads = 32;
+
 /// Throws unless `code` is success.
 void check(cudaError_t code, const char* call);
 

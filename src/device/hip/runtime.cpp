@@ -57,6 +57,7 @@ Properties properties(int ordinal) {
           .name = gpu.name,
           .identity = identity_of(ordinal),
           .multiprocessors = gpu.multiProcessorCount,
+          .shared_bytes = static_cast<std::int64_t>(gpu.sharedMemPerBlock),
           .capability = 10 * gpu.major + gpu.minor,
           .memory_bytes = static_cast<std::int64_t>(gpu.totalGlobalMem),
           .concurrent_processes = true,  // Each process has hardware queues of its own.

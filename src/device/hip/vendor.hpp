@@ -13,6 +13,9 @@
 
 namespace gridloom::device {
 
+/// On the GPUs made for computing.
+inline constexpr unsigned warp_threads = 64;
+
 /// Throws unless `code` is success.
 void check(hipError_t code, const char* call);
 

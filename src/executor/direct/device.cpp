@@ -12,14 +12,19 @@ namespace gridloom::executor {
 namespace {
 
 namespace gpu = kernels::gpu;
+namespace gpu_fft = kernels::gpu_fft;
 using kernels::MappedPeer;
 
 /// Beyond this, the few blocks that may wait are too few to copy at full speed.
 constexpr std::int64_t most_bytes_in_one_launch = 8 * mib;
 
+constexpr std::uint32_t before_writing = gpu::announce | gpu::await_ready;
+constexpr std::uint32_t after_writing = gpu::signal_arrived | gpu::await_arrived;
+
 std::vector<gpu::CopyRequest> requests_for(const schedule::Step& step,
                                            const schedule::Slice& slice) {
   std::vector<gpu::CopyRequest> requests;
+  if (step.stores_results()) return requests;
   const auto add = [&](const std::vector<schedule::Transfer>& transfers, int peer) {
     for (const schedule::Transfer& transfer : transfers) {
       requests.push_back({shape_of(transfer, false, step), transfer.buffered, peer});
@@ -42,12 +47,40 @@ std::vector<MappedPeer> for_kernels(const Resources& resources, std::vector<Mapp
   return peers;
 }
 
+gpu_fft::Call call_for(const Round& round, FailureState& state) {
+  gpu_fft::Call call{.field_count = round.count, .state = state.device_state()};
+  for (int f = 0; f < round.count; ++f) {
+    const Field& field = round.fields[f];
+    call.fields[f] = {field.in, field.local_target(), field.slice_buffer};
+  }
+  return call;
+}
+
+class DeviceLocal final : public Route {
+ public:
+  DeviceLocal(FailureState& state, gpu_fft::Transforms& kernels)
+      : state_(state), kernels_(kernels) {}
+
+  std::size_t add(const schedule::Step& step, const schedule::Slice& slice) override {
+    return kernels_.add(step, slice);
+  }
+  void begin(const Round& round) override {
+    kernels_.run(round.slice, call_for(round, state_), round.stream);
+  }
+
+ private:
+  FailureState& state_;
+  gpu_fft::Transforms& kernels_;
+};
+
 class DeviceDirect final : public Route {
  public:
-  DeviceDirect(Resources& resources, FailureState& state, MappedPeers peers)
+  DeviceDirect(Resources& resources, FailureState& state, MappedPeers peers,
+               gpu_fft::Transforms* kernels)
       : resources_(resources),
         state_(state),
         peers_(std::move(peers)),
+        kernels_(kernels),
         is_coarse_grained_(device::properties(resources.gpu).is_amd) {
     if (resources.time_sliced && !peers_.all().empty()) {
       guard_.emplace(state.status(), *resources.options.timeout);
@@ -60,6 +93,11 @@ class DeviceDirect final : public Route {
     Prepared added{for_kernels(resources_, peers), gpu::TaskTable({requests})};
     added.peers_on_device = gpu::upload(added.peers.data(), peers.size() * sizeof(MappedPeer));
     for (const gpu::CopyRequest& request : requests) added.bytes += request.shape.bytes();
+    if (step.stores_results()) added.transform = kernels_->add(step, slice);
+    added.is_apart_from_last =
+        !slices_.empty() &&
+        std::ranges::find_first_of(peers, slices_.back().peers, {}, &MappedPeer::label,
+                                   &MappedPeer::label) == peers.end();
 
     gpu::Launch& work = added.work = added.table.launch_for(0);
     work.peers = reinterpret_cast<const MappedPeer*>(added.peers_on_device.get());
@@ -90,34 +128,20 @@ class DeviceDirect final : public Route {
       work.destinations[f] = round.destination(f);
     }
 
-    const auto launch = [&](std::uint32_t phases) {
-      work.phases = phases;
-      gpu::launch(work, slice.table.blocks_for(work), round.stream);
-    };
     if (slice.peers.empty()) {
-      if (work.tiles > 0) launch(gpu::write);
+      write(slice, round);
     } else if (work.watched) {
-      launch(gpu::announce);
-      for (const MappedPeer& peer : slice.peers) {
-        if (peer.sends) device::wait_until_set(round.stream, &peer.mine->destinations[0]);
-      }
-      launch(gpu::await_ready);
-      launch(gpu::write | gpu::signal_arrived);
-      for (const MappedPeer& peer : slice.peers) {
-        if (peer.receives) device::wait_until_set(round.stream, &peer.mine->arrived);
-      }
-      launch(gpu::await_arrived);
-    } else if (is_coarse_grained_) {  // Peers see the data only once its kernel has ended.
-      launch(gpu::announce | gpu::await_ready);
-      if (work.tiles > 0) launch(gpu::write);
-      launch(gpu::signal_arrived | gpu::await_arrived);
+      exchange_with_stream_waits(slice, round);
+    } else if (slice.transform || is_coarse_grained_ || work.tiles == 0) {
+      // Where memory is coarse-grained, peers see the data only once its kernel has ended.
+      exchange_between_signals(slice, round);
     } else if (slice.bytes * round.count <= most_bytes_in_one_launch) {
-      launch(gpu::announce | gpu::await_ready | gpu::write | gpu::signal_arrived |
-             gpu::await_arrived);
+      copy(slice, before_writing | gpu::write | after_writing, round.stream);
     } else {
-      launch(gpu::announce | gpu::await_ready);
-      launch(gpu::write | gpu::signal_arrived | gpu::await_arrived);
+      begin_with(slice, before_writing);
+      copy(slice, gpu::write | after_writing, round.stream);
     }
+    if (!round.is_followed) launch_signals(round.stream);
   }
 
  private:
@@ -126,13 +150,106 @@ class DeviceDirect final : public Route {
     gpu::TaskTable table;
     device::Buffer peers_on_device{};
     std::int64_t bytes = 0;
+    std::optional<std::size_t> transform{};  ///< A slice that has one has nothing to copy.
+    bool is_apart_from_last = false;  ///< It shares no peer with the slice that was added before.
     gpu::Launch work{};
   };
+
+  // Phases that write nothing are kept, so that they can share a launch with what follows.
+
+  void end_with(const Prepared& slice, std::uint32_t phases) {
+    signals_.ending = slice.work;
+    signals_.ending.phases = phases;
+    signals_.are_independent = phases == after_writing && !slice.work.watched && slice.transform;
+  }
+
+  void begin_with(const Prepared& slice, std::uint32_t phases) {
+    signals_.beginning = slice.work;
+    signals_.beginning.phases = phases;
+    signals_.are_independent &= slice.is_apart_from_last && phases == before_writing;
+  }
+
+  void launch_signals(Stream stream) {
+    if (!signals_.is_empty()) gpu::launch(std::exchange(signals_, {}), starts_early_, stream);
+  }
+
+  void copy(Prepared& slice, std::uint32_t phases, Stream stream) {
+    launch_signals(stream);
+    slice.work.phases = phases;
+    gpu::launch(slice.work, slice.table.blocks_for(slice.work), stream);
+  }
+
+  void write(Prepared& slice, const Round& round) {
+    if (!slice.transform) {
+      return slice.work.tiles > 0 ? copy(slice, gpu::write, round.stream)
+                                  : launch_signals(round.stream);
+    }
+    if (is_coarse_grained_ || !kernels_->can_signal(*slice.transform, round.count)) {
+      launch_signals(round.stream);
+    }
+    gpu_fft::Call call = call_for(round, state_);
+    call.peers = slice.work.peers;
+    call.peer_count = slice.work.peer_count;
+    call.signature = round.signature;
+    call.signals = std::exchange(signals_, {});
+    try {
+      kernels_->run(*slice.transform, call, round.stream);
+    } catch (...) {
+      take_back_offers(call.signals.ending, slice, round.stream);
+      throw;
+    }
+  }
+
+  /// Fails the plan in stream order. Its next waits then take back what this rank has offered, and
+  /// outlast the peers' writes, before anything else can use that memory.
+  void take_back_offers(const gpu::Phases& ending, const Prepared& slice, Stream stream) {
+    const kernels::FailureCode code{kernels::FailureCode::broken, resources_.world.rank()};
+    gpu::store(&state_.device_state()->failed, code.word(), stream);
+    signals_ = {.ending = ending};
+    begin_with(slice, gpu::await_ready);
+    launch_signals(stream);
+  }
+
+  void exchange_between_signals(Prepared& slice, const Round& round) {
+    if (!slice.transform && slice.work.tiles == 0) {
+      launch_signals(round.stream);
+      return end_with(slice, before_writing | after_writing);
+    }
+    begin_with(slice, before_writing);
+    write(slice, round);
+    end_with(slice, after_writing);
+  }
+
+  /// Where processes take turns on the GPU, no kernel may wait.
+  void exchange_with_stream_waits(Prepared& slice, const Round& round) {
+    const auto signal = [&](std::uint32_t phases) {
+      begin_with(slice, phases);
+      launch_signals(round.stream);
+    };
+    signal(gpu::announce);
+    for (const MappedPeer& peer : slice.peers) {
+      if (peer.sends) device::wait_until_set(round.stream, &peer.mine->destinations[0]);
+    }
+    signal(gpu::await_ready);
+    if (slice.work.tiles > 0) {
+      copy(slice, gpu::write | gpu::signal_arrived, round.stream);
+    } else {
+      write(slice, round);
+      signal(gpu::signal_arrived);
+    }
+    for (const MappedPeer& peer : slice.peers) {
+      if (peer.receives) device::wait_until_set(round.stream, &peer.mine->arrived);
+    }
+    signal(gpu::await_arrived);
+  }
 
   Resources& resources_;
   FailureState& state_;
   MappedPeers peers_;
+  gpu_fft::Transforms* kernels_;
   bool is_coarse_grained_;
+  bool starts_early_ = gpu::load_kernels();
+  gpu::BetweenWrites signals_;  ///< Not yet launched.
   std::deque<Prepared> slices_;
   std::optional<WaitGuard> guard_;
 };
@@ -140,8 +257,12 @@ class DeviceDirect final : public Route {
 }  // namespace
 
 std::unique_ptr<Route> make_device_direct(Resources& resources, FailureState& state,
-                                          MappedPeers peers) {
-  return std::make_unique<DeviceDirect>(resources, state, std::move(peers));
+                                          MappedPeers peers, gpu_fft::Transforms* kernels) {
+  return std::make_unique<DeviceDirect>(resources, state, std::move(peers), kernels);
+}
+
+std::unique_ptr<Route> make_device_local(FailureState& state, gpu_fft::Transforms& kernels) {
+  return std::make_unique<DeviceLocal>(state, kernels);
 }
 
 }  // namespace gridloom::executor

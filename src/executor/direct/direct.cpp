@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "kernels/transform.hpp"
+#include "kernels/host_fft/transform.hpp"
 
 namespace gridloom::executor {
 namespace {
@@ -27,7 +27,7 @@ class LocalTransforms final : public Route {
     if (is_done()) return false;
     const Field& field = round_->fields[next_ / waves_];
     const std::array targets{field.local_target(), field.slice_buffer};
-    slices_[round_->slice]->run(next_++ % waves_, field.in, targets, round_->stream);
+    slices_[round_->slice]->run(next_++ % waves_, field.in, targets);
     return true;
   }
 
@@ -75,7 +75,7 @@ std::vector<kernels::MappedPeer> MappedPeers::of(const schedule::Step& step,
   return peers;
 }
 
-std::unique_ptr<Route> make_local_transforms(kernels::Transforms& kernels) {
+std::unique_ptr<Route> make_host_local(kernels::Transforms& kernels) {
   return std::make_unique<LocalTransforms>(kernels);
 }
 

@@ -8,7 +8,8 @@
 
 #include "executor/failure/state.hpp"
 #include "executor/route.hpp"
-#include "kernels/transform.hpp"
+#include "kernels/gpu_fft/transform.hpp"
+#include "kernels/host_fft/transform.hpp"
 #include "schedule/plan.hpp"
 
 namespace gridloom::executor {
@@ -35,13 +36,15 @@ class MappedPeers {
   std::vector<kernels::MappedPeer> all_;
 };
 
-/// It also does the transforms of fused steps, with `kernels`.
+/// They also do the transforms of local and fused steps, with `kernels`.
 std::unique_ptr<Route> make_host_direct(Resources& resources, FailureState& state,
                                         MappedPeers peers, kernels::Transforms* kernels);
 std::unique_ptr<Route> make_device_direct(Resources& resources, FailureState& state,
-                                          MappedPeers peers);
+                                          MappedPeers peers, kernels::gpu_fft::Transforms* kernels);
 
-/// For the transforms of local and staged steps, which involve no peer.
-std::unique_ptr<Route> make_local_transforms(kernels::Transforms& kernels);
+/// For the transforms of staged steps, which go into a slice buffer.
+std::unique_ptr<Route> make_host_local(kernels::Transforms& kernels);
+std::unique_ptr<Route> make_device_local(FailureState& state,
+                                         kernels::gpu_fft::Transforms& kernels);
 
 }  // namespace gridloom::executor

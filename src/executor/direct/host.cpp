@@ -8,7 +8,7 @@
 
 #include "executor/direct/direct.hpp"
 #include "group/progress.hpp"
-#include "kernels/transform.hpp"
+#include "kernels/host_fft/transform.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::executor {
@@ -17,6 +17,7 @@ namespace {
 using kernels::Destination;
 using kernels::FailureCode;
 using kernels::MappedPeer;
+using kernels::Target;
 using kernels::Transform;
 
 class HostDirect final : public Route {
@@ -27,12 +28,12 @@ class HostDirect final : public Route {
         state_(state),
         peers_(std::move(peers)),
         kernels_(kernels),
-        targets_(Transform::first_peer + peers_.all().size()) {}
+        targets_(Target::first_peer + peers_.all().size()) {}
 
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice) override {
     Prepared& added = slices_.emplace_back();
     added.is_barrier = step.sync == Sync::barrier;
-    if (step.kind == schedule::Step::fused) added.transform = kernels_->plan(step, slice);
+    if (step.stores_results()) added.transform = kernels_->plan(step, slice);
 
     // Between batches, other peers and the network get their turn.
     const std::int64_t batch_cells = mib * resources_.pool.size() / step.element_bytes;
@@ -186,14 +187,14 @@ class HostDirect final : public Route {
     const std::size_t waves = slice_->transform->waves();
     const std::size_t done = waves * round_->count - waves_left_--;
     const Field& field = round_->fields[done / waves];
-    targets_[Transform::own] = field.local_target();
-    targets_[Transform::slice_buffer] = field.slice_buffer;
-    std::size_t target = Transform::first_peer;
+    targets_[Target::own] = field.local_target();
+    targets_[Target::slice_buffer] = field.slice_buffer;
+    std::size_t target = Target::first_peer;
     for (const Peer& peer : slice_->peers) {
       const auto offset = peer.sends ? destination(peer, done / waves).offset : 0;
       targets_[target++] = peer.window + offset;
     }
-    write_to(slice_->peers, [&] { slice_->transform->run(done % waves, field.in, targets_, {}); });
+    write_to(slice_->peers, [&] { slice_->transform->run(done % waves, field.in, targets_); });
   }
 
   static Destination destination(const Peer& peer, std::size_t field) {

@@ -1,4 +1,4 @@
-// The one GPU kernel: it copies tasks, and performs any run of the protocol's phases around them.
+// The exchange kernel: it copies tasks, and performs the protocol's phases around them.
 //
 // A small exchange is a single launch, whose blocks each wait for the peer that they write to. They
 // cannot starve the work they wait for, because they give up after a moment: the last block to
@@ -187,8 +187,7 @@ GRIDLOOM_DEVICE bool write_all(const Launch& work, bool held_back) {
 
 GRIDLOOM_DEVICE bool is_held_back(const Launch& work) {
   if (work.gates.phases != 0) return !peek_through(work.gates, brief_wait_ns);
-  return work.device_state != nullptr &&
-         device::any_in_block(device::load_relaxed(&work.device_state->failed) != 0);
+  return work.device_state != nullptr && has_failed(work);
 }
 
 GRIDLOOM_KERNEL(block_threads, 1)
@@ -205,29 +204,28 @@ void store_word(GRIDLOOM_CONSTANT Store work) {
   device::store_relaxed(work.word, work.value);
 }
 
+// These two never let the next kernel start early: it would not give way while they wait.
+
 template <int E>
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange(GRIDLOOM_CONSTANT Launch work) {
+  device::await_earlier_kernels();
   // Another stream may fail the plan at any moment, so blocks need not agree on this. One that sees
   // the failure writes nothing, and the next wait for *ready* takes back what has been offered.
   const bool held_back = is_held_back(work);
-  if ((work.phases & announce) != 0 && device::block_index() == 0) {
-    if (!held_back) post_ready(work);
-    report(work, held_back ? nothing : ready_signals);
-  }
-  // With tiles to write, blocks wait as they go. A barrier's empty ranks have none.
-  const bool waits_while_writing = (work.phases & write) != 0 && work.tiles != 0;
-  if ((work.phases & await_ready) != 0 && !waits_while_writing && !await_all(work, ready_signals)) {
-    return;
-  }
-  if ((work.phases & write) != 0 && !write_all<E>(work, held_back)) return;
+  if ((work.phases & announce) != 0 && device::block_index() == 0 && !held_back) post_ready(work);
+  if (!write_all<E>(work, held_back)) return;
   if ((work.phases & signal_arrived) != 0) {
-    // The writes were an earlier launch's, which a failure may have stopped.
-    if ((work.phases & write) == 0 && held_back && !await_all(work, ready_signals)) return;
     post_arrived(work);
     report(work, arrived_signals);
   }
   if ((work.phases & await_arrived) != 0) await_all(work, arrived_signals);
+}
+
+GRIDLOOM_KERNEL(block_threads, 1)
+void signal_only(GRIDLOOM_CONSTANT BetweenWrites work) {
+  device::await_earlier_kernels();
+  signal(work);
 }
 
 template <class Use>
@@ -251,25 +249,30 @@ void with_kernel(std::uint32_t element, const Use& use) {
 }  // namespace
 
 void launch(const Gates& gates, Stream stream) {
-  device::launch_kernel(pass_gates, 1, block_threads, stream, gates);
+  device::launch_kernel(pass_gates, {1, block_threads}, stream, gates);
 }
 
 void store(Word* word, Word value, Stream stream) {
-  device::launch_kernel(store_word, 1, 1, stream, Store{word, value});
+  device::launch_kernel(store_word, {1, 1}, stream, Store{word, value});
 }
 
-void load_kernels() {
+bool load_kernels() {
   device::load_kernel(store_word);
   device::load_kernel(pass_gates);
   for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
     with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });
   }
+  return device::load_kernel(signal_only);
 }
 
 void launch(const Launch& work, int blocks, Stream stream) {
   with_kernel(work.element, [&](auto kernel) {
-    device::launch_kernel(kernel, blocks, block_threads, stream, work);
+    device::launch_kernel(kernel, {blocks, block_threads, 0, work.starts_early}, stream, work);
   });
+}
+
+void launch(const BetweenWrites& signals, bool starts_early, Stream stream) {
+  device::launch_kernel(signal_only, {1, block_threads, 0, starts_early}, stream, signals);
 }
 
 }  // namespace gridloom::kernels::gpu

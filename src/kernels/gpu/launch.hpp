@@ -1,4 +1,5 @@
-// What the host hands to the one GPU kernel. Only `launch` and `load_kernels` need a GPU compiler.
+// What the host hands to the GPU kernel that copies and signals. Only `launch` and `load_kernels`
+// need a GPU compiler.
 #pragma once
 
 #include <array>
@@ -8,9 +9,9 @@
 #include <gridloom/axes.hpp>
 #include <gridloom/stream.hpp>
 
+#include "kernels/gpu/divisor.hpp"
 #include "kernels/gpu/gates.hpp"
-#include "kernels/gpu/state.hpp"
-#include "kernels/signals.hpp"
+#include "kernels/gpu/phases.hpp"
 
 namespace gridloom::kernels::gpu {
 
@@ -18,29 +19,6 @@ inline constexpr int block_threads = 256;
 
 /// How many blocks the kernel is compiled to fit on one multiprocessor.
 inline constexpr int resident_blocks = 4;
-
-/// Divides numbers below 2^31 by a multiplication and a shift.
-struct Divisor {
-  std::uint32_t value = 1;
-  std::uint32_t multiplier = 1;
-  std::uint32_t shift = 0;
-
-  static constexpr Divisor of(std::int64_t value) {
-    std::uint32_t shift = 0;
-    while ((std::int64_t{1} << shift) < value) ++shift;
-    const std::int64_t multiplier = (((std::int64_t{1} << shift) - value) << 32) / value + 1;
-    return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(multiplier), shift};
-  }
-
-  /// Leaves the quotient in `n`, and returns the remainder.
-  constexpr std::uint32_t split(std::uint32_t& n) const {
-    const auto high = static_cast<std::uint32_t>(std::uint64_t{n} * multiplier >> 32U);
-    const std::uint32_t quotient = (high + n) >> shift;
-    const std::uint32_t remainder = n - quotient * value;
-    n = quotient;
-    return remainder;
-  }
-};
 
 /// The cells of a permuting tile along the axis that is read fastest, and the one written fastest.
 constexpr int tile_width(int element) { return element <= 4 ? 128 : 512 / element; }
@@ -86,23 +64,10 @@ struct Task {
   std::int32_t peer;  ///< Or -1 for this rank's own memory.
 };
 
-/// The phases of the protocol, in order. A launch performs any run of them.
-enum Phases : std::uint32_t {
-  announce = 1,
-  await_ready = 2,
-  write = 4,
-  signal_arrived = 8,
-  await_arrived = 16,
-};
-
-/// A load that depends on another costs a small exchange 3% of its time, so a launch repeats the
-/// start of its two tables in its argument.
+/// As `near_peers`.
 inline constexpr int near_tasks = 32;
-inline constexpr int near_peers = 8;
 
-struct Launch {
-  std::uint32_t phases = write;
-
+struct Launch : Phases {
   const Task* tasks = nullptr;
   std::uint32_t task_count = 0;
   std::uint32_t tiles = 0;                             ///< Per field.
@@ -110,29 +75,16 @@ struct Launch {
   std::uint32_t element = 0;                           ///< Of the jobs that do, or 0.
   std::array<std::uint32_t, near_tasks> first_ends{};  ///< Past the last task, they equal `tiles`.
 
-  int fields = 0;
   Buffers buffers[max_fields];
-  std::uint32_t buffered_fields = 0;   ///< Bit f: the own blocks of field f are buffered.
-  Word destinations[max_fields] = {};  ///< What to announce.
-  int signature = 0;                   ///< What the peers' destinations must carry.
+  std::uint32_t buffered_fields = 0;  ///< Bit f: the own blocks of field f are buffered.
 
-  const MappedPeer* peers = nullptr;
-  int peer_count = 0;
-  std::array<MappedPeer, near_peers> first_peers{};
-  DeviceState* device_state = nullptr;  ///< May be null if there are no peers.
-  Status* status = nullptr;
-  std::uint64_t timeout_ns = 0;
-  std::uint32_t slice = 0;  ///< For the watchdog.
-  bool barrier = false;     ///< Nothing is written until every peer is ready.
-  bool watched = false;     ///< The stream does the waiting, and a watchdog the timing.
+  bool barrier = false;  ///< Nothing is written until every peer is ready.
+  bool starts_early = false;
 
   /// If these have any phases, they take the place of peers: nothing is written until they are
   /// open.
   Gates gates;
 
-  [[nodiscard]] constexpr MappedPeer peer(int p) const {
-    return p < near_peers ? first_peers[p] : peers[p];
-  }
   /// Blocks that need not wait draw their tiles from counters.
   [[nodiscard]] constexpr bool draws() const {
     return peer_count > 0 && (phases & await_ready) == 0;
@@ -164,8 +116,10 @@ struct Part {
 };
 
 /// Loading a kernel lazily can deadlock behind one that is waiting, so planning loads them all.
-void load_kernels();
+/// Returns whether they may start early.
+bool load_kernels();
 
 void launch(const Launch& work, int blocks, Stream stream);
+void launch(const BetweenWrites& signals, bool starts_early, Stream stream);
 
 }  // namespace gridloom::kernels::gpu

@@ -5,20 +5,18 @@
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
-#include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/phases.hpp"
 #include "kernels/gpu/wait.hpp"
 
 namespace gridloom::kernels::gpu {
 
 template <class Visit>
-GRIDLOOM_DEVICE void each_peer(const Launch& work, const Visit& visit) {
-  device::each_thread<block_threads>([&](int thread) {
-    for (int p = thread; p < work.peer_count; p += block_threads) visit(work.peer(p));
-  });
+GRIDLOOM_DEVICE void each_peer(const Phases& work, const Visit& visit) {
+  device::each_index(work.peer_count, [&](int p) { visit(work.peer(p)); });
 }
 
 /// Tells the watchdog, if there is one, what the stream waits for next.
-GRIDLOOM_DEVICE void report(const Launch& work, Awaited awaited) {
+GRIDLOOM_DEVICE void report(const Phases& work, Awaited awaited) {
   if (!work.watched || !device::is_first_thread()) return;
   Word* progress = &work.status->progress;
   const std::uint32_t count = Progress::from(device::load_acquire(progress)).count;
@@ -27,7 +25,7 @@ GRIDLOOM_DEVICE void report(const Launch& work, Awaited awaited) {
 }
 
 /// Earlier kernels have ended, so nothing still uses the memory that this offers.
-GRIDLOOM_DEVICE void post_ready(const Launch& work) {
+GRIDLOOM_DEVICE void post_ready(const Phases& work) {
   each_peer(work, [&](const MappedPeer& peer) {
     if (!peer.receives) return;
     Word* destinations = peer.theirs->destinations;
@@ -39,7 +37,7 @@ GRIDLOOM_DEVICE void post_ready(const Launch& work) {
 }
 
 /// The caller has seen every block finish its writes, so the fence covers those too.
-GRIDLOOM_DEVICE void post_arrived(const Launch& work) {
+GRIDLOOM_DEVICE void post_arrived(const Phases& work) {
   each_peer(work, [&](const MappedPeer& peer) {
     if (!peer.sends) return;
     device::store_relaxed(&peer.mine->destinations[0], 0);
@@ -64,7 +62,7 @@ GRIDLOOM_DEVICE Word poll(const Word* word, std::uint64_t limit_ns) {
 /// Waits until `word` is set, or else until `failure` is: by the peer's failure code, by the
 /// timeout, or by another thread. Failure codes lie in host memory, so only a long wait looks at
 /// them.
-GRIDLOOM_DEVICE Word await_word(const Launch& work, const MappedPeer& peer, const Word* word,
+GRIDLOOM_DEVICE Word await_word(const Phases& work, const MappedPeer& peer, const Word* word,
                                 volatile Word& failure) {
   constexpr std::uint64_t between_looks_ns = 200'000;
   Wait wait{device::now_ns()};
@@ -85,7 +83,7 @@ GRIDLOOM_DEVICE Word await_word(const Launch& work, const MappedPeer& peer, cons
 
 /// Fails the plan for good. It takes back the offers, so that a late peer writes nothing, and lets
 /// writes that are under way end, because later work in the stream may use the same memory.
-GRIDLOOM_DEVICE void give_up(const Launch& work, Word code) {
+GRIDLOOM_DEVICE void give_up(const Phases& work, Word code) {
   // Peers set `writing` with no fence, to keep calls fast, so it is given ample time to show.
   constexpr std::uint64_t settling_ns = 2'000'000;
   constexpr std::uint64_t longest_write_ns = 2'000'000'000;
@@ -111,7 +109,7 @@ GRIDLOOM_DEVICE void give_up(const Launch& work, Word code) {
 
 /// Waits for one kind of signal from every peer that owes it. Otherwise fails the plan for good,
 /// and returns false.
-GRIDLOOM_DEVICE bool await_all(const Launch& work, Awaited awaited) {
+GRIDLOOM_DEVICE bool await_all(const Phases& work, Awaited awaited) {
   GRIDLOOM_SHARED volatile Word failure;
   device::sync_block();
   report(work, nothing);
@@ -139,6 +137,52 @@ GRIDLOOM_DEVICE bool await_all(const Launch& work, Awaited awaited) {
 
   give_up(work, failure);
   return false;
+}
+
+GRIDLOOM_DEVICE bool has_failed(const Phases& work) {
+  return device::any_in_block(device::load_relaxed(&work.device_state->failed) != 0);
+}
+
+/// Performs phases that write nothing. Another stream may fail the plan at any moment. Nothing is
+/// then announced, and the next wait for *ready* takes back what has been offered.
+GRIDLOOM_DEVICE void signal(const Phases& work) {
+  if (work.phases == 0) return;
+  const bool held_back = has_failed(work);
+  if ((work.phases & announce) != 0) {
+    if (!held_back) post_ready(work);
+    report(work, held_back ? nothing : ready_signals);
+  }
+  // An earlier launch's writes may have been stopped, by this rank's failure or by a peer's.
+  const bool says_arrived = (work.phases & signal_arrived) != 0;
+  if (((work.phases & await_ready) != 0 || says_arrived) && !await_all(work, ready_signals)) return;
+  if (says_arrived) {
+    post_arrived(work);
+    report(work, arrived_signals);
+  }
+  if ((work.phases & await_arrived) != 0) await_all(work, arrived_signals);
+}
+
+GRIDLOOM_DEVICE void signal(const BetweenWrites& both) {
+  const auto& [ending, beginning, are_independent] = both;
+  const bool is_sound =
+      are_independent &&
+      !device::any_in_block((device::load_relaxed(&ending.device_state->failed) |
+                             device::load_relaxed(&ending.device_state->skipped_writes)) != 0);
+  if (is_sound) {
+    post_ready(beginning);
+    post_arrived(ending);
+    await_all(ending, arrived_signals);
+    if (beginning.phases != 0) await_all(beginning, ready_signals);
+    return;
+  }
+  GRIDLOOM_NO_UNROLL
+  for (int turn = 0; turn < 2; ++turn) {
+    signal(turn == 0 ? ending : beginning);
+    if (turn == 1 || ending.phases == 0) continue;
+    // As the end of a kernel would, this orders the words just cleared before the next *ready*.
+    device::sync_block();
+    each_peer(beginning, [](const MappedPeer& /*peer*/) { device::fence_system(); });
+  }
 }
 
 }  // namespace gridloom::kernels::gpu

@@ -15,7 +15,8 @@ inline constexpr int max_parts = 128;
 
 /// In device memory, zeroed at first. Blocks coordinate through it.
 struct DeviceState {
-  Word failed;  ///< The failure code, which suppresses every later write.
+  Word failed;          ///< The failure code, which suppresses every later write.
+  Word skipped_writes;  ///< Set by a kernel that has found a peer's offer taken back.
   Word heartbeats;
   std::uint32_t finished;
   std::uint32_t drawn[max_parts];

@@ -72,7 +72,6 @@ std::int64_t tile_bytes_for(const std::vector<CopyRequest>& requests) {
 
 TaskTable::TaskTable(const std::vector<std::vector<CopyRequest>>& groups)
     : multiprocessors_(device::properties(device::current()).multiprocessors) {
-  load_kernels();
   std::vector<Task> tasks;
   for (const std::vector<CopyRequest>& requests : groups) {
     Group group{.first_task = tasks.size(),
@@ -112,11 +111,11 @@ Launch TaskTable::launch_for(std::size_t index, Launch work) const {
   work.tile_bytes = group.tile_bytes;
   work.element = group.element;
   work.first_ends = group.first_ends;
+  work.starts_early = starts_early_;
   return work;
 }
 
 int TaskTable::blocks_for(const Launch& work) const {
-  if ((work.phases & write) == 0) return 1;
   const int tiles = std::max(1, static_cast<int>(work.tiles) * work.fields);
   if (work.peer_count == 0) return tiles;
   // A block of an exchange has its signals to see to, which pays only if it then stays.

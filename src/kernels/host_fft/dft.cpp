@@ -61,15 +61,6 @@ std::vector<Exact> exact_dft(const Exact* points, std::int64_t n, std::int64_t s
 
 }  // namespace
 
-Place checked_size(std::int64_t size) {
-  if (size > std::numeric_limits<Place>::max()) {
-    fail(ErrorKind::unsupported,
-         "an axis is too long: the host transforms any of up to 2^26 cells, "
-         "and Fourier axes of up to 2^29 with small prime factors");
-  }
-  return size;
-}
-
 template <class Real>
 const typename Dfts<Real>::Shared& Dfts<Real>::plan(std::int64_t n, bool is_split) {
   Shared& known = known_[{n, is_split}];

@@ -5,17 +5,14 @@
 #include <memory>
 #include <utility>
 
-#include "kernels/host_fft/line.hpp"
-#include "kernels/host_fft/roots.hpp"
+#include "kernels/fft/bases.hpp"
+#include "kernels/fft/roots.hpp"
 #include "kernels/host_fft/vectors.hpp"
 
 namespace gridloom::kernels::host_fft {
 
 /// Up to this length, a vector of lines fits in a cache.
 inline constexpr std::int64_t longest_unsplit = 16384;
-
-/// `size` as a place. It refuses a line whose buffer would be too large for those.
-Place checked_size(std::int64_t size);
 
 /// Plans forward complex DFTs, each length once. Its choices depend on the length and the CPU's
 /// instruction set alone.
@@ -28,6 +25,10 @@ class Dfts {
 
   /// A DFT that `is_split` is for a buffer of one lane.
   const Shared& plan(std::int64_t n, bool is_split);
+
+  Line<Real> line_for(const LineKind& kind) {
+    return plan_line<Real>([&](std::int64_t n) { return plan(n, kind.is_split); }, kind);
+  }
 
  private:
   Line<Real> in_passes(std::int64_t n, const std::vector<int>& radices) const;

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include "kernels/host_fft/line.hpp"
+#include "kernels/fft/line.hpp"
 
 namespace gridloom::kernels::host_fft {
 namespace {

@@ -5,8 +5,9 @@
 #include <numeric>
 
 #include "geometry/boxes.hpp"
+#include "kernels/fft/stores.hpp"
 #include "kernels/host/cache_line.hpp"
-#include "kernels/transform.hpp"
+#include "kernels/host_fft/dft.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::kernels::host_fft {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/host_fft/bases.hpp"
+#include "kernels/fft/bases.hpp"
 #include "schedule/fft_problem.hpp"
 
 namespace gridloom::kernels::host_fft {

@@ -1,12 +1,14 @@
 // The host's transforms: which thread does which lines, and their way to their owners.
-#include "kernels/transform.hpp"
+#include "kernels/host_fft/transform.hpp"
 
 #include <algorithm>
 #include <map>
 #include <optional>
 
 #include "geometry/boxes.hpp"
+#include "kernels/fft/stores.hpp"
 #include "kernels/host/host_copy.hpp"
+#include "kernels/host_fft/dft.hpp"
 #include "kernels/host_fft/tiling.hpp"
 #include "kernels/private_memory.hpp"
 #include "support/integer.hpp"
@@ -54,7 +56,7 @@ Box with_length(Box lines, int axis, std::int64_t length) {
 /// A strip is too short to prefetch its targets for, so arrays are streamed from a quarter of the
 /// usual size.
 Stores kind_of(const Store& store) {
-  return stores_for(store.bytes_per_call * (store.target == Transform::slice_buffer ? 1 : 4));
+  return stores_for(store.bytes_per_call * (store.target == Target::slice_buffer ? 1 : 4));
 }
 
 template <class Real>
@@ -89,8 +91,8 @@ class HostTransform final : public Transform {
     return divide_up(tiles_.count(), tiling_.tiles_per_wave * shared_.pool.size());
   }
 
-  void run(std::size_t wave, const std::byte* source, std::span<std::byte* const> targets,
-           Stream /*stream*/) const override {
+  void run(std::size_t wave, const std::byte* source,
+           std::span<std::byte* const> targets) const override {
     const Call call{{const_cast<std::byte*>(source), source_}, targets};
     if (tiling_.shares_tiles) {
       for (const int s : {0, 1}) {
@@ -271,28 +273,31 @@ class HostTransform final : public Transform {
 class NoTransform final : public Transform {
  public:
   [[nodiscard]] std::size_t waves() const override { return 0; }
-  void run(std::size_t, const std::byte*, std::span<std::byte* const>, Stream) const override {}
+  void run(std::size_t, const std::byte*, std::span<std::byte* const>) const override {}
 };
 
 template <class Real>
 class HostTransforms final : public Transforms {
  public:
-  HostTransforms(const schedule::FftProblem& problem, std::int64_t slice_bytes, ThreadPool& pool)
-      : Transforms(problem), slice_bytes_(slice_bytes), pool_(pool), workers_(pool.size()) {}
+  HostTransforms(schedule::FftProblem problem, std::int64_t slice_bytes, ThreadPool& pool)
+      : problem_(std::move(problem)),
+        slice_bytes_(slice_bytes),
+        pool_(pool),
+        workers_(pool.size()) {}
 
   std::unique_ptr<Transform> plan(const schedule::Step& step,
                                   const schedule::Slice& slice) override {
     if (slice.cells.empty()) return std::make_unique<NoTransform>();
     Tiling tiling =
-        choose_tiling(problem(), step, slice.cells, {vectors_.lanes, pool_.size(), slice_bytes_});
+        choose_tiling(problem_, step, slice.cells, {vectors_.lanes, pool_.size(), slice_bytes_});
     std::vector<Store> stores = stores_of(step, slice);
     const auto need = [](auto& most, auto bytes) { most = std::max(most, bytes); };
     std::vector<const Line<Real>*> lines;
     for (const Sweep& sweep : tiling.sweeps) {
-      if (!lines_.contains(sweep.kind)) lines_.emplace(sweep.kind, plan_line(dfts_, sweep.kind));
+      if (!lines_.contains(sweep.kind)) lines_.emplace(sweep.kind, dfts_.line_for(sweep.kind));
       lines.push_back(&lines_.at(sweep.kind));
       need(needs_.vectors,
-           std::int64_t{lines.back()->size} * sweep.lanes * problem().types.real_bytes);
+           std::int64_t{lines.back()->size} * sweep.lanes * problem_.types.real_bytes);
     }
     need(needs_.strip, tiling.strip_bytes);
     need(tiling.shares_tiles ? needs_.shared_plane : needs_.plane, tiling.plane_bytes);
@@ -320,6 +325,7 @@ class HostTransforms final : public Transforms {
   }
 
  private:
+  schedule::FftProblem problem_;
   std::int64_t slice_bytes_;
   ThreadPool& pool_;
   const Vectors<Real>& vectors_ = dispatch_vectors<Real>();

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/host_fft/line.hpp"
+#include "kernels/fft/line.hpp"
 #include "kernels/host_fft/prefetcher.hpp"
 
 namespace gridloom::kernels::host_fft {

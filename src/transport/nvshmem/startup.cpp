@@ -6,6 +6,7 @@
 #include "device/flush.hpp"
 #include "group/agreement.hpp"
 #include "support/fail.hpp"
+#include "support/settings.hpp"
 #include "transport/nvshmem/api.hpp"
 #include "transport/nvshmem/environment.hpp"
 #include "transport/nvshmem/granularity.hpp"
@@ -33,9 +34,7 @@ void check_gpu(const Setup& setup) {
             fmt::format("use compute capability {}.{} or later", oldest / 10, oldest % 10));
   }
   if (setup.ranks_per_gpu == 1) return;
-  const char* share = std::getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
-  const double percent = share != nullptr ? std::strtod(share, nullptr) : 100;
-  if (setup.time_sliced || percent * setup.ranks_per_gpu > 100) {
+  if (setup.time_sliced || mps_percentage() * setup.ranks_per_gpu > 100) {
     decline(fmt::format("{} ranks share a GPU", setup.ranks_per_gpu),
             fmt::format("run them under MPS with CUDA_MPS_ACTIVE_THREAD_PERCENTAGE at most {}",
                         100 / setup.ranks_per_gpu));

@@ -16,14 +16,15 @@ function(gridloom_add_frontend_test name target)
 endfunction()
 
 add_library(c_suite OBJECT error_test.c exchange_test.c file_test.c harness.c headers.c
-  layout_test.c lifetime_test.c main.c struct_test.c tuning_test.c)
-target_link_libraries(c_suite PRIVATE gridloom::c)
+  layout_test.c lifetime_test.c main.c spectrum_test.c struct_test.c tuning_test.c)
+target_link_libraries(c_suite PRIVATE gridloom::c_fft)
 
 add_executable(c_tests $<TARGET_OBJECTS:c_suite>)
-target_link_libraries(c_tests PRIVATE gridloom::c)
+target_link_libraries(c_tests PRIVATE gridloom::c_fft m)
 gridloom_add_frontend_test(c.host c_tests SETTINGS GRIDLOOM_RANKS_PER_NODE=3)
 
-add_executable(c_standin_tests $<TARGET_OBJECTS:c_suite> $<TARGET_OBJECTS:gridloom_c_objects>)
+add_executable(c_standin_tests $<TARGET_OBJECTS:c_suite> $<TARGET_OBJECTS:gridloom_c_objects>
+  $<TARGET_OBJECTS:gridloom_c_fft>)
 target_link_libraries(c_standin_tests PRIVATE gridloom_standin)
 gridloom_add_frontend_test(c.standin c_standin_tests
   ARGUMENTS device SETTINGS GRIDLOOM_TRANSPORT=mpi)

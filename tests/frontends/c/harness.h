@@ -54,6 +54,7 @@ void test_exchanges(void);
 void test_errors(void);
 void test_lifetimes(void);
 void test_structs(void);
+void test_spectrum(void);
 void test_files(void);
 void test_tuning(void);
 

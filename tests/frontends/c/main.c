@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   begin_tests(argc, argv);
   test_layouts();
   test_exchanges();
+  test_spectrum();
   test_errors();
   test_structs();
   test_tuning();

@@ -10,9 +10,9 @@ function(gridloom_add_fortran_tests target)
   set_target_properties(${target} PROPERTIES Fortran_MODULE_DIRECTORY ${target}_modules)
 endfunction()
 
-set(suite layout_test.f90 exchange_test.f90 error_test.f90 array_test.f90 main.f90)
+set(suite layout_test.f90 exchange_test.f90 error_test.f90 array_test.f90 spectrum_test.f90 main.f90)
 gridloom_add_fortran_tests(fortran_tests ${suite})
-target_link_libraries(fortran_tests PRIVATE gridloom::fortran)
+target_link_libraries(fortran_tests PRIVATE gridloom::fortran_fft)
 gridloom_add_frontend_test(fortran.host fortran_tests SETTINGS GRIDLOOM_RANKS_PER_NODE=3)
 
 # Only rank 2 makes a mistake, and the others would wait for a minute.
@@ -23,7 +23,9 @@ set_tests_properties(fortran.unchecked_error PROPERTIES
 
 # This compiles the module's source itself, as the user of another compiler does.
 gridloom_add_fortran_tests(fortran_standin_tests ${suite}
-  ${PROJECT_SOURCE_DIR}/frontends/fortran/source/gridloom.F90 $<TARGET_OBJECTS:gridloom_c_objects>)
+  ${PROJECT_SOURCE_DIR}/frontends/fortran/source/gridloom.F90
+  ${PROJECT_SOURCE_DIR}/frontends/fortran/source/gridloom_fft.f90
+  $<TARGET_OBJECTS:gridloom_c_objects> $<TARGET_OBJECTS:gridloom_c_fft>)
 target_link_libraries(fortran_standin_tests PRIVATE gridloom_standin MPI::MPI_Fortran)
 set_target_properties(fortran_standin_tests PROPERTIES LINKER_LANGUAGE Fortran)
 gridloom_add_frontend_test(fortran.standin fortran_standin_tests

@@ -2,6 +2,7 @@ program fortran_tests
   use harness
   use layout_test
   use exchange_test
+  use spectrum_test
   use error_test
   use array_test
   implicit none
@@ -13,6 +14,7 @@ program fortran_tests
   if (argument == 'unchecked' .and. me == 2) call unchecked%along(pencils, 4)
   call test_layouts()
   call test_exchanges()
+  call test_spectrum()
   call test_errors()
   call test_arrays()
   call test_files()

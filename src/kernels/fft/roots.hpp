@@ -6,9 +6,9 @@
 #include <numbers>
 #include <vector>
 
-#include "kernels/butterfly.hpp"
+#include "kernels/fft/butterfly.hpp"
 
-namespace gridloom::kernels::host_fft {
+namespace gridloom::kernels {
 
 using Exact = Complex<long double>;
 
@@ -45,4 +45,4 @@ class Roots {
   std::vector<Exact> high_;
 };
 
-}  // namespace gridloom::kernels::host_fft
+}  // namespace gridloom::kernels

@@ -1,24 +1,27 @@
-#include "kernels/host_fft/bases.hpp"
+#include "kernels/fft/bases.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numbers>
 #include <utility>
 
+#include "kernels/fft/roots.hpp"
 #include "schedule/fft_problem.hpp"
+#include "support/fail.hpp"
 #include "support/integer.hpp"
 
-namespace gridloom::kernels::host_fft {
+namespace gridloom::kernels {
 namespace {
 
 /// Each method starts from a simpler line, and adds what comes before and after that.
 template <class Real>
 class Bases {
  public:
-  Bases(Dfts<Real>& dfts, bool is_split) : dfts_(dfts), is_split_(is_split) {}
+  explicit Bases(const DftOf<Real>& dft_of) : dft_of_(dft_of) {}
 
   /// The backward DFT is the forward one, with mode k in the place of mode n - k.
   Line<Real> complex(std::int64_t n, bool is_forward) {
-    const auto& dft = dfts_.plan(n, is_split_);
+    const auto dft = dft_of_(n);
     Line<Real> line{dft->in, dft->out, {Repeat<Real>{dft}}, dft->size, 1, dft->work};
     for (std::int64_t k = 1; !is_forward && k < n - k; ++k) {
       std::swap_ranges(&line.out[2 * k], &line.out[2 * k] + 2, &line.out[2 * (n - k)]);
@@ -264,20 +267,28 @@ class Bases {
     return line;
   }
 
-  Dfts<Real>& dfts_;
-  bool is_split_;
+  const DftOf<Real>& dft_of_;
 };
 
 }  // namespace
 
+Place checked_size(std::int64_t size) {
+  if (size > std::numeric_limits<Place>::max()) {
+    fail(ErrorKind::unsupported,
+         "an axis is too long: the host transforms any of up to 2^26 cells, "
+         "and Fourier axes of up to 2^29 with small prime factors");
+  }
+  return size;
+}
+
 template <class Real>
-Line<Real> plan_line(Dfts<Real>& dfts, const LineKind& kind) {
-  Bases<Real> bases(dfts, kind.is_split);
+Line<Real> plan_line(const DftOf<Real>& dft_of, const LineKind& kind) {
+  Bases<Real> bases(dft_of);
   if (kind.basis == Basis::fourier) {
     if (!kind.reads_complex) return bases.from_real(kind.length);
     if (!kind.yields_complex) return bases.to_real(kind.length);
     Line<Real> line = bases.complex(kind.length, kind.is_forward);
-    if (!kind.is_reproducible) line.plain_dft = dfts.plan(kind.length, kind.is_split).get();
+    if (!kind.is_reproducible) line.plain_dft = dft_of(kind.length).get();
     line.is_forward = kind.is_forward;
     return line;
   }
@@ -287,7 +298,7 @@ Line<Real> plan_line(Dfts<Real>& dfts, const LineKind& kind) {
   return kind.reads_complex ? bases.on_both_parts(std::move(line)) : std::move(line);
 }
 
-template Line<float> plan_line(Dfts<float>&, const LineKind&);
-template Line<double> plan_line(Dfts<double>&, const LineKind&);
+template Line<float> plan_line(const DftOf<float>&, const LineKind&);
+template Line<double> plan_line(const DftOf<double>&, const LineKind&);
 
-}  // namespace gridloom::kernels::host_fft
+}  // namespace gridloom::kernels

@@ -1,4 +1,4 @@
-#include "kernels/transform.hpp"
+#include "kernels/fft/stores.hpp"
 
 #include <algorithm>
 
@@ -10,11 +10,11 @@ namespace gridloom::kernels {
 using schedule::Step;
 
 std::vector<Store> stores_of(const Step& step, const schedule::Slice& slice) {
-  if (step.kind == Step::staged) return {{slice.cells, Transform::slice_buffer, slice.view, 0}};
+  if (step.kind == Step::staged) return {{slice.cells, Target::slice_buffer, slice.view, 0}};
   std::vector<Store> stores;
   const auto add = [&](const std::vector<schedule::Transfer>& blocks, int target) {
     for (const schedule::Transfer& block : blocks) {
-      const bool is_sent_later = target == Transform::slice_buffer;
+      const bool is_sent_later = target == Target::slice_buffer;
       stores.push_back(
           {geometry::shifted(geometry::whole(block.extents), block.from_corner), target,
            is_sent_later ? block.from : block.to,
@@ -22,10 +22,10 @@ std::vector<Store> stores_of(const Step& step, const schedule::Slice& slice) {
     }
   };
   for (int p = 0; p < std::ssize(slice.direct); ++p) {
-    add(slice.direct[p].sends, Transform::first_peer + p);
+    add(slice.direct[p].sends, Target::first_peer + p);
   }
-  for (const schedule::Peer& peer : slice.network) add(peer.sends, Transform::slice_buffer);
-  add(slice.own, Transform::own);
+  for (const schedule::Peer& peer : slice.network) add(peer.sends, Target::slice_buffer);
+  add(slice.own, Target::own);
   return stores;
 }
 

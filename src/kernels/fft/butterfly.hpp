@@ -4,9 +4,9 @@
 
 #include <numbers>
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define GRIDLOOM_ARITHMETIC __device__ __forceinline__
-#define GRIDLOOM_UNROLL _Pragma("unroll")
+// A kernel's dialect has defined these before.
+#ifdef GRIDLOOM_DEVICE
+#define GRIDLOOM_ARITHMETIC GRIDLOOM_DEVICE
 #else
 #define GRIDLOOM_ARITHMETIC [[gnu::always_inline]] inline
 #define GRIDLOOM_UNROLL _Pragma("GCC unroll 16")

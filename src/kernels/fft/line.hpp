@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/butterfly.hpp"
+#include "kernels/fft/butterfly.hpp"
 
-namespace gridloom::kernels::host_fft {
+namespace gridloom::kernels {
 
 /// A real number's index in the buffer. A complex number takes an even place and the next.
 using Place = std::uint32_t;
@@ -109,4 +109,4 @@ struct Line {
   bool is_forward = true;
 };
 
-}  // namespace gridloom::kernels::host_fft
+}  // namespace gridloom::kernels

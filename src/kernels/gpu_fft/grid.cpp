@@ -1,0 +1,93 @@
+#include "kernels/gpu_fft/grid.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <utility>
+
+#include "kernels/gpu_fft/pass.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+namespace {
+
+/// The first stage has the fewest, and so bounds the threads that a tile keeps busy.
+std::int64_t fewest_items(const Pass& pass) {
+  return std::int64_t{pass.lines()} *
+         (pass.stage_count > 0 ? pass.stages[0].spread : pass.in.spread).per_line /
+         pass.segments.value;
+}
+
+/// Puts copies of the tables after the first `bytes` of shared memory, and returns where they end.
+std::int64_t place_tables(Launch& launch, std::int64_t bytes, std::int64_t most_bytes) {
+  most_bytes = std::min(most_bytes, bytes + bytes / 2 + 8 * kib);
+  for (const int kind : {Table::of_stages, Table::of_owners, Table::of_sides}) {
+    for (Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
+      Table& table = pass.tables[kind];
+      const Table& firsts = launch.passes[0].tables[kind];
+      const bool is_spare = kind == Table::of_sides && pass.in.joins_stage && pass.out.joins_stage;
+      if (is_spare || table.bytes == 0) continue;
+      if (firsts.start == table.start && firsts.copy_at != 0) {
+        table.copy_at = firsts.copy_at;
+      } else if (bytes + table.bytes <= most_bytes) {
+        table.copy_at = std::exchange(bytes, bytes + table.bytes);
+      }
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+device::Grid plan_grid(Launch& launch, const GridRequest& request) {
+  const auto& [gpu, real_bytes, target_count, is_packed] = request;
+  std::int64_t point_count = 0;
+  std::int64_t line_count = 0;
+  std::int64_t items = 1;
+  for (const Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
+    raise_to(point_count, pass.lines() * pass.pitch);
+    raise_to(line_count, std::int64_t{pass.second_band} * pass.block_count.value);
+    raise_to(items, fewest_items(pass));
+  }
+  if (is_packed) {
+    launch.block_lines_each = line_count;
+  } else {
+    launch.block_lines_at = round_up(point_count * 2 * real_bytes, 16);
+    launch.targets_at = launch.block_lines_at + line_count * sizeof(BlockLines<float>);
+  }
+  std::int64_t bytes = round_up(launch.targets_at + target_count * sizeof(std::byte*), 16);
+  if (!is_packed) bytes = place_tables(launch, bytes, gpu.shared_bytes - fixed_shared_bytes);
+
+  const std::int64_t warp = gpu.is_amd ? 64 : 32;
+  const std::int64_t all_threads = resident_threads(real_bytes);
+  constexpr std::int64_t drivers_bytes = kib;  // For each block.
+  const std::int64_t fit =
+      (gpu.shared_bytes + drivers_bytes) / (bytes + fixed_shared_bytes + drivers_bytes);
+  const std::int64_t workers =
+      std::min(std::bit_floor<std::uint64_t>(std::max<std::int64_t>(all_threads / fit - warp, 128)),
+               std::bit_ceil<std::uint64_t>(std::max(items, warp)));
+  const std::int64_t threads = workers + warp;
+  for (Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
+    share_among(pass, workers, real_bytes);
+  }
+  const std::int64_t resident = std::min(fit, all_threads / threads);
+  return {static_cast<int>(resident * gpu.multiprocessors), static_cast<int>(threads),
+          static_cast<int>(bytes)};
+}
+
+// The second pass lags by more tiles than are under way, so that it hardly waits, and so does the
+// next use of a slot. Where a batch is far more than that, the waits matter less than the memory.
+std::uint32_t plan_ring(Launch& launch, std::int64_t blocks, std::int64_t batches) {
+  const std::int64_t tiles =
+      std::int64_t{launch.passes[0].tiles.value} + launch.passes[1].tiles.value;
+  const auto batches_for = [&](std::int64_t percent) {
+    return std::min<std::int64_t>(divide_up(blocks * percent, 100 * tiles), most_slots / 2 - 1);
+  };
+  const bool is_huge = tiles > 16 * blocks;
+  launch.tiles_of_both = Divisor::of(tiles);
+  const std::int64_t lag = is_huge ? 0 : batches_for(140);
+  launch.slots = Divisor::of(is_huge ? 1 : std::min(lag + 1 + batches_for(100), batches));
+  return lag;
+}
+
+}  // namespace gridloom::kernels::gpu_fft

@@ -1,0 +1,97 @@
+// Device code: the FFT kernels. Each precision is compiled in a file of its own.
+#pragma once
+
+#include <cstdint>
+#include <kernel_dialect.hpp>
+
+#include "kernels/gpu_fft/sides.hpp"
+#include "kernels/gpu_fft/stages.hpp"
+#include "kernels/gpu_fft/tile_loop.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+/// What `each_tile` does with a tile.
+template <class Real, Kernel kernel>
+struct TileWork {
+  static GRIDLOOM_DEVICE Work<Real> work(const Launch& launch, const Tile<Real>& tile) {
+    const Pass& pass = launch.passes[0];
+    return {pass, tile,
+            reinterpret_cast<Point<Real>*>(launch.packed) +
+                std::size_t{tile.index} * pass.lines() * pass.pitch,
+            reinterpret_cast<BlockLines<Real>*>(launch.block_lines) +
+                std::size_t{device::block_index()} * launch.block_lines_each};
+  }
+
+  static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
+    if constexpr (kernel == Kernel::pack) load_tile(work);
+  }
+
+  static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
+    if constexpr (kernel == Kernel::unpack) {
+      store_tile(work(launch, state.tile), has_aligned_owners(launch.passes[0], state));
+    }
+  }
+};
+
+template <class Real>
+struct TileWork<Real, Kernel::transform> {
+  static GRIDLOOM_DEVICE Work<Real> work(const Launch& launch, const Tile<Real>& tile) {
+    std::byte* const shared = device::shared_memory();
+    return {launch.passes[tile.pass], tile, reinterpret_cast<Point<Real>*>(shared),
+            reinterpret_cast<BlockLines<Real>*>(shared + launch.block_lines_at)};
+  }
+
+  static GRIDLOOM_DEVICE bool first_stage_loads(const Work<Real>& work) {
+    return work.pass.in.joins_stage && has_aligned_source(work);
+  }
+
+  static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
+    if (!first_stage_loads(work)) return load_tile(work);
+    run_stage<Source<Real>>(work, work.pass.stages[0]);
+  }
+
+  static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
+    GRIDLOOM_NO_UNROLL
+    for (int s = first_stage_loads(work(launch, state.tile)) ? 1 : 0;; ++s) {
+      // Looked up anew after each barrier, so that it takes no register meanwhile.
+      const Work<Real> now = work(launch, state.tile);
+      const Pass& pass = now.pass;
+      const bool is_aligned = has_aligned_owners(pass, state);
+      if (s == pass.stage_count) return store_tile(now, is_aligned);
+      if (s + 1 == pass.stage_count && pass.out.joins_stage && is_aligned) {
+        return run_stage<Owners<Real>>(now, pass.stages[s]);
+      }
+      run_stage<Nothing>(now, pass.stages[s]);
+      device::sync_block();
+    }
+  }
+};
+
+template <class Real, Kernel kernel>
+GRIDLOOM_KERNEL(resident_threads(sizeof(Real)), 1)
+void fft_lines(GRIDLOOM_CONSTANT Launch launch) {
+  each_tile<Real, TileWork<Real, kernel>>(launch);
+}
+
+template <class Real>
+auto function_of(Kernel kernel) {
+  if (kernel == Kernel::transform) return fft_lines<Real, Kernel::transform>;
+  return kernel == Kernel::pack ? fft_lines<Real, Kernel::pack> : fft_lines<Real, Kernel::unpack>;
+}
+
+template <class Real>
+bool Kernels<Real>::load(std::int64_t shared_bytes) {
+  static_assert(sizeof(BlockState<Real>) + 32 <= fixed_shared_bytes);
+  device::load_kernel(function_of<Real>(Kernel::pack));
+  device::load_kernel(function_of<Real>(Kernel::unpack));
+  device::allow_shared_bytes(function_of<Real>(Kernel::transform), shared_bytes);
+  return device::load_kernel(function_of<Real>(Kernel::transform));
+}
+
+template <class Real>
+void Kernels<Real>::launch(Kernel kernel, const Launch& work, const device::Grid& grid,
+                           Stream stream) {
+  device::launch_kernel(function_of<Real>(kernel), grid, stream, work);
+}
+
+}  // namespace gridloom::kernels::gpu_fft

@@ -1,0 +1,256 @@
+// What the host hands to the FFT kernels. Only `Kernels` needs a GPU compiler.
+//
+// A *pass* transforms all lines along one axis. A block takes a *tile* of them at a time: it loads
+// them, transforms them in shared memory, and stores each result in its owner's array. A step of
+// two axes has two passes, which meet in a *ring* of a few planes that stays in the L2 cache. One
+// *batch* of planes fills a slot of it. The vendor's library takes other lengths a batch at a time.
+//
+// Offsets and strides count real numbers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <gridloom/axes.hpp>
+#include <gridloom/stream.hpp>
+
+#include "device/grid.hpp"
+#include "kernels/gpu/divisor.hpp"
+#include "kernels/gpu/phases.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+using gpu::Divisor;
+
+/// A cosine or sine of complex cells takes their two parts for one more axis.
+inline constexpr int most_axes = max_axes + 1;
+inline constexpr int most_stages = 6;
+inline constexpr int most_slots = 64;
+
+/// On one multiprocessor, at 72 registers each in single precision and 128 in double.
+constexpr int resident_threads(int real_bytes) { return real_bytes == 4 ? 896 : 512; }
+
+/// A complex number that moves in one access.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Point {
+  Real re;
+  Real im;
+};
+
+/// Arrays that a pass reads. Streaming data soon pushes them out of the L1 cache, so blocks keep a
+/// copy in shared memory where there is room.
+struct Table {
+  enum Kind { of_stages, of_sides, of_owners, kinds };
+
+  const std::byte* start = nullptr;
+  std::uint32_t bytes = 0;
+  std::uint32_t copy_at = 0;  ///< Or 0 if there is no copy.
+};
+
+/// An array in a Table.
+template <class T>
+struct Offset {
+  std::int32_t bytes = -1;
+
+  [[nodiscard]] constexpr bool exists() const { return bytes >= 0; }
+  [[nodiscard]] constexpr const T* in(const std::byte* table) const {
+    return static_cast<const T*>(static_cast<const void*>(table + bytes));
+  }
+};
+
+/// How a block's workers share a tile. Neighbours take `side_by_side` lines, then come the
+/// `threads` that take turns along each of those, and then further lines.
+struct Spread {
+  std::uint32_t per_line = 0;  ///< Items.
+  Divisor side_by_side{};
+  Divisor threads{};
+  std::uint32_t all_threads = 0;  ///< A worker may have to stand for several.
+};
+
+/// One stage of a decimation in frequency, in place. Its items are butterflies.
+struct Stage {
+  Spread spread{};
+  int radix = 1;
+  std::uint32_t step = 1;  ///< Between the places of a butterfly's points.
+  /// The place of each one's first point, and in the upper half the index of its first twiddle.
+  Offset<std::uint32_t> butterflies{};
+  Offset<void> twiddles{};  ///< Points. The last stage has none.
+
+  /// Twiddles lie in groups of so many butterflies, and in each group mode by mode.
+  static constexpr std::uint32_t group = 16;
+  static constexpr std::uint32_t first_twiddle(std::uint32_t butterfly, int radix) {
+    return butterfly / group * group * (radix - 1) + butterfly % group;
+  }
+};
+
+/// A part of a sum: `weight` times the real number `index` of a line.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Addend {
+  Real weight;
+  std::uint32_t index;
+};
+
+/// The way between a line's cells in an array and the points of its DFT.
+struct Side {
+  enum Method {
+    points,  ///< A point is a complex cell, or two real ones.
+    pairs,   ///< Modes k and n - k of a real line, and the same points of the DFT that packs it.
+    sums,    ///< Each real number is a weighted sum of a few on the other side.
+  };
+  /// An item is `u + r * per_line` for each `r` below this, so that many loads are in flight.
+  static constexpr int unrolled(Method method) { return method == pairs ? 5 : 8; }
+
+  Method method = points;
+  bool is_complex = true;
+  bool conjugates = false;
+  /// Whether each point lies as a Point, if its array starts as one.
+  bool is_aligned = false;
+  /// Whether the stage next to it then moves the points itself.
+  bool joins_stage = false;
+  Spread spread{};
+  std::uint32_t count = 0;         ///< Of points, pairs or sums.
+  Offset<std::uint16_t> places{};  ///< Of each point in the tile, unless they are in order.
+  Offset<void> roots{};            ///< For each pair, a Point.
+  const void* addends = nullptr;   ///< The first of each sum, then the second, and so on.
+  std::uint32_t addends_each = 0;
+};
+
+/// One axis, as a pass sees it.
+struct Axis {
+  Divisor tiles{};         ///< In a batch.
+  std::uint32_t step = 1;  ///< Between them.
+  std::uint32_t extent = 1;
+  std::int64_t stride = 0;  ///< In the source.
+  /// What each coordinate adds to the index in `Pass::owners`. None if owners do not cut the axis.
+  Offset<std::uint32_t> cuts{};
+};
+
+/// A block of the results, in the memory of a Target.
+struct Block {
+  std::int64_t offset;  ///< Where the pass's first cell would lie.
+  std::uint32_t strides[most_axes];
+  std::int32_t target;
+};
+
+/// Where one line of a tile, and those beside it along the first band, go in one block.
+template <class Real>
+struct alignas(16) BlockLines {
+  Real* start;
+  std::uint32_t cell_stride;
+  std::uint32_t line_stride;
+};
+
+struct Pass {
+  std::uint32_t points = 0;  ///< Of the DFT.
+  std::uint32_t pitch = 0;   ///< Between the lines of a tile, in points.
+  Side in{};
+  Side out{};
+  double factor = 1;
+  int stage_count = 0;
+  std::array<Stage, most_stages> stages{};
+
+  int axis = 0;
+  /// The two axes along which a tile has several lines. The first counts fastest.
+  std::array<int, 2> bands{};
+  Divisor first_band{};
+  std::uint32_t second_band = 1;
+  std::array<Axis, most_axes> axes{};
+  Divisor tiles{};     ///< Of a batch, with their segments.
+  Divisor segments{};  ///< Blocks that share a tile, which only `pack` and `unpack` allow.
+
+  bool reads_ring = false;
+  bool writes_ring = false;
+  std::int64_t source_offset = 0;
+  /// Those of `axis` and of the bands, once more: a kernel is slow to look them up.
+  std::int64_t cell_stride = 0;
+  std::array<std::int64_t, 2> band_strides{};
+  Offset<Block> blocks{};
+  Divisor block_count{};
+  /// For each cell of a line, its block. None if there is only one.
+  Offset<std::uint16_t> owners{};
+  std::array<Table, Table::kinds> tables{};
+
+  [[nodiscard]] constexpr std::uint32_t lines() const { return first_band.value * second_band; }
+};
+
+/// In device memory. They are 0 between launches, so a graph can replay.
+struct Counters {
+  std::uint32_t drawn;
+  std::uint32_t finished;
+  std::uint32_t admission;  ///< An Admission.
+  /// For each slot of the ring, the tiles that each pass has done there. Each has its own sector.
+  struct alignas(32) {
+    std::uint32_t tiles;
+  } done[most_slots][2];
+};
+
+struct Field {
+  const std::byte* in = nullptr;
+  std::byte* own = nullptr;
+  std::byte* slice_buffer = nullptr;
+};
+
+/// What differs from call to call.
+struct Call {
+  int field_count = 0;
+  std::array<Field, max_fields> fields{};
+  /// The slice's direct peers. They have been seen *ready* with this signature, or else `signals`
+  /// see to that.
+  const MappedPeer* peers = nullptr;
+  int peer_count = 0;
+  int signature = 0;
+  gpu::DeviceState* state = nullptr;  ///< Nothing is written once it has failed.
+  /// What the first block does before any begins. Only a small transform can take that on.
+  gpu::BetweenWrites signals{};
+};
+
+struct Launch {
+  Call call{};
+  int pass_count = 1;
+  std::array<Pass, 2> passes{};
+
+  int axes = 0;
+  std::array<Divisor, most_axes> batches_along{};
+  std::array<std::uint32_t, most_axes> batch_extents{};
+  /// Batches are counted through all fields.
+  std::uint32_t first_batch = 0;
+  std::uint32_t batches = 0;
+  std::uint32_t tiles = 0;
+  Divisor tiles_of_both{};
+  std::uint32_t lag = 0;  ///< The batches that the first pass does before a second begins.
+
+  std::byte* ring = nullptr;
+  Divisor slots{};
+  std::int64_t slot_numbers = 0;
+  Counters* counters = nullptr;
+
+  /// Shared memory holds a tile's points, its BlockLines, each target's address, and then tables.
+  std::uint32_t block_lines_at = 0;
+  std::uint32_t targets_at = 0;
+  /// For `pack` and `unpack`, device memory holds the first two: the points of a whole batch, and
+  /// so many BlockLines for each block of threads.
+  std::byte* packed = nullptr;
+  std::byte* block_lines = nullptr;
+  std::uint32_t block_lines_each = 0;
+};
+
+enum class Kernel {
+  transform,
+  // For lengths that are left to the vendor's library, which transforms the packed points.
+  pack,
+  unpack,
+};
+
+template <class Real>
+struct Kernels {
+  /// At planning, because loading a kernel lazily can deadlock behind one that is waiting. Returns
+  /// whether they may start early.
+  static bool load(std::int64_t shared_bytes);
+  static void launch(Kernel kernel, const Launch& work, const device::Grid& grid, Stream stream);
+};
+
+/// What the kernels need of shared memory, beside what a launch asks for.
+inline constexpr std::int64_t fixed_shared_bytes = 384;
+
+}  // namespace gridloom::kernels::gpu_fft

@@ -1,0 +1,201 @@
+#include "kernels/gpu_fft/line_plan.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "kernels/fft/roots.hpp"
+#include "kernels/gpu_fft/sums.hpp"
+#include "support/fail.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+namespace {
+
+/// `n` as so many radices of at most `largest`, falling, and as equal as can be.
+std::optional<std::vector<int>> as_radices(std::int64_t n, int count, int largest) {
+  if (count == 0) return n == 1 ? std::optional(std::vector<int>{}) : std::nullopt;
+  for (int radix = 2; radix <= largest; ++radix) {
+    auto rest = n % radix == 0 ? as_radices(n / radix, count - 1, radix) : std::nullopt;
+    if (!rest) continue;
+    rest->insert(rest->begin(), radix);
+    return rest;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::vector<int>> fewest_radices(std::int64_t n) {
+  // Two stages move the points themselves, where one would need a step before it and one after.
+  if (auto two = as_radices(n, 2, largest_butterfly); two && n >= 8) return two;
+  for (int count = 0; count <= most_stages; ++count) {
+    if (auto radices = as_radices(n, count, largest_butterfly)) return radices;
+  }
+  return std::nullopt;
+}
+
+/// Where the points of a DFT lie in a tile. The first digit has an odd stride, so that threads
+/// which differ in it meet different banks of shared memory.
+class Digits {
+ public:
+  explicit Digits(const std::vector<int>& radices) : radices_(radices), strides_(radices.size()) {
+    for (std::size_t s = radices.size(); s-- > 0; points_ *= radices[s]) strides_[s] = points_;
+    if (radices.size() > 1) strides_[0] |= 1U;
+  }
+
+  [[nodiscard]] std::uint32_t stride(std::size_t stage) const { return strides_[stage]; }
+  [[nodiscard]] std::uint32_t places() const {
+    return radices_.empty() ? 1 : radices_[0] * strides_[0];
+  }
+
+  [[nodiscard]] std::uint32_t of_point(std::uint32_t j) const {
+    const std::uint32_t rest = radices_.empty() ? 1 : points_ / radices_[0];
+    return j / rest * (radices_.empty() ? 0 : strides_[0]) + j % rest;
+  }
+
+  /// The place of `k`, whose lowest digits are those that the first `stages` have made. What is
+  /// left of it counts the points that are still to be combined.
+  [[nodiscard]] std::uint32_t of_mode(std::uint32_t k, std::size_t stages) const {
+    std::uint32_t place = 0;
+    for (std::size_t s = 0; s < stages; k /= radices_[s++]) place += k % radices_[s] * strides_[s];
+    return place + k;
+  }
+
+ private:
+  std::vector<int> radices_;
+  std::vector<std::uint32_t> strides_;
+  std::uint32_t points_ = 1;
+};
+
+template <class Real>
+Point<Real> as_point(const Exact& value) {
+  return {static_cast<Real>(value.re), static_cast<Real>(value.im)};
+}
+
+template <class Real>
+std::vector<Stage> plan_stages(const std::vector<int>& radices, std::uint32_t n,
+                               TableMaker& table) {
+  const Digits digits(radices);
+  const Roots roots(n);
+  std::vector<Stage> stages;
+  std::uint32_t done = 1;
+  for (const int radix : radices) {
+    const std::uint32_t left = n / done / radix;
+    std::vector<std::uint32_t> butterflies;
+    for (std::uint32_t u = 0; u < n / radix; ++u) {
+      butterflies.push_back(Stage::first_twiddle(u / done, radix) << 16U |
+                            digits.of_mode(u, stages.size()));
+    }
+    std::vector<Point<Real>> twiddles(left > 1 ? round_up(left, Stage::group) * (radix - 1) : 0);
+    for (std::uint32_t j = 0; j < left && left > 1; ++j) {
+      for (int k = 1; k < radix; ++k) {
+        twiddles[Stage::first_twiddle(j, radix) + (k - 1) * Stage::group] =
+            as_point<Real>(roots(std::int64_t{j} * k * done));
+      }
+    }
+    stages.push_back({{n / radix},
+                      radix,
+                      digits.stride(stages.size()),
+                      table.add(butterflies),
+                      {table.add(twiddles).bytes}});
+    done *= radix;
+  }
+  return stages;
+}
+
+Side side_of(Side::Method method, bool is_complex, std::int64_t count) {
+  // Pairs are one more than a round number, and the one is left to a fifth turn of few threads.
+  const std::int64_t items = method == Side::pairs
+                                 ? std::max<std::int64_t>(divide_up(count - 1, 4), 1)
+                                 : divide_up(count, Side::unrolled(method));
+  return {.method = method,
+          .is_complex = is_complex,
+          .spread = {static_cast<std::uint32_t>(items)},
+          .count = static_cast<std::uint32_t>(count)};
+}
+
+template <class Real>
+Side pairs_side(std::int64_t points, TableMaker& table) {
+  Side side = side_of(Side::pairs, true, points / 2 + 1);
+  const Roots roots(2 * points);
+  std::vector<Point<Real>> rounded(side.count);
+  for (std::int64_t k = 0; k < side.count; ++k) rounded[k] = as_point<Real>(roots(k));
+  side.roots = {table.add(rounded).bytes};
+  return side;
+}
+
+/// Short sums are filled up with a weight of 0, on a number that counts anyway.
+template <class Real, class IndexOf>
+Side sums_side(const std::vector<Sum>& sums, bool is_complex, const IndexOf& index_of,
+               Tables& tables) {
+  Side side = side_of(Side::sums, is_complex, std::ssize(sums));
+  for (const Sum& sum : sums)
+    side.addends_each = std::max<std::uint32_t>(side.addends_each, sum.size());
+  std::vector<Addend<Real>> table(side.addends_each * sums.size(), {0, index_of(0U)});
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    for (std::size_t a = 0; a < sums[k].size(); ++a) {
+      const auto [index, weight] = sums[k][a];
+      table[a * sums.size() + k] = {static_cast<Real>(weight), index_of(index)};
+    }
+  }
+  side.addends = tables.add(table);
+  return side;
+}
+
+template <class Real>
+LinePlan plan_in(const LineKind& kind, std::int64_t room, Tables& tables) {
+  const bool is_real = kind.reads_complex != kind.yields_complex;
+  const bool has_sums = kind.basis != Basis::fourier || (is_real && kind.length % 2 != 0);
+  if (kind.length > std::int64_t{1} << (has_sums ? 26 : 29)) {
+    fail(ErrorKind::unsupported,
+         "an axis of {} cells is too long: a GPU transforms any of up to 2^26, and complex or even "
+         "real Fourier axes of up to 2^29",
+         kind.length);
+  }
+  const Sums sums = has_sums ? sums_for(kind) : Sums{};
+  const std::int64_t n = has_sums ? std::ssize(sums.before) / 2 : kind.length / (is_real ? 2 : 1);
+
+  const std::optional<std::vector<int>> radices = fewest_radices(n);
+  const Digits digits(radices.value_or(std::vector<int>{}));
+  LinePlan plan{n, n, !radices || digits.places() * std::int64_t{sizeof(Point<Real>)} > room};
+  const auto place_of_mode = [&](std::uint32_t k) {
+    return plan.needs_vendor ? k : digits.of_mode(k, radices->size());
+  };
+
+  TableMaker of_sides;
+  if (has_sums) {
+    const auto in_tile = [&](std::uint32_t i) { return 2 * place_of_mode(i / 2) + i % 2; };
+    plan.in = sums_side<Real>(sums.before, kind.reads_complex, std::identity{}, tables);
+    plan.out = sums_side<Real>(sums.after, kind.yields_complex, in_tile, tables);
+    plan.factor = sums.factor;
+  } else {
+    // A backward DFT is the conjugate of the forward one of the conjugate.
+    plan.in = side_of(Side::points, kind.reads_complex, n);
+    plan.out = side_of(Side::points, kind.yields_complex, n);
+    plan.in.conjugates = plan.out.conjugates = !kind.is_forward;
+    if (is_real) (kind.is_forward ? plan.out : plan.in) = pairs_side<Real>(n, of_sides);
+    if (is_real && kind.is_forward) plan.factor = 0.5;
+  }
+  if (!plan.needs_vendor) {
+    TableMaker of_stages;
+    plan.places = digits.places();
+    plan.stages = plan_stages<Real>(*radices, n, of_stages);
+    plan.of_stages = tables.add(of_stages);
+    std::vector<std::uint16_t> points(n);
+    std::vector<std::uint16_t> modes(n);
+    for (std::uint32_t k = 0; k < n; ++k) {
+      points[k] = digits.of_point(k);
+      modes[k] = place_of_mode(k);
+    }
+    plan.in.places = of_sides.add(points);
+    plan.out.places = of_sides.add(modes);
+  }
+  plan.of_sides = tables.add(of_sides);
+  return plan;
+}
+
+}  // namespace
+
+LinePlan plan_lines(const LineKind& kind, int real_bytes, std::int64_t room, Tables& tables) {
+  return (real_bytes == sizeof(float) ? plan_in<float> : plan_in<double>)(kind, room, tables);
+}
+
+}  // namespace gridloom::kernels::gpu_fft

@@ -1,0 +1,223 @@
+#include "kernels/gpu_fft/pass.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/integer.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+namespace {
+
+/// Shorter rows cost up to a quarter more time.
+constexpr std::int64_t row_bytes = 128;
+constexpr std::int64_t sector_bytes = 32;
+
+/// The axes that have several lines, fastest first.
+std::vector<int> axes_by(const PerAxis& strides, const PassRequest& request) {
+  std::vector<int> axes;
+  for (int a = 0; a < most_axes; ++a) {
+    if (a != request.axis && request.batch[a] > 1 && request.extents[a] > 1) axes.push_back(a);
+  }
+  std::ranges::stable_sort(axes, {}, [&](int a) { return strides[a]; });
+  return axes;
+}
+
+/// Those of them that are faster than the lines themselves.
+std::vector<int> axes_across(const PerAxis& strides, const PassRequest& request) {
+  std::vector<int> axes = axes_by(strides, request);
+  std::erase_if(axes, [&](int a) { return strides[a] > strides[request.axis]; });
+  return axes;
+}
+
+/// The lines of a tile, along its two bands.
+struct Bands {
+  std::array<int, 2> axes{};
+  std::array<std::int64_t, 2> lines{};
+  /// Whether the source's rows lie along one, and the owners' along the other.
+  bool are_crossed = false;
+
+  [[nodiscard]] std::int64_t count() const { return lines[0] * lines[1]; }
+};
+
+Bands choose_axes(const PassRequest& request) {
+  const std::vector<int> from = axes_across(request.source_strides, request);
+  const std::vector<int> to = axes_across(request.owned[0].strides, request);
+  std::vector<int> chosen;
+  const auto consider = [&](const std::vector<int>& axes, std::size_t most) {
+    for (std::size_t i = 0; i < std::min(axes.size(), most); ++i) {
+      if (axes[i] != request.axis && std::ranges::count(chosen, axes[i]) == 0) {
+        chosen.push_back(axes[i]);
+      }
+    }
+  };
+  for (const std::size_t most : {1, 2}) {
+    consider(from, most);
+    consider(to, most);
+  }
+  consider(axes_by(request.source_strides, request), 2);
+  consider({0, 1, 2}, 3);
+  return {{chosen[0], chosen[1]}, {}, !from.empty() && !to.empty() && from[0] != to[0]};
+}
+
+/// About `count` lines, which is a power of 2.
+Bands with_lines(Bands bands, std::int64_t count, const PassRequest& request) {
+  const auto extent = [&](int b) {
+    return std::min(request.batch[bands.axes[b]], request.extents[bands.axes[b]]);
+  };
+  const std::int64_t root = std::int64_t{1} << (std::bit_width<std::uint64_t>(count) - 1) / 2;
+  bands.lines[0] = std::min(extent(0), count / (bands.are_crossed ? std::min(root, extent(1)) : 1));
+  bands.lines[1] = std::min(extent(1), count / bands.lines[0]);
+  return bands;
+}
+
+/// Where fewer lines lie side by side than shared memory has banks, the pitch spreads them evenly.
+std::int64_t pitch_for(const LinePlan& plan, std::int64_t lines, std::int64_t point_bytes) {
+  if (plan.needs_vendor || lines == 1) return plan.places;
+  const std::int64_t unit =
+      std::max<std::int64_t>(row_bytes / point_bytes / std::bit_ceil<std::uint64_t>(lines), 1);
+  return (divide_up(plan.places, unit) | 1) * unit;
+}
+
+Bands choose_bands(const PassRequest& request, const TileLimits& limits) {
+  const LinePlan& plan = *request.lines;
+  const std::int64_t point_bytes = 2 * limits.real_bytes;
+  const Bands axes = choose_axes(request);
+  std::int64_t count = std::max<std::int64_t>(limits.wanted_bytes / (plan.points * point_bytes), 1);
+  // What is small enough to want small tiles is in the cache, where a sector will do for a row.
+  const std::int64_t row =
+      limits.is_small ? std::clamp(2 * count * point_bytes, sector_bytes, row_bytes) : row_bytes;
+  const auto widen_for = [&](const PerAxis& strides, const Side& side) {
+    if (axes_across(strides, request).empty()) return;
+    count =
+        std::max<std::int64_t>(count, row / (side.is_complex ? point_bytes : limits.real_bytes));
+  };
+  widen_for(request.source_strides, plan.in);
+  widen_for(request.owned[0].strides, plan.out);
+
+  for (count = std::bit_floor<std::uint64_t>(count);; count /= 2) {
+    const Bands bands = with_lines(axes, count, request);
+    const std::int64_t bytes =
+        bands.count() * pitch_for(plan, bands.count(), point_bytes) * point_bytes;
+    const std::int64_t of_blocks =
+        bands.lines[1] * std::ssize(request.owned) * std::int64_t{sizeof(BlockLines<float>)};
+    if (bands.lines[1] > 1 && of_blocks > TileLimits::block_lines_bytes) continue;
+    // Rows of half the length cost less than having one block on a multiprocessor.
+    const bool may_be_alone = count * point_bytes < row_bytes || plan.needs_vendor;
+    if (count == 1 || bytes <= limits.most_bytes / (may_be_alone ? 1 : 2)) return bands;
+  }
+}
+
+/// Neighbouring threads take what is next in memory.
+std::int64_t side_by_side(const Bands& bands, const PerAxis& strides, int axis) {
+  const auto is_across = [&](int b) {
+    return bands.lines[b] > 1 && strides[bands.axes[b]] < strides[axis];
+  };
+  return is_across(1) ? bands.count() : is_across(0) ? bands.lines[0] : 1;
+}
+
+/// Two real cells make a Point only in one block, where they are neighbours and start evenly.
+bool holds_points(const Side& side, std::int64_t offset, const PerAxis& strides,
+                  const PassRequest& request) {
+  if (side.method == Side::sums || side.is_complex) return side.method != Side::sums;
+  const auto is_even = [&](int a) { return strides[a] % 2 == 0; };
+  std::vector<int> others;
+  for (int a = 0; a < most_axes; ++a) {
+    if (a != request.axis && request.extents[a] > 1) others.push_back(a);
+  }
+  return strides[request.axis] == 1 && offset % 2 == 0 && std::ranges::all_of(others, is_even);
+}
+
+}  // namespace
+
+Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tables) {
+  const LinePlan& plan = *request.lines;
+  const Owned& first = request.owned[0];
+  const std::int64_t point_bytes = 2 * limits.real_bytes;
+  const Bands bands = choose_bands(request, limits);
+  Pass pass{.points = static_cast<std::uint32_t>(plan.points),
+            .pitch = static_cast<std::uint32_t>(pitch_for(plan, bands.count(), point_bytes)),
+            .in = plan.in,
+            .out = plan.out,
+            .stage_count = static_cast<int>(plan.stages.size()),
+            .axis = request.axis,
+            .bands = bands.axes,
+            .first_band = Divisor::of(bands.lines[0]),
+            .second_band = static_cast<std::uint32_t>(bands.lines[1]),
+            .source_offset = request.source_offset,
+            .cell_stride = request.source_strides[request.axis],
+            .band_strides = {request.source_strides[bands.axes[0]],
+                             request.source_strides[bands.axes[1]]},
+            .tables = {plan.of_stages, plan.of_sides}};
+
+  const std::int64_t segments =
+      plan.needs_vendor ? divide_up(bands.count() * plan.points * point_bytes, 128 * kib) : 1;
+  std::int64_t tiles = segments;
+  for (int a = 0; a < most_axes; ++a) {
+    const std::int64_t step = a == request.axis    ? request.batch[a]
+                              : a == bands.axes[0] ? bands.lines[0]
+                              : a == bands.axes[1] ? bands.lines[1]
+                                                   : 1;
+    const std::int64_t count = divide_up(std::min(request.batch[a], request.extents[a]), step);
+    pass.axes[a] = {Divisor::of(count), static_cast<std::uint32_t>(step),
+                    narrowed(request.extents[a], "cells along an axis"), request.source_strides[a]};
+    tiles *= count;
+  }
+  pass.segments = Divisor::of(segments);
+  pass.tiles = Divisor::of(narrowed(tiles, "tiles"));
+  add_blocks(pass, request, tables);
+
+  std::int64_t loaded = side_by_side(bands, request.source_strides, request.axis);
+  std::int64_t stored = side_by_side(bands, first.strides, request.axis);
+  if (plan.needs_vendor) {  // Packed lines are contiguous, so a warp needs a sector along them too.
+    loaded = std::min<std::int64_t>(loaded, 32 / (sector_bytes / point_bytes));
+    stored = std::min<std::int64_t>(stored, 32 / (sector_bytes / point_bytes));
+  }
+  pass.in.spread.side_by_side = Divisor::of(loaded);
+  pass.out.spread.side_by_side = Divisor::of(stored);
+  // In the tile alone, threads on different lines meet different banks.
+  for (int s = 0; s < pass.stage_count; ++s) {
+    pass.stages[s] = plan.stages[s];
+    const bool is_last = s > 0 && s + 1 == pass.stage_count;
+    pass.stages[s].spread.side_by_side =
+        Divisor::of(is_last && pass.out.method == Side::points ? stored
+                    : s == 0 && pass.in.method == Side::points ? loaded
+                                                               : bands.count());
+  }
+
+  pass.in.is_aligned = holds_points(pass.in, 0, request.source_strides, request);
+  pass.out.is_aligned = holds_points(pass.out, first.offset, first.strides, request) &&
+                        (pass.out.is_complex || request.owned.size() == 1);
+  const auto joins = [&](const Side& side, const Spread& spread) {
+    return side.method == Side::points && side.is_aligned &&
+           spread.side_by_side.value * spread.per_line * point_bytes >= sector_bytes;
+  };
+  pass.in.joins_stage = pass.stage_count > 1 && joins(pass.in, pass.stages[0].spread);
+  pass.out.joins_stage =
+      pass.stage_count > 1 && joins(pass.out, pass.stages[pass.stage_count - 1].spread);
+  return pass;
+}
+
+// A thread finds its line once, so it should do several items there. But neighbours that run along
+// a line must cover a whole row between them. Where that leaves many idle, each takes one item.
+void share_among(Pass& pass, std::int64_t workers, int real_bytes) {
+  const auto share = [&](Spread& spread) {
+    const std::int64_t beside = spread.side_by_side.value;
+    const std::int64_t lines = round_up(pass.lines(), beside);
+    const std::int64_t unit = divide_up(row_bytes / (2 * real_bytes), beside);
+    const auto cost = [&](std::int64_t threads) {
+      const std::int64_t turns = divide_up(spread.per_line, threads * pass.segments.value);
+      return divide_up(lines * threads, workers) * (1 + 3 * turns);
+    };
+    const std::int64_t few = std::min<std::int64_t>(
+        std::max<std::int64_t>(workers / lines / unit, 1) * unit, spread.per_line);
+    const std::int64_t all = pass.segments.value > 1 ? few : spread.per_line;
+    const std::int64_t threads = cost(few) <= cost(all) ? few : all;
+    spread.threads = Divisor::of(threads);
+    spread.all_threads = lines * threads;
+  };
+  share(pass.in.spread);
+  share(pass.out.spread);
+  for (int s = 0; s < pass.stage_count; ++s) share(pass.stages[s].spread);
+}
+
+}  // namespace gridloom::kernels::gpu_fft

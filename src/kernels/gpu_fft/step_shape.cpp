@@ -1,0 +1,146 @@
+#include "kernels/gpu_fft/step_shape.hpp"
+
+#include <algorithm>
+
+#include "geometry/boxes.hpp"
+#include "schedule/rows.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+using schedule::contains;
+
+StepShape::StepShape(const schedule::FftProblem& problem, const schedule::Step& step,
+                     const schedule::Slice& slice)
+    : problem_(problem),
+      step_(step),
+      cells_(slice.cells),
+      stores_(stores_of(step, slice)),
+      largest_(cells_.extents()) {
+  const schedule::Arithmetic& arithmetic = step.arithmetic;
+  AxisList<int> axes = arithmetic.axes;
+  // The real axis is the last on the way back.
+  if (arithmetic.direction == schedule::backward) std::reverse(axes.begin(), axes.end());
+  Cells cells{cells_.extents(), arithmetic.reads_complex};
+  for (const int axis : axes) cells.extents[axis] = step.from.box().extent(axis);
+  for (const int axis : axes) {
+    const Cells from = cells;
+    cells.extents[axis] = cells_.extent(axis);
+    if (axis == problem.real_axis) cells.is_complex = arithmetic.yields_complex;
+    passes_.push_back({axis, from, cells});
+    has_parts_ = has_parts_ || takes_parts(passes_.back());
+    largest_[axis] = std::max(from.extents[axis], cells.extents[axis]);
+  }
+  batch_ = largest_;
+}
+
+bool StepShape::takes_parts(const OnePass& pass) const {
+  return pass.from.is_complex && !problem_.is_fourier(pass.axis);
+}
+
+int StepShape::axes() const { return std::max(cells_.axes() + (has_parts_ ? 1 : 0), 3); }
+
+LineKind StepShape::kind(int pass) const {
+  const auto& [axis, from, to] = passes_[pass];
+  const bool is_fourier = problem_.is_fourier(axis);
+  return {problem_.bases[axis],
+          problem_.extents()[axis],
+          step_.arithmetic.direction == schedule::forward,
+          is_fourier && from.is_complex,
+          is_fourier && to.is_complex,
+          problem_.scaling == Scaling::orthonormal};
+}
+
+std::int64_t StepShape::blocks(int pass) const {
+  return pass + 1 == passes() ? std::ssize(stores_) : 1;
+}
+
+std::int64_t StepShape::bytes() const { return cells_.volume() * step_.element_bytes; }
+
+PerAxis StepShape::listed(const Extents& values, std::int64_t for_parts,
+                          std::int64_t for_rest) const {
+  PerAxis list;
+  list.fill(for_rest);
+  auto* next = list.begin();
+  if (has_parts_) *next++ = for_parts;
+  for (const int axis : step_.from.options().order) *next++ = values[axis];
+  return list;
+}
+
+PerAxis StepShape::strides_of(const geometry::View& view, bool is_complex) const {
+  Extents strides = view.strides;
+  for (std::int64_t& stride : strides) stride *= is_complex ? 2 : 1;
+  return listed(strides, 1, 0);
+}
+
+// A batch is thick enough for the rows of the source and of the owners, as far as its size allows.
+void StepShape::cut_batches(std::int64_t bytes) {
+  const std::int64_t most_cells = bytes / step_.element_bytes;
+  const Order& order = step_.from.options().order;
+  for (int a = 0; a < batch_.size(); ++a) {
+    if (!contains(step_.arithmetic.axes, a)) batch_[a] = 1;
+  }
+  for (const int axis : {order[0], stored_order(problem_, step_)[0]}) {
+    if (batch_[axis] > 1) continue;
+    const std::int64_t fit = most_cells / geometry::whole(batch_).volume();
+    const std::int64_t row_bytes = fit * step_.element_bytes >= 64 ? 128 : 32;
+    batch_[axis] = std::min(row_bytes / step_.element_bytes, largest_[axis]);
+  }
+  batch_ = grown(batch_, largest_, order, most_cells);
+}
+
+PerAxis StepShape::batch_extents() const { return listed(batch_, 2, 1); }
+
+PerAxis StepShape::batches_along() const {
+  Extents counts = largest_;
+  for (int a = 0; a < counts.size(); ++a) counts[a] = divide_up(counts[a], batch_[a]);
+  return listed(counts, 1, 1);
+}
+
+Extents StepShape::slot_extents() const {
+  const Cells& between = passes_[0].to;
+  Extents extents = batch_;
+  for (const int axis : step_.arithmetic.axes) extents[axis] = between.extents[axis];
+  std::int64_t& row = extents[step_.from.options().order[0]];
+  row += schedule::gpu_row_padding(row, problem_.element_bytes(between.is_complex));
+  return extents;
+}
+
+std::int64_t StepShape::slot_numbers() const {
+  if (passes() == 1) return 0;
+  return round_up(geometry::whole(slot_extents()).volume() * (passes_[0].to.is_complex ? 2 : 1),
+                  32);
+}
+
+PassRequest StepShape::request(int pass, const LinePlan& lines) const {
+  const auto& [axis, from, to] = passes_[pass];
+  const Order& order = step_.from.options().order;
+  const std::int64_t parts = takes_parts(passes_[pass]) ? 2 : 1;
+  const geometry::View slot = geometry::dense_view(slot_extents(), order);
+  const geometry::View source = pass == 0 ? step_.from.view(cells_) : slot;
+  PassRequest request{
+      &lines,
+      static_cast<int>(std::find(order.begin(), order.end(), axis) - order.begin()) +
+          (has_parts_ ? 1 : 0),
+      listed(to.extents, parts, 1),
+      batch_extents(),
+      source.offset * (from.is_complex ? 2 : 1),
+      strides_of(source, from.is_complex),
+      {}};
+
+  const auto add = [&](const Box& box, const geometry::View& view, int target) {
+    request.owned.push_back({listed(box.lo, 0, 0), listed(box.hi, parts, 1),
+                             view.at(geometry::negated(box.lo)).offset * (to.is_complex ? 2 : 1),
+                             strides_of(view, to.is_complex), target});
+  };
+  if (pass + 1 < passes()) {
+    add(geometry::whole(to.extents), slot, Target::own);
+    return request;
+  }
+  for (const Store& store : stores_) {
+    add(geometry::shifted(store.cells, geometry::negated(cells_.lo)), store.view, store.target);
+  }
+  return request;
+}
+
+}  // namespace gridloom::kernels::gpu_fft

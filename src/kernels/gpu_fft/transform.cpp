@@ -1,0 +1,180 @@
+#include "kernels/gpu_fft/transform.hpp"
+
+#include <algorithm>
+
+#include "kernels/gpu_fft/grid.hpp"
+#include "support/integer.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+Transforms::Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields,
+                       double share)
+    : problem_(std::move(problem)),
+      slice_bytes_(slice_bytes),
+      most_fields_(most_fields),
+      share_(share),
+      starts_early_((is_single_ ? Kernels<float>::load : Kernels<double>::load)(shared_bytes_)) {}
+
+const LinePlan& Transforms::lines_for(const LineKind& kind, std::int64_t room) {
+  const std::pair key{kind, room};
+  if (!lines_.contains(key)) {
+    lines_[key] = plan_lines(kind, problem_.types.real_bytes, room, tables_);
+  }
+  return lines_[key];
+}
+
+std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& slice) {
+  Prepared& prepared = slices_.emplace_back();
+  if (slice.cells.empty()) return slices_.size() - 1;
+  StepShape shape(problem_, step, slice);
+  const std::int64_t targets = Target::first_peer + std::ssize(slice.direct);
+  // Shared memory also holds the targets' addresses, and a tile's BlockLines.
+  const std::int64_t room =
+      shared_bytes_ - round_up(8 * targets + std::max(16 * shape.blocks(shape.passes() - 1),
+                                                      TileLimits::block_lines_bytes),
+                               kib);
+  std::vector<const LinePlan*> lines(shape.passes());
+  for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.kind(p), room);
+
+  // Long lines across leave one block on a multiprocessor, which would slow the other pass too.
+  const bool needs_vendor = lines.front()->needs_vendor || lines.back()->needs_vendor;
+  const std::int64_t longest = std::max(lines.front()->points, lines.back()->points);
+  const bool has_ring = lines.size() == 2 && !needs_vendor && 2 * 64 * longest <= shared_bytes_;
+  prepared.goes_batch_by_batch = needs_vendor || (lines.size() == 2 && !has_ring);
+  if (has_ring) shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
+  if (prepared.goes_batch_by_batch) shape.cut_batches(std::min(8 * slice_bytes_, 64 * mib));
+
+  // Small transforms are bound by latency, so they spread over more blocks. The passes of a ring
+  // share their blocks, so one with long lines across sets the size for both.
+  const auto even_bytes =
+      static_cast<std::int64_t>(shape.bytes() / (2 * gpu_.multiprocessors * share_));
+  TileLimits limits{problem_.types.real_bytes, std::clamp(even_bytes, 4 * kib, 32 * kib),
+                    even_bytes < 32 * kib, room};
+  if (has_ring && !limits.is_small)
+    raise_to(limits.wanted_bytes, std::min(128 * longest, 64 * kib));
+  add_passes(prepared, shape, lines, limits, step.arithmetic.factor);
+
+  for (Part& part : prepared.parts) {
+    Launch& launch = part.launch;
+    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.vendor != nullptr});
+    part.grid.starts_early = starts_early_;
+    if (has_ring) part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_);
+    raise_to(scratch_bytes_[ring], launch.slots.value * launch.slot_numbers * limits.real_bytes);
+    raise_to(scratch_bytes_[block_lines],
+             std::int64_t{launch.block_lines_each} * part.grid.blocks * sizeof(BlockLines<float>));
+  }
+  return slices_.size() - 1;
+}
+
+void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
+                            const std::vector<const LinePlan*>& lines, const TileLimits& limits,
+                            double factor) {
+  Launch common{.axes = shape.axes(), .slot_numbers = shape.slot_numbers()};
+  prepared.batches = 1;
+  for (int a = 0; a < most_axes; ++a) {
+    common.batch_extents[a] = shape.batch_extents()[a];
+    common.batches_along[a] = Divisor::of(shape.batches_along()[a]);
+    prepared.batches *= shape.batches_along()[a];
+  }
+  const TileLimits if_packed{limits.real_bytes, 2 * limits.wanted_bytes, limits.is_small, gib};
+  for (int p = 0; p < shape.passes(); ++p) {
+    if (p == 0 || prepared.goes_batch_by_batch) {
+      prepared.parts.push_back({common, {}});
+    } else {
+      prepared.parts.back().launch.pass_count = 2;
+    }
+    Part& part = prepared.parts.back();
+    Pass& pass = part.launch.passes[part.launch.pass_count - 1];
+    pass = plan_pass(shape.request(p, *lines[p]), lines[p]->needs_vendor ? if_packed : limits,
+                     tables_);
+    pass.reads_ring = p > 0;
+    pass.writes_ring = p + 1 < shape.passes();
+    pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
+    prepared.tiles += pass.tiles.value * prepared.batches;
+    if (lines[p]->needs_vendor) add_vendor(part);
+  }
+  narrowed(prepared.tiles * most_fields_, "tiles");
+}
+
+void Transforms::add_vendor(Part& part) {
+  const Pass& pass = part.launch.passes[0];
+  const std::int64_t n = pass.points;
+  const std::int64_t count = pass.tiles.value / pass.segments.value * pass.lines();
+  const device::FftBatch batch{device::FftBatch::forward,
+                               problem_.types.real_bytes,
+                               1,
+                               {n, 1, 1},
+                               count,
+                               {1, n, n},
+                               {1, n, n}};
+  auto known = std::ranges::find(vendors_, batch, [](const auto& each) { return each.first; });
+  if (known == vendors_.end()) known = vendors_.emplace(known, batch, device::plan_fft(batch));
+  part.vendor = known->second.get();
+  raise_to(scratch_bytes_[packed], count * n * 2 * batch.real_bytes);
+  raise_to(scratch_bytes_[vendor_work], part.vendor->work_bytes());
+}
+
+std::int64_t Transforms::allocate() {
+  std::array<std::int64_t, scratch_count + 1> starts{};
+  for (int s = 0; s < scratch_count; ++s)
+    starts[s + 1] = starts[s] + round_up(scratch_bytes_[s], 256);
+  scratch_ = device::allocate(starts.back());
+  const device::OwnedStream stream = device::make_stream();
+  device::fill_zero(scratch_.get(), starts.back(), device::stream_of(stream));
+  device::synchronize(device::stream_of(stream));
+
+  const auto start_of = [&](Scratch which) { return scratch_.get() + starts[which]; };
+  for (const auto& [batch, vendor] : vendors_) vendor->use_work(start_of(vendor_work));
+  for (Prepared& slice : slices_) {
+    for (Part& part : slice.parts) {
+      part.launch.counters = reinterpret_cast<Counters*>(start_of(counters));
+      part.launch.ring = start_of(ring);
+      part.launch.packed = start_of(packed);
+      part.launch.block_lines = start_of(block_lines);
+    }
+  }
+  return starts.back() + tables_.bytes();
+}
+
+// They leave room for the work that they wait for.
+int Transforms::waiting_blocks(const Part& part) const {
+  return std::max(static_cast<int>(0.8 * share_ * part.grid.blocks), 1);
+}
+
+// Beyond a few tiles for each block, a launch for the signals costs less than having few blocks.
+bool Transforms::can_signal(std::size_t slice, int fields) const {
+  const Prepared& prepared = slices_[slice];
+  if (prepared.parts.empty() || prepared.goes_batch_by_batch) return false;
+  return prepared.tiles * fields <= std::min(6 * waiting_blocks(prepared.parts[0]), 1024);
+}
+
+void Transforms::run(std::size_t slice, const Call& call, Stream stream) {
+  Prepared& prepared = slices_[slice];
+  for (Part& part : prepared.parts) part.launch.call = call;
+  const std::uint32_t all = prepared.batches * call.field_count;
+  const std::uint32_t at_once = prepared.goes_batch_by_batch ? 1 : all;
+  for (std::uint32_t batch = 0; batch < all; batch += at_once) {
+    for (Part& part : prepared.parts) launch(part, batch, at_once, stream);
+  }
+}
+
+void Transforms::launch(Part& part, std::uint32_t first_batch, std::uint32_t batches,
+                        Stream stream) const {
+  Launch& work = part.launch;
+  const bool has_ring = work.pass_count == 2;
+  work.first_batch = first_batch;
+  work.batches = batches;
+  work.tiles = batches * (has_ring ? work.tiles_of_both : work.passes[0].tiles).value;
+  work.lag = has_ring ? std::min(part.lag, batches) : batches;
+  device::Grid grid = part.grid;
+  grid.blocks = static_cast<int>(std::min<std::uint32_t>(grid.blocks, work.tiles));
+  if (!work.call.signals.is_empty()) grid.blocks = std::min(grid.blocks, waiting_blocks(part));
+
+  const auto enqueue = is_single_ ? Kernels<float>::launch : Kernels<double>::launch;
+  if (part.vendor == nullptr) return enqueue(Kernel::transform, work, grid, stream);
+  enqueue(Kernel::pack, work, grid, stream);
+  part.vendor->run(work.packed, work.packed, stream);
+  enqueue(Kernel::unpack, work, grid, stream);
+}
+
+}  // namespace gridloom::kernels::gpu_fft

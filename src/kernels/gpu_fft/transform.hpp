@@ -1,0 +1,77 @@
+// The arithmetic of an FFT's steps on a GPU, as the executor sees it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "device/fft.hpp"
+#include "kernels/gpu_fft/step_shape.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+/// The transforms of one plan. They share tables and buffers, so they must run one after another.
+class Transforms {
+ public:
+  /// Batches grow with `slice_bytes`. `share` is the
+  /// part of the multiprocessors in sight that other ranks do not need.
+  Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields, double share);
+
+  /// Prepares a slice of a step that has arithmetic, and returns a number for it.
+  std::size_t add(const schedule::Step& step, const schedule::Slice& slice);
+  /// Ends planning. Returns the bytes that it allocated.
+  std::int64_t allocate();
+
+  /// Whether the slice is small enough for its launch to take on `Call::signals`.
+  [[nodiscard]] bool can_signal(std::size_t slice, int fields) const;
+
+  /// Enqueues the slice's lines for all fields: each is loaded, transformed, and stored wherever
+  /// the slice's transfers say.
+  void run(std::size_t slice, const Call& call, Stream stream);
+
+ private:
+  /// Launches one pass, or two that meet in the ring.
+  struct Part {
+    Launch launch;
+    device::Grid grid;
+    const device::FftLaunch* vendor = nullptr;
+    std::uint32_t lag = 0;  ///< If a call has that many batches.
+  };
+  struct Prepared {
+    std::vector<Part> parts;
+    std::int64_t batches = 0;  ///< Of one field.
+    std::int64_t tiles = 0;    ///< Of one field.
+    bool goes_batch_by_batch = false;
+  };
+
+  const LinePlan& lines_for(const LineKind& kind, std::int64_t room);
+  void add_passes(Prepared& prepared, const StepShape& shape,
+                  const std::vector<const LinePlan*>& lines, const TileLimits& limits,
+                  double factor);
+  void add_vendor(Part& part);
+  [[nodiscard]] int waiting_blocks(const Part& part) const;
+  void launch(Part& part, std::uint32_t first_batch, std::uint32_t batches, Stream stream) const;
+
+  schedule::FftProblem problem_;
+  std::int64_t slice_bytes_;
+  int most_fields_;
+  double share_;
+  device::Properties gpu_ = device::properties(device::current());
+  std::int64_t shared_bytes_ = gpu_.shared_bytes - fixed_shared_bytes;
+  bool is_single_ = problem_.types.real_bytes == sizeof(float);
+  bool starts_early_;
+
+  Tables tables_;
+  std::map<std::pair<LineKind, std::int64_t>, LinePlan> lines_;
+  std::vector<std::pair<device::FftBatch, std::unique_ptr<device::FftLaunch>>> vendors_;
+  std::deque<Prepared> slices_;
+
+  enum Scratch { counters, ring, packed, block_lines, vendor_work, scratch_count };
+  std::array<std::int64_t, scratch_count> scratch_bytes_{sizeof(Counters)};
+  device::Buffer scratch_;
+};
+
+}  // namespace gridloom::kernels::gpu_fft

@@ -1,0 +1,34 @@
+// How an FFT's data lies in the workspace: which axis its rows run along, and how they are padded.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "schedule/stages.hpp"
+
+namespace gridloom::schedule {
+
+/// Where data passes from one stage to the next. It is the same on all ranks.
+struct Handover {
+  const FftProblem& problem;
+  const Schedule& schedule;
+  int read_axis;  ///< Of the rows that `from` reads.
+  const Stage& from;
+  const Stage& to;
+};
+
+LayoutOptions host_rows(const Handover& handover);
+LayoutOptions gpu_rows(const Handover& handover);
+
+/// The host is fastest on lines that lie side by side, so the field's fastest axis stays so, unless
+/// the ranks have cut it short or the stage's lines are too long to take many at once.
+std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage, const Box& largest);
+
+/// Lets a GPU's long rows start on lines of its cache.
+std::int64_t gpu_row_padding(std::int64_t cells, std::int64_t cell_bytes);
+
+/// Whether a GPU's tile holds so few lines along `axis` that it would take less than a sector of
+/// each row across them. A copy then turns the rows faster than a pass can.
+bool is_too_long_to_cross(const FftProblem& problem, int axis);
+
+}  // namespace gridloom::schedule

@@ -1,0 +1,117 @@
+// The paths of a GPU's FFT kernels: each radix, each way into and out of a tile, the vendor's
+// lengths, the ring, and the signals that a small transform takes on.
+#include <fmt/core.h>
+
+#include "fft/fft_trial.hpp"
+#include "schedule/fft_problem.hpp"
+#include "support/streams.hpp"
+#include "support/variable.hpp"
+
+namespace gridloom::testing {
+namespace {
+
+constexpr detail::FftTypes complex_float{4, true, true};
+
+/// Lines along the fastest axis and across it, which go to several owners on the way there.
+void try_length(const Context& context, std::int64_t n, detail::FftTypes types, Basis basis) {
+  SCOPED_TRACE(fmt::format("{} of length {}", schedule::name_of(basis), n));
+  for (const Order& order : {Order{0, 1}, Order{1, 0}}) {
+    FftOptions options{.axes = {0}, .bases = {basis, Basis::fourier}, .whole_axis = 1};
+    FftTrial(context, Slabs(context, {n, 37}).across(1, {.order = order}), types, options)
+        .exercise();
+  }
+}
+
+TEST_ON(2, Large, GpuFftsOfEachRadixInEachStage) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  std::vector<std::int64_t> lengths{1, 17, 26, 34, 39, 625, 729};
+  for (std::int64_t radix = 2; radix <= 16; ++radix) {
+    lengths.insert(lengths.end(), {radix, radix * radix});
+  }
+  for (const std::int64_t n : lengths) {
+    try_length(context, n, n % 3 == 0 ? complex_float : complex_double, Basis::fourier);
+    if (n < 300) try_length(context, 2 * n, n % 3 == 0 ? real_double : real_float, Basis::fourier);
+  }
+}
+
+TEST_ON(2, Large, GpuCosinesSinesAndOddRealLengths) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  for (const std::int64_t n : {2, 3, 18, 35, 38, 64}) {
+    if (n % 2 != 0) try_length(context, n, real_float, Basis::fourier);
+    for (int basis = 1; basis <= 8; ++basis) {
+      const bool is_complex = (basis + n) % 3 == 0;
+      try_length(context, n, {n < 20 ? 8 : 4, is_complex, is_complex}, static_cast<Basis>(basis));
+    }
+  }
+}
+
+TEST_ON(2, Large, GpuFftsThroughARingThatIsUsedAgain) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  // A batch is then one plane. With 19 cells the vendor has one of the two axes.
+  const Context context = team.context({.chunk_bytes = 64});
+  for (const Extents& n : {Extents{20, 18, 300}, Extents{19, 12, 20}, Extents{12, 19, 20}}) {
+    for (const detail::FftTypes types : {complex_float, real_double}) {
+      FftTrial(context, Slabs(context, n).across(2), types, {.fields = 2}, {.fields = 3})
+          .exercise();
+    }
+  }
+}
+
+// On the stand-in, the other blocks sometimes run before the first, and so give way too.
+TEST_ON(at_least(2), Ffts, OfAGpuAreRightWhenBlocksHaveGivenWayToALatePeer) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  std::optional<Variable> many_blocks;
+  if (gpu::is_stand_in()) many_blocks.emplace("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "1");
+  const Context context = team.context();
+  const OwnStream stream;
+  for (const Layout& layout :
+       {Pencils(context, {32, 24, 20}).along(0), Slabs(context, {32, 24, 20}).across(2)}) {
+    FftTrial trial(context, layout, complex_double);
+    for (int round = 0; round < 4; ++round) {
+      trial.prepare(round % 2 == 0);
+      if (team.rank() == round / 2) gpu::delay(stream, 0.03);
+      trial.run(stream);
+      trial.check(stream);
+    }
+  }
+}
+
+TEST_ON(2, Refusals, ByTheVendorsFftTakeBackTheOfferOfAnOutput) {
+  if (!on_device() || !gpu::is_stand_in()) GTEST_SKIP() << "needs a vendor's FFT that fails";
+  const Context context = team.context({.ranks_per_node = 0});
+  const Layout slabs = Slabs(context, {17, 4}).across(1);
+  Fft<std::complex<double>> fft(context, slabs, {.axes = {0}, .whole_axis = 1});
+  if (fft.info().network_peers > 0) GTEST_SKIP() << "needs a mapped peer";
+  Array<std::complex<double>> u(context, slabs);
+  Array<std::complex<double>> u_hat(context, fft.spectrum());
+  u.copy_from(std::vector<std::complex<double>>(u.size(), 1));
+  const auto call = [&] {
+    fft.forward(u, u_hat);
+    context.synchronize();
+  };
+
+  std::optional<Variable> failing;
+  if (team.rank() == 0) failing.emplace("GRIDLOOM_STANDIN_FFT_FAILS", "1");
+  EXPECT_TRUE(team.rank() == 0 ? raises(ErrorKind::system, {"told to fail"}, call)
+                               : raises(ErrorKind::peer_failed, {"rank 0"}, call));
+  device::synchronize_device();
+  std::vector<std::complex<double>> modes(u_hat.size());
+  u_hat.copy_from(std::vector<std::complex<double>>(modes.size(), 7));
+  team.barrier();
+  u_hat.copy_to(modes);
+  EXPECT_EQ(modes, std::vector<std::complex<double>>(modes.size(), 7));
+}
+
+TEST_ON(1, Arguments, AnAxisTooLongForAGpuIsRefused) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  const Layout line = Slabs(context, {(1 << 26) + 1}).across(0);
+  EXPECT_TRUE(raises(ErrorKind::unsupported, {"67108865 cells is too long"}, [&] {
+    const Fft<float, float> fft(context, line, {.bases = {Basis::dct2}});
+  }));
+}
+
+}  // namespace
+}  // namespace gridloom::testing
