@@ -49,7 +49,7 @@ plan_test(speeds prints "Predicted by a model: 67.1 ms.* 0.5 to the network.*7 f
 set(fft fft --size 2048 --grid 64x8 --ranks-per-node 8)
 plan_test(fft prints "step 1  fused .* 0 mapped and 63 network peers.*step 2  fused .* 7 mapped and 0"
   ${fft})
-plan_test(fft_json prints "\"launches\": [1-9].*\"predicted_seconds\": .*\"fused_exchanges\": 0"
+plan_test(fft_json prints "\"launches\": [1-9].*\"predicted_seconds\": .*\"fused_exchanges\": 2"
   ${fft} --type float32 --memory device --transport nvshmem --json)
 plan_test(fft_on_a_million_ranks prints "1024x1024 ranks" fft --size 8192 --ranks 1048576)
 

@@ -103,9 +103,9 @@ std::vector<Stage> plan_stages(const std::vector<int>& radices, std::uint32_t n,
 
 Side side_of(Side::Method method, bool is_complex, std::int64_t count) {
   // Pairs are one more than a round number, and the one is left to a fifth turn of few threads.
-  const std::int64_t items = method == Side::pairs
-                                 ? std::max<std::int64_t>(divide_up(count - 1, 4), 1)
-                                 : divide_up(count, Side::unrolled(method));
+  std::int64_t items = method == Side::pairs ? std::max<std::int64_t>(divide_up(count - 1, 4), 1)
+                                             : divide_up(count, Side::unrolled(method));
+  if (method != Side::pairs && items > 8) items = round_up(items, 16);  // Whole lines of the cache.
   return {.method = method,
           .is_complex = is_complex,
           .spread = {static_cast<std::uint32_t>(items)},

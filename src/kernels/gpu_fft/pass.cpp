@@ -72,7 +72,8 @@ Bands with_lines(Bands bands, std::int64_t count, const PassRequest& request) {
 
 /// Where fewer lines lie side by side than shared memory has banks, the pitch spreads them evenly.
 std::int64_t pitch_for(const LinePlan& plan, std::int64_t lines, std::int64_t point_bytes) {
-  if (plan.needs_vendor || lines == 1) return plan.places;
+  if (plan.needs_vendor) return round_up(plan.places, sector_bytes / point_bytes);
+  if (lines == 1) return plan.places;
   const std::int64_t unit =
       std::max<std::int64_t>(row_bytes / point_bytes / std::bit_ceil<std::uint64_t>(lines), 1);
   return (divide_up(plan.places, unit) | 1) * unit;

@@ -113,7 +113,9 @@ std::int64_t StepShape::slot_numbers() const {
 }
 
 PassRequest StepShape::request(int pass, const LinePlan& lines) const {
-  const auto& [axis, from, to] = passes_[pass];
+  const int axis = passes_[pass].axis;
+  const Cells& from = passes_[pass].from;
+  const Cells& to = passes_[pass].to;
   const Order& order = step_.from.options().order;
   const std::int64_t parts = takes_parts(passes_[pass]) ? 2 : 1;
   const geometry::View slot = geometry::dense_view(slot_extents(), order);

@@ -21,8 +21,9 @@ struct Number {
     return a;
   }
   friend Number operator*(Number a, double factor) {
-    for (auto& [index, weight] : a.sum) weight *= factor;
-    return factor != 0 ? a : Number{};
+    if (factor == 0) a.sum.clear();
+    for (auto& addend : a.sum) addend.second *= factor;
+    return a;
   }
   friend Number operator-(const Number& a) { return a * -1.0; }
   friend Number operator-(const Number& a, const Number& b) { return a + -b; }

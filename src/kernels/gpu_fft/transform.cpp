@@ -100,17 +100,13 @@ void Transforms::add_vendor(Part& part) {
   const Pass& pass = part.launch.passes[0];
   const std::int64_t n = pass.points;
   const std::int64_t count = pass.tiles.value / pass.segments.value * pass.lines();
-  const device::FftBatch batch{device::FftBatch::forward,
-                               problem_.types.real_bytes,
-                               1,
-                               {n, 1, 1},
-                               count,
-                               {1, n, n},
-                               {1, n, n}};
+  const device::FftBatch batch{
+      device::FftBatch::forward, problem_.types.real_bytes, 1, {n, 1, 1}, count,
+      {1, n, pass.pitch},        {1, n, pass.pitch}};
   auto known = std::ranges::find(vendors_, batch, [](const auto& each) { return each.first; });
   if (known == vendors_.end()) known = vendors_.emplace(known, batch, device::plan_fft(batch));
   part.vendor = known->second.get();
-  raise_to(scratch_bytes_[packed], count * n * 2 * batch.real_bytes);
+  raise_to(scratch_bytes_[packed], count * pass.pitch * 2 * batch.real_bytes);
   raise_to(scratch_bytes_[vendor_work], part.vendor->work_bytes());
 }
 
