@@ -114,7 +114,7 @@ class Command(unittest.TestCase):
         self.assert_measured(changed, names)
         self.assertNotIn("not measured", changed["gpu-ffts"])
         alone = " ".join(read(self.log).split()).replace("-d bench bench bench bench quit", "")
-        self.assertEqual(alone.split(), ["info", "bench", "bench", "bench"])
+        self.assertEqual(alone.split(), ["info", *4 * ["bench"]])
 
     def test_a_failed_benchmark_changes_nothing_and_stops_its_daemon(self):
         standin = BUILD / "bin/gridloom_cli_standin"

@@ -108,6 +108,7 @@ class DeviceDirect final : public Route {
     work.status = device::for_kernels(&state_.status());
     work.timeout_ns = resources_.timeout_ns();
     work.slice = static_cast<std::uint32_t>(slices_.size());
+    work.starts_early = starts_early_;
     work.barrier = step.sync == Sync::barrier;
     work.watched = guard_ && !peers.empty();
     if (guard_) guard_->add(peers);

@@ -72,6 +72,7 @@ std::int64_t tile_bytes_for(const std::vector<CopyRequest>& requests) {
 
 TaskTable::TaskTable(const std::vector<std::vector<CopyRequest>>& groups)
     : multiprocessors_(device::properties(device::current()).multiprocessors) {
+  load_kernels();
   std::vector<Task> tasks;
   for (const std::vector<CopyRequest>& requests : groups) {
     Group group{.first_task = tasks.size(),
@@ -111,7 +112,6 @@ Launch TaskTable::launch_for(std::size_t index, Launch work) const {
   work.tile_bytes = group.tile_bytes;
   work.element = group.element;
   work.first_ends = group.first_ends;
-  work.starts_early = starts_early_;
   return work;
 }
 

@@ -44,7 +44,6 @@ class TaskTable {
   std::vector<Group> groups_;
   device::Buffer tasks_;
   int multiprocessors_;
-  bool starts_early_ = load_kernels();
 };
 
 /// A copy of `values` in device memory, complete on return.
