@@ -67,10 +67,19 @@ class GRIDLOOM_API FftPlan {
   /// For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1,
   /// and none negative along the real axis. Cosines and sines count half periods. An axis that is
   /// not transformed has zeros.
-  [[nodiscard]] std::vector<double> wavenumbers(int axis) const {
+  [[nodiscard]] std::vector<double> wavenumbers(int axis,
+                                                const WavenumberOptions& options = {}) const {
     // The vector is made here, because the program's may differ from the library's.
-    std::vector<double> all(modes_along(axis));
-    write_wavenumbers(axis, all);
+    std::vector<double> all(modes_along("wavenumbers", axis));
+    write_wavenumbers(axis, options, all);
+    return all;
+  }
+
+  /// What each of those modes counts for in a sum of squares, such as a power spectrum. Along the
+  /// real axis most count twice, since their mirror images are not stored.
+  [[nodiscard]] std::vector<double> weights(int axis) const {
+    std::vector<double> all(modes_along("weights", axis));
+    write_weights(axis, all);
     return all;
   }
 
@@ -93,8 +102,9 @@ class GRIDLOOM_API FftPlan {
  private:
   friend struct detail::Access;
   [[nodiscard]] detail::FftState& state() const;
-  [[nodiscard]] std::int64_t modes_along(int axis) const;
-  void write_wavenumbers(int axis, std::span<double> all) const;
+  [[nodiscard]] std::int64_t modes_along(const char* call, int axis) const;
+  void write_wavenumbers(int axis, const WavenumberOptions& options, std::span<double> all) const;
+  void write_weights(int axis, std::span<double> all) const;
 
   std::unique_ptr<detail::FftState> state_;
 };

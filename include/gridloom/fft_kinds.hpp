@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 namespace gridloom {
 
@@ -22,6 +23,18 @@ enum class Scaling {
   /// As `symmetric`, with the end points of cosine and sine transforms weighted so that the
   /// transform keeps the sum of squares. It is SciPy's `norm="ortho"`.
   orthonormal,
+};
+
+/// What the wavenumber is at mode n / 2 of a Fourier axis of even length n.
+enum class Nyquist {
+  keep,
+  zero,  ///< As an odd derivative needs, to keep a real field real.
+};
+
+struct WavenumberOptions {
+  /// Of the domain along the axis. With it, wavenumbers are in radians per unit length.
+  std::optional<double> length{};
+  Nyquist nyquist = Nyquist::keep;
 };
 
 /// How transforms and exchanges are put together.

@@ -1,6 +1,7 @@
 #include <gridloom/fft.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "api/access.hpp"
@@ -89,18 +90,28 @@ FftInfo FftPlan::info() const {
           plan.network_peers};
 }
 
-std::int64_t FftPlan::modes_along(int axis) const {
+std::int64_t FftPlan::modes_along(const char* call, int axis) const {
   const Box& box = spectrum().box();
   if (axis < 0 || axis >= box.axes()) {
-    refuse("Fft::wavenumbers on rank {}: axis = {} must be from 0 to {}",
+    refuse("Fft::{} on rank {}: axis = {} must be from 0 to {}", call,
            state_->runtime->world().rank(), axis, box.axes() - 1);
   }
   return box.extent(axis);
 }
 
-void FftPlan::write_wavenumbers(int axis, std::span<double> all) const {
+void FftPlan::write_wavenumbers(int axis, const WavenumberOptions& options,
+                                std::span<double> all) const {
+  if (options.length && !(*options.length > 0 && std::isfinite(*options.length))) {
+    refuse("Fft::wavenumbers on rank {}: length = {} along axis {} must be positive and finite",
+           state_->runtime->world().rank(), *options.length, axis);
+  }
   std::int64_t mode = spectrum().box().lo[axis];
-  for (double& number : all) number = problem_of(*state_).wavenumber(axis, mode++);
+  for (double& number : all) number = problem_of(*state_).wavenumber(axis, mode++, options);
+}
+
+void FftPlan::write_weights(int axis, std::span<double> all) const {
+  std::int64_t mode = spectrum().box().lo[axis];
+  for (double& weight : all) weight = problem_of(*state_).weight(axis, mode++);
 }
 
 void FftPlan::forward_fields(detail::Fields in, detail::Fields out, Stream stream) {

@@ -1,6 +1,7 @@
 #include "schedule/fft_problem.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "geometry/boxes.hpp"
 #include "support/integer.hpp"
@@ -46,10 +47,21 @@ double FftProblem::factor(Direction direction) const {
   return scaling == (direction == forward ? Scaling::forward : Scaling::backward) ? 1 / cells : 1;
 }
 
-double FftProblem::wavenumber(int axis, std::int64_t mode) const {
-  if (!contains(axes, axis)) return 0;
-  if (is_fourier(axis) && axis != real_axis && 2 * mode >= extents()[axis]) mode -= extents()[axis];
-  return static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
+double FftProblem::wavenumber(int axis, std::int64_t mode, const WavenumberOptions& options) const {
+  const std::int64_t n = extents()[axis];
+  const bool is_nyquist = is_fourier(axis) && 2 * mode == n;
+  if (!contains(axes, axis) || (is_nyquist && options.nyquist == Nyquist::zero)) return 0;
+  if (is_fourier(axis) && axis != real_axis && 2 * mode >= n) mode -= n;
+  const double count = static_cast<double>(mode) + lowest_wavenumber(bases[axis]);
+  if (!options.length) return count;
+  return count * (is_fourier(axis) ? 2 : 1) * std::numbers::pi / *options.length;
+}
+
+double FftProblem::weight(int axis, std::int64_t mode) const {
+  const std::int64_t n = extents()[axis];
+  if (axis == real_axis) return mode == 0 || 2 * mode == n ? 1 : 2;
+  const Ends ends = scaling == Scaling::orthonormal ? Ends{} : weighted_ends(bases[axis]);
+  return (ends.first && mode == 0) || (ends.last && mode == n - 1) ? 0.5 : 1;
 }
 
 Order FftProblem::order_for(const AxisList<int>& transformed, std::optional<int> fastest) const {

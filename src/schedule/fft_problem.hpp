@@ -41,7 +41,10 @@ struct FftProblem {
   [[nodiscard]] std::int64_t spare_bytes() const;
   /// What the transform in `direction` multiplies its result by.
   [[nodiscard]] double factor(Direction direction) const;
-  [[nodiscard]] double wavenumber(int axis, std::int64_t mode) const;
+  [[nodiscard]] double wavenumber(int axis, std::int64_t mode,
+                                  const WavenumberOptions& options) const;
+  /// What the square of a mode counts for in the field's sum of squares.
+  [[nodiscard]] double weight(int axis, std::int64_t mode) const;
   /// The order in which data is best kept where `transformed` are.
   [[nodiscard]] Order order_for(const AxisList<int>& transformed,
                                 std::optional<int> fastest = {}) const;

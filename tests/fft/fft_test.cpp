@@ -165,6 +165,25 @@ TEST_ON(1, Ffts, Wavenumbers) {
   EXPECT_TRUE(raises(ErrorKind::invalid_argument, {"axis = 5"}, [&] { (void)fft.wavenumbers(5); }));
 }
 
+TEST_ON(1, Ffts, WavenumbersInRadiansAndWeights) {
+  const Context context = team.context();
+  using List = std::vector<double>;
+  using enum Basis;
+  constexpr double pi = std::numbers::pi;
+  const Layout layout = Slabs(context, {4, 4, 3, 2, 2}).across(0);
+  const Fft<double> fft(context, layout, {.bases = {fourier, fourier, dct1, dst2, dst4}});
+  EXPECT_EQ(fft.wavenumbers(0, {.length = pi}), (List{0, 2, 4}));
+  EXPECT_EQ(fft.wavenumbers(1, {.nyquist = Nyquist::zero}), (List{0, 1, 0, -1}));
+  EXPECT_EQ(fft.wavenumbers(3, {pi / 2, Nyquist::zero}), (List{2, 4}));
+  EXPECT_EQ(fft.weights(0), (List{1, 2, 1}));
+  EXPECT_EQ(fft.weights(1), (List{1, 1, 1, 1}));
+  EXPECT_EQ(fft.weights(2), (List{0.5, 1, 0.5}));
+  EXPECT_EQ(fft.weights(3), (List{1, 0.5}));
+  EXPECT_EQ(fft.weights(4), (List{1, 1}));
+  EXPECT_TRUE(raises(ErrorKind::invalid_argument, {"length = -1"},
+                     [&] { (void)fft.wavenumbers(0, {.length = -1}); }));
+}
+
 TEST(Ffts, TheScaleOfAHugeTransform) {
   const geometry::Placement field(
       std::make_shared<geometry::Grid>(Extents{1296, 1296, 1296}, AxisList<int>{1, 1, 1}, false), 0,

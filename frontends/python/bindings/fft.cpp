@@ -106,7 +106,13 @@ void bind_ffts(nb::module_& module) {
   nb::class_<Transform, Caller>(module, "Fft")
       .def("spectrum", [](const Transform& self) { return self.spectrum(); })
       .def("real_axis", [](const Transform& self) { return self.real_axis(); })
-      .def("wavenumbers", [](const Transform& self, int axis) { return self.wavenumbers(axis); })
+      .def(
+          "wavenumbers",
+          [](const Transform& self, int axis, std::optional<double> length, int nyquist) {
+            return self.wavenumbers(axis, {length, static_cast<Nyquist>(nyquist)});
+          },
+          given, optional, given)
+      .def("weights", [](const Transform& self, int axis) { return self.weights(axis); })
       .def("describe", [](const Transform& self) { return self.describe(); })
       .def("info", [](const Transform& self) {
         const FftInfo info = self.info();

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
 import numpy
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, is_single, narrow, optional
+from ._arguments import axis_among, choice, each, flag, is_single, narrow, optional, real
 from ._arrays import Form
 from ._calls import BACKWARD, FORWARD, START_BACKWARD, START_FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Basis = Literal["fourier", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 Norm = Literal["backward", "forward", "symmetric", "none", "ortho"]
 Strategy = Literal["auto", "fused", "staged"]
+Nyquist = Literal["keep", "zero"]
 
 _NUMERALS = {"": 2, "i": 1, "ii": 2, "iii": 3, "iv": 4}  # SciPy's default type is 2.
 _basis = choice(
@@ -232,19 +233,49 @@ class Fft(Caller):
         result: Array = self._call(START_BACKWARD, modes, out)
         return result
 
-    def wavenumbers(self, *, framework: FrameworkName | None = None) -> tuple[Any, ...]:
+    def wavenumbers(
+        self,
+        *,
+        lengths: float | Sequence[float] | None = None,
+        nyquist: Nyquist = "keep",
+        framework: FrameworkName | None = None,
+    ) -> tuple[Any, ...]:
         """For each axis, an array that broadcasts against this rank's spectrum, in its precision.
 
         It holds each mode's periods in the domain: 0, 1, ..., -2, -1, and none negative along the
-        real axis. Cosines and sines count half periods. Ghosts, and axes that are not transformed,
-        have zeros. The framework is chosen as by `zeros`.
+        real axis. Cosines and sines count half periods. With the domain's `lengths`, it holds
+        radians per unit length. `nyquist="zero"` clears mode n / 2 of even Fourier axes, as odd
+        derivatives need. Ghosts, and axes that are not transformed, have zeros. The framework is
+        chosen as by `zeros`.
         """
+        axes = self.spectrum.ndim
         with checking("Fft.wavenumbers", self._rank):
             chosen = choose_framework(framework, self._given_dtype, self._gpu)
-        spectrum, dtype = self._modes.layout, self._modes.dtype
-        lines = [numpy.zeros(n, numpy.finfo(dtype).dtype) for n in spectrum.shape]
-        if spectrum.size > 0:
-            for axis, line in enumerate(lines):
-                line[spectrum.owned[axis]] = self._core.wavenumbers(axis)
-        grids = numpy.meshgrid(*lines, indexing="ij", sparse=True)
-        return tuple(chosen.upload(grid, self._gpu) for grid in grids)
+            rule = choice(Nyquist)("nyquist", nyquist)
+            along = each(real, "lengths", lengths, axes) or (None,) * axes
+            if len(along) != axes:
+                raise ValueError(f"lengths = {along} must have {axes} entries, one for each axis")
+        lines = self._lines(lambda axis: self._core.wavenumbers(axis, along[axis], rule))
+        return tuple(chosen.upload(line, self._gpu) for line in lines)
+
+    def weights(self, *, framework: FrameworkName | None = None) -> Any:
+        """What each mode counts for in a sum of squares, as an array that broadcasts against this
+        rank's spectrum. Most modes along the real axis count twice, and ghosts not at all."""
+        with checking("Fft.weights", self._rank):
+            chosen = choose_framework(framework, self._given_dtype, self._gpu)
+        lines = self._lines(self._core.weights)
+        product = numpy.ones((1,) * len(lines), lines[0].dtype)
+        for line in lines:
+            if (line != 1).any():
+                product = product * line
+        return chosen.upload(product, self._gpu)
+
+    def _lines(self, values_along: Callable[[int], list[float]]) -> Sequence[Any]:
+        """For each axis, the values of its owned modes between zeros, shaped to broadcast."""
+        spectrum = self.spectrum
+        lines = [numpy.zeros(n, numpy.finfo(self._modes.dtype).dtype) for n in spectrum.shape]
+        for axis, line in enumerate(lines):
+            values = values_along(axis)
+            if spectrum.size > 0:
+                line[spectrum.owned[axis]] = values
+        return numpy.meshgrid(*lines, indexing="ij", sparse=True)

@@ -232,6 +232,37 @@ def test_wavenumbers_broadcast_against_the_spectrum(kit, ctx, extents, halo):
         np.testing.assert_array_equal(spread[fft.spectrum.owned], whole[fft.spectrum.box.slices])
 
 
+@pytest.mark.parametrize("extents", [(6, 5, 8), (7, 4, 5)])
+def test_wavenumbers_in_radians_without_the_nyquist_mode(kit, ctx, extents):
+    lengths = (2.0, 0.5, 7.0)
+    fft = gl.Fft(ctx, gl.Pencils(ctx, extents).along(2), kit.dtype("float64"))
+    frequencies = [np.fft.fftfreq, np.fft.fftfreq, np.fft.rfftfreq]
+    for axis, k in enumerate(fft.wavenumbers(lengths=lengths, nyquist="zero")):
+        n = extents[axis]
+        wanted = 2 * np.pi * frequencies[axis](n, lengths[axis] / n)
+        wanted[n // 2] *= n % 2
+        if fft.spectrum.size > 0:
+            mine = wanted[fft.spectrum.box.slices[axis]]
+            np.testing.assert_allclose(kit.download(k).ravel(), mine, rtol=1e-14)
+    for bad in {"lengths": (1, 2)}, {"lengths": (1, 0, 1)}, {"lengths": np.nan}, {"nyquist": "no"}:
+        with pytest.raises(gl.ArgumentError, match=r"length|nyquist"):
+            fft.wavenumbers(**bad)
+
+
+@pytest.mark.parametrize("norm", ["symmetric", "ortho"])
+@pytest.mark.parametrize(("basis", "n"), [("fourier", 8), ("dct2", 7), ("dst2", 6), ("dct4", 5)])
+def test_weights_give_the_sum_of_squares(kit, ctx, norm, basis, n):
+    whole = noise((5, 2, n + 1))
+    layout = gl.Pencils(ctx, whole.shape).along(2)
+    bases = (basis, "fourier", "fourier")
+    fft = gl.Fft(ctx, layout, kit.dtype("float64"), bases=bases, norm=norm, storage={"halo": 1})
+    modes = kit.download(fft.forward(kit.make(ctx, layout, local(layout, whole))))
+    ghosts = np.ones(modes.shape, bool)
+    ghosts[fft.spectrum.owned] = False
+    power = kit.download(fft.weights()) * np.where(ghosts, 9, abs(modes) ** 2)
+    assert WORLD.allreduce(power.sum()) == pytest.approx((whole**2).sum(), rel=1e-13)
+
+
 @pytest.mark.parametrize("direction", ["forward", "backward"])
 def test_a_wrong_dtype_fails_the_peers_too(kit, ctx, direction):
     layout = gl.Slabs(ctx, (16, 16)).across(0)
