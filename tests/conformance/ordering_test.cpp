@@ -247,6 +247,7 @@ TEST_ON(all_ranks, Overlap, OrderingAllocatesNothing) {
   const long before = scarcity.allocations;
   calls();
   EXPECT_EQ(scarcity.allocations, before);
+  team.barrier();  // A rank that left would send a notice, and reading that allocates.
   EXPECT_EQ(p.wrong_cells(p.w, p.z), 0);
 }
 

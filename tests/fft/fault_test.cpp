@@ -27,6 +27,7 @@ TEST_ON(all_ranks, Ffts, ACallAllocatesNothing) {
     EXPECT_EQ(scarcity.allocations, before);
     trial.check();
   }
+  team.barrier();  // A rank that left would send a notice, and reading that allocates.
 }
 
 TEST_ON(at_least(2), Arguments, OfAnFft) {
