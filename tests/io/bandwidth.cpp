@@ -61,9 +61,11 @@ void measure(const std::string& folder) {
 
   const std::string path = folder + "/bandwidth.npy";
   const auto npy_row = [&](const char* name, const gl::Layout& layout, gl::FileOrder order) {
+    gl::Array<double> field(context, layout);
+    std::iota(field.begin(), field.end(), 0.0);
     row(
-        name, [&] { gl::save(context, path, layout, u, {.order = order}); },
-        [&] { gl::load(context, path, layout, u); });
+        name, [&] { gl::save(context, path, layout, field, {.order = order}); },
+        [&] { gl::load(context, path, layout, field); });
   };
   npy_row("slowest axis split, same order", slabs.across(2), gl::FileOrder::fortran);
   npy_row("fastest axis split, same order", slabs.across(0), gl::FileOrder::fortran);
