@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <gridloom/pencils.hpp>
+
 #include "backends.hpp"
 #include "buffers.hpp"
 #include "variables.hpp"
@@ -49,8 +51,13 @@ Descriptor::Descriptor(Team& team, const Config& config)
 
 Layout Descriptor::layout(int axis, const Margins& margins) {
   // Not in the constructor, since a grid may be too large to plan on and still be asked about.
-  for (int next = std::ssize(pencils_); next < 3; ++next) {
-    pencils_.emplace_back(*context(), grid_.config().gdims, grid_.box(next));
+  if (pencils_.empty()) {
+    const Config& config = grid_.config();
+    const bool by_columns = config.rank_order == CUDECOMP_RANK_ORDER_COL_MAJOR;
+    const Pencils pencils(
+        *context(), config.gdims,
+        {config.pdims, by_columns ? RankOrder::column_major : RankOrder::row_major});
+    for (int a = 0; a < 3; ++a) pencils_.push_back(pencils.cut(a, grid_.cuts(a)));
   }
   return pencils_[axis].with(layout_options(grid_.config(), axis, margins));
 }

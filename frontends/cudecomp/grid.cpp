@@ -11,6 +11,10 @@ constexpr Triple natural_order{0, 1, 2};
 /// Which side of the process grid splits `dim` in the pencils along `axis`.
 int side_of(int axis, int dim) { return dim < axis ? dim : dim - 1; }
 
+int start_of(int part, int parts, int cells) {
+  return part * (cells / parts) + std::min(part, cells % parts);
+}
+
 /// Wide enough for the product of three extents.
 __extension__ using Count = __int128;
 
@@ -83,18 +87,29 @@ int Grid::rank_at(const Place& place) const {
                                                              : place[0] * columns + place[1];
 }
 
+Cuts Grid::cuts(int axis) const {
+  Cuts cuts(3);
+  for (int dim = 0; dim < 3; ++dim) {
+    if (dim == axis) continue;
+    const int parts = config_.pdims[side_of(axis, dim)];
+    // The last owner also takes the cells beyond `gdims_dist`.
+    cuts[dim].resize(parts + 1, config_.gdims[dim]);
+    for (int part = 0; part < std::min(parts, split_[dim]); ++part) {
+      cuts[dim][part] = start_of(part, parts, split_[dim]);
+    }
+  }
+  return cuts;
+}
+
 Box Grid::box(int axis) const {
   Box box{Triple{}, config_.gdims};
   for (int dim = 0; dim < 3; ++dim) {
     if (dim == axis) continue;
     const int parts = config_.pdims[side_of(axis, dim)];
     const int part = place_[side_of(axis, dim)];
-    const auto start = [&](int p) {
-      return p * (split_[dim] / parts) + std::min(p, split_[dim] % parts);
-    };
     const bool is_last_owner = part + 1 == std::min(parts, split_[dim]);
-    box.lo[dim] = start(part);
-    if (!is_last_owner) box.hi[dim] = start(part + 1);
+    box.lo[dim] = start_of(part, parts, split_[dim]);
+    if (!is_last_owner) box.hi[dim] = start_of(part + 1, parts, split_[dim]);
   }
   return box;
 }

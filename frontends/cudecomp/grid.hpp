@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <gridloom/box.hpp>
+#include <gridloom/cuts.hpp>
 #include <gridloom/options.hpp>
 
 #include "arguments.hpp"
@@ -25,6 +26,8 @@ class Grid {
 
   [[nodiscard]] const Config& config() const { return config_; }
 
+  /// Where the pencils along `axis` are cut.
+  [[nodiscard]] Cuts cuts(int axis) const;
   /// What this rank owns of the pencils along `axis`.
   [[nodiscard]] Box box(int axis) const;
   [[nodiscard]] cudecompPencilInfo_t info(int axis, const Margins& margins) const;

@@ -2,6 +2,7 @@
 
 #include <gridloom/axes.hpp>
 #include <gridloom/context.hpp>
+#include <gridloom/cuts.hpp>
 #include <gridloom/export.hpp>
 #include <gridloom/layout.hpp>
 
@@ -27,6 +28,9 @@ class GRIDLOOM_API Pencils {
 
   /// The layout in which `axis` is whole. Not collective.
   [[nodiscard]] Layout along(int axis, const LayoutOptions& options = {}) const;
+  /// The same, with the split axes cut at `cuts`. Not collective, but a plan refuses a layout whose
+  /// cuts differ between ranks.
+  [[nodiscard]] Layout cut(int axis, const Cuts& cuts, const LayoutOptions& options = {}) const;
 
   [[nodiscard]] const Extents& extents() const { return extents_; }
   [[nodiscard]] const AxisList<int>& ranks() const { return ranks_; }

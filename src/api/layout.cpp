@@ -112,6 +112,16 @@ Layout Pencils::along(int axis, const LayoutOptions& options) const {
   });
 }
 
+Layout Pencils::cut(int axis, const Cuts& cuts, const LayoutOptions& options) const {
+  return on_behalf_of("Pencils::cut", rank_, [&] {
+    check_axis(axis, extents_);
+    const geometry::Grid even(extents_, geometry::pencil_parts(ranks_, axis),
+                              rank_order_ == RankOrder::column_major);
+    return Access::layout(
+        {std::make_shared<geometry::Grid>(even.cut(extents_, cuts)), rank_, options});
+  });
+}
+
 Slabs::Slabs(const Context& context, const Extents& extents)
     : extents_(extents), ranks_(context.size()), rank_(context.rank()) {
   construct(context, "Slabs", extents, [](group::Shared&) {});

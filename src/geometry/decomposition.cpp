@@ -1,5 +1,7 @@
 #include "geometry/decomposition.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <functional>
 #include <numeric>
@@ -12,6 +14,18 @@
 #include "support/text.hpp"
 
 namespace gridloom::geometry {
+namespace {
+
+std::uint64_t mixed(std::uint64_t digest, std::int64_t bound) {
+  return (digest + static_cast<std::uint64_t>(bound) + 1) * 0x9e3779b97f4a7c15U;
+}
+
+/// Where `bound` lies once its axis has `to` cells in place of `from`.
+std::int64_t scaled(std::int64_t bound, std::int64_t from, std::int64_t to) {
+  return static_cast<std::int64_t>(__int128_t{bound} * to / from);
+}
+
+}  // namespace
 
 void check_extents(const Extents& extents) {
   // Leaves room to add halos and shifts to any coordinate.
@@ -26,8 +40,9 @@ void check_extents(const Extents& extents) {
   }
 }
 
-std::shared_ptr<const Decomposition> Decomposition::gathered(
-    int axis, const AxisList<int>& /*takers*/) const {
+std::shared_ptr<const Decomposition> Decomposition::gathered(int axis,
+                                                             const AxisList<int>& /*takers*/,
+                                                             const Decomposition* /*goal*/) const {
   const AxisList<int> parts = pencil_parts(choose_process_grid(extents_, {ranks_}), axis);
   return std::make_shared<Grid>(extents_, parts, false);
 }
@@ -44,12 +59,59 @@ Grid::Grid(const Extents& extents, const AxisList<int>& parts, bool first_fastes
   }
 }
 
+Grid Grid::cut(const Extents& extents, const Cuts& cuts) const {
+  if (!cuts.empty() && std::ssize(cuts) != extents.size()) {
+    refuse("cuts has {} lists, but must have {}, one for each axis", cuts.size(), extents.size());
+  }
+  Grid grid(extents, parts_, false);
+  grid.rank_strides_ = rank_strides_;
+  for (int a = 0; a < std::ssize(cuts); ++a) {
+    if (!cuts[a].empty()) grid.cut_axis(a, cuts[a]);
+  }
+  return grid;
+}
+
+void Grid::cut_axis(int axis, const std::vector<std::int64_t>& points) {
+  if (std::ssize(points) != parts_[axis] + std::int64_t{1}) {
+    refuse("cuts[{}] has {} points, but must have one more than that axis's {} parts", axis,
+           points.size(), parts_[axis]);
+  }
+  if (points.front() != 0 || points.back() != extents()[axis] || !std::ranges::is_sorted(points)) {
+    refuse("cuts[{}] = {{{}}} must rise from 0 to the extent, {}", axis, fmt::join(points, ", "),
+           extents()[axis]);
+  }
+  cuts_[axis].clear();
+  if (points != cuts(axis)) cuts_[axis] = points;
+}
+
+std::vector<std::int64_t> Grid::cuts(int axis) const {
+  std::vector<std::int64_t> points(parts_[axis] + std::size_t{1});
+  for (int part = 0; part <= parts_[axis]; ++part) points[part] = start_of(axis, part);
+  return points;
+}
+
+bool Grid::is_even() const {
+  return std::ranges::all_of(cuts_, [](const auto& points) { return points.empty(); });
+}
+
+std::int64_t Grid::widest_part(int axis) const {
+  int widest = 0;
+  for (int part = 1; part + 1 < std::ssize(cuts_[axis]); ++part) {
+    if (width_of(axis, part) > width_of(axis, widest)) widest = part;
+  }
+  return widest;
+}
+
 std::int64_t Grid::start_of(int axis, std::int64_t part) const {
+  if (!cuts_[axis].empty()) return cuts_[axis][part];
   const std::int64_t extent = extents()[axis];
   return part * (extent / parts_[axis]) + std::min(part, extent % parts_[axis]);
 }
 
 std::int64_t Grid::part_of(int axis, std::int64_t cell) const {
+  if (const auto& points = cuts_[axis]; !points.empty()) {
+    return std::ranges::upper_bound(points, cell) - points.begin() - 1;
+  }
   const std::int64_t narrow = extents()[axis] / parts_[axis];
   const std::int64_t wide_parts = extents()[axis] % parts_[axis];
   return cell < wide_parts * (narrow + 1) ? cell / (narrow + 1) : (cell - wide_parts) / narrow;
@@ -65,6 +127,12 @@ Box Grid::box(int rank) const {
   return box;
 }
 
+Box Grid::largest_box() const {
+  std::int64_t rank = 0;
+  for (int a = 0; a < parts_.size(); ++a) rank += widest_part(a) * rank_strides_[a];
+  return box(static_cast<int>(rank));
+}
+
 std::vector<int> Grid::owners(const Box& region) const {
   std::vector<int> found;
   if (region.empty()) return found;
@@ -74,6 +142,9 @@ std::vector<int> Grid::owners(const Box& region) const {
     parts.hi.push_back(part_of(a, region.hi[a] - 1) + 1);
   }
   for_each_cell(parts, [&](const Extents& part) {
+    for (int a = 0; a < part.size(); ++a) {
+      if (width_of(a, part[a]) == 0) return;
+    }
     found.push_back(static_cast<int>(
         std::inner_product(part.begin(), part.end(), rank_strides_.begin(), std::int64_t{0})));
   });
@@ -81,19 +152,28 @@ std::vector<int> Grid::owners(const Box& region) const {
 }
 
 std::string Grid::describe() const {
-  return fmt::format("extents {} in {} parts with rank strides {}", to_string(extents()),
-                     to_string(parts_), to_string(rank_strides_));
+  std::string text = fmt::format("extents {} in {} parts with rank strides {}",
+                                 to_string(extents()), to_string(parts_), to_string(rank_strides_));
+  for (int a = 0; a < parts_.size(); ++a) {
+    if (cuts_[a].empty()) continue;
+    text += fmt::format(", cuts of axis {} with digest {:x}", a,
+                        std::accumulate(cuts_[a].begin(), cuts_[a].end(), std::uint64_t{0}, mixed));
+  }
+  return text;
 }
 
-bool Grid::is_whole(int axis) const { return parts_[axis] == 1 || extents()[axis] == 1; }
+bool Grid::is_whole(int axis) const { return width_of(axis, widest_part(axis)) == extents()[axis]; }
 
 std::shared_ptr<const Decomposition> Grid::resized(const Extents& extents) const {
-  auto grid = std::make_shared<Grid>(extents, parts_, false);
-  grid->rank_strides_ = rank_strides_;
-  return grid;
+  Cuts cuts(cuts_.begin(), cuts_.begin() + extents.size());
+  for (int a = 0; a < extents.size(); ++a) {
+    for (std::int64_t& point : cuts[a]) point = scaled(point, this->extents()[a], extents[a]);
+  }
+  return std::make_shared<Grid>(cut(extents, cuts));
 }
 
-std::shared_ptr<const Decomposition> Grid::gathered(int axis, const AxisList<int>& takers) const {
+std::shared_ptr<const Decomposition> Grid::gathered(int axis, const AxisList<int>& takers,
+                                                    const Decomposition* goal) const {
   const auto largest_share = [&](int a) {
     return static_cast<double>(divide_up(extents()[a], parts_[axis])) / extents()[a];
   };
@@ -102,10 +182,16 @@ std::shared_ptr<const Decomposition> Grid::gathered(int axis, const AxisList<int
     if (a == axis || parts_[a] != 1) continue;
     if (taker < 0 || 1.1 * largest_share(a) < largest_share(taker)) taker = a;
   }
-  if (taker < 0) return Decomposition::gathered(axis, takers);
+  if (taker < 0) return Decomposition::gathered(axis, takers, goal);
   auto grid = std::make_shared<Grid>(*this);
   std::swap(grid->parts_[axis], grid->parts_[taker]);
   std::swap(grid->rank_strides_[axis], grid->rank_strides_[taker]);
+  grid->cuts_[axis].clear();
+  const auto* later = dynamic_cast<const Grid*>(goal);
+  if (later != nullptr && later->parts_[taker] == parts_[axis] &&
+      later->extents()[taker] == extents()[taker]) {
+    grid->cuts_[taker] = later->cuts_[taker];
+  }
   return grid;
 }
 
@@ -161,7 +247,7 @@ std::shared_ptr<const Decomposition> Bricks::resized(const Extents& extents) con
   for (Box& box : boxes) {
     for (int a = 0; a < box.axes(); ++a) {
       for (std::int64_t* bound : {&box.lo[a], &box.hi[a]}) {
-        *bound = static_cast<std::int64_t>(__int128_t{*bound} * extents[a] / this->extents()[a]);
+        *bound = scaled(*bound, this->extents()[a], extents[a]);
       }
     }
   }
@@ -172,9 +258,7 @@ std::string Bricks::describe() const {
   std::uint64_t digest = 0;
   for (const Box& box : boxes_) {
     for (int a = 0; a < box.axes(); ++a) {
-      for (const std::int64_t bound : {box.lo[a], box.hi[a]}) {
-        digest = (digest + static_cast<std::uint64_t>(bound) + 1) * 0x9e3779b97f4a7c15U;
-      }
+      digest = mixed(mixed(digest, box.lo[a]), box.hi[a]);
     }
   }
   return fmt::format("extents {} in {} boxes with digest {:x}", to_string(extents()), ranks(),

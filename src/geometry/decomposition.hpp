@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include <gridloom/box.hpp>
+#include <gridloom/cuts.hpp>
 
 namespace gridloom::geometry {
 
@@ -35,36 +37,51 @@ class Decomposition {
       const Extents& extents) const = 0;
   /// A decomposition in which `axis` is whole. If it can, the first of `takers` that is whole now
   /// and divides about as evenly as any is split instead, and the other axes stay as they are.
+  /// The data is on its way to `goal`, if that is not null, so the taker is cut as it is there.
   [[nodiscard]] virtual std::shared_ptr<const Decomposition> gathered(
-      int axis, const AxisList<int>& takers) const;
+      int axis, const AxisList<int>& takers, const Decomposition* goal) const;
 
  private:
   Extents extents_;
   int ranks_;
 };
 
-/// Pencils and slabs: each axis is cut into near-equal parts. It holds no table of ranks, so its
-/// cost grows with a rank's peers and not with the job.
+/// Pencils and slabs: each axis is cut into parts, evenly or at given points. It holds no table of
+/// ranks, so its cost grows with a rank's peers and not with the job.
 class Grid final : public Decomposition {
  public:
-  /// With `first_fastest`, neighbouring ranks differ in the lowest axis; otherwise in the highest.
+  /// Cuts evenly, with remainders on the first parts. With `first_fastest`, neighbouring ranks
+  /// differ in the lowest axis; otherwise in the highest.
   Grid(const Extents& extents, const AxisList<int>& parts, bool first_fastest);
 
+  /// The same process grid over `extents`, cut at `cuts`. Refuses cuts that do not suit the two.
+  [[nodiscard]] Grid cut(const Extents& extents, const Cuts& cuts) const;
+  /// Where each part of `axis` starts, and then the extent.
+  [[nodiscard]] std::vector<std::int64_t> cuts(int axis) const;
+  [[nodiscard]] bool is_even() const;
+
   [[nodiscard]] Box box(int rank) const override;
-  [[nodiscard]] Box largest_box() const override { return box(0); }
+  [[nodiscard]] Box largest_box() const override;
   [[nodiscard]] std::vector<int> owners(const Box& region) const override;
   [[nodiscard]] std::string describe() const override;
   [[nodiscard]] bool is_whole(int axis) const override;
   [[nodiscard]] std::shared_ptr<const Decomposition> resized(const Extents& extents) const override;
   [[nodiscard]] std::shared_ptr<const Decomposition> gathered(
-      int axis, const AxisList<int>& takers) const override;
+      int axis, const AxisList<int>& takers, const Decomposition* goal) const override;
 
  private:
+  void cut_axis(int axis, const std::vector<std::int64_t>& points);
+  [[nodiscard]] std::int64_t widest_part(int axis) const;
+  [[nodiscard]] std::int64_t width_of(int axis, std::int64_t part) const {
+    return start_of(axis, part + 1) - start_of(axis, part);
+  }
   [[nodiscard]] std::int64_t start_of(int axis, std::int64_t part) const;
   [[nodiscard]] std::int64_t part_of(int axis, std::int64_t cell) const;
 
   AxisList<int> parts_;
   AxisList<int> rank_strides_;
+  /// Empty for an axis that is cut evenly, however it came to be, so equal grids describe alike.
+  std::array<std::vector<std::int64_t>, max_axes> cuts_;
 };
 
 /// Any boxes, one for each rank.

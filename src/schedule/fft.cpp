@@ -79,20 +79,21 @@ class StepMaker {
   }
 
   /// With two exchanges the directions start with different peers, so ranks that disagree on the
-  /// direction might never meet. With one they do, if all blocks go both ways, as between grids
-  /// with no empty rank. But in lockstep they would meet with messages of different sizes.
+  /// direction might never meet. With one they do, if all blocks go both ways, as between even
+  /// grids with no empty rank. But in lockstep they would meet with messages of different sizes.
   [[nodiscard]] bool needs_handshake(const std::vector<Stage>& stages) const {
     const int ranks = from_.decomposition().ranks();
     if (ranks == 1 || stages.size() == 1) return false;
     if (stages.size() > 2 || machine_.drive() == Drive::lockstep) return true;
-    const auto is_grid = [](const Stage& stage) {
-      return dynamic_cast<const geometry::Grid*>(stage.field_side.decomposition.get()) != nullptr;
+    const auto is_even_grid = [](const Stage& stage) {
+      const auto* grid = dynamic_cast<const geometry::Grid*>(stage.field_side.decomposition.get());
+      return grid != nullptr && grid->is_even();
     };
     const auto goes_both_ways = [](const geometry::PeerOverlap& shared) {
       return !shared.sends.empty() && !shared.receives.empty();
     };
     const geometry::Overlaps of_last = overlaps_after(stages, 0, ranks - 1);
-    return !std::ranges::all_of(stages, is_grid) || of_last.empty() ||
+    return !std::ranges::all_of(stages, is_even_grid) || of_last.empty() ||
            !std::ranges::all_of(of_last, goes_both_ways);
   }
 

@@ -25,9 +25,7 @@ class StageFinder {
         splits_first_plane_(splits_first_plane),
         pending_(problem.axes) {
     // The real axis must come before the other Fourier axes, and one that stays whole is best last.
-    const auto urgency = [&](int a) {
-      return a == problem.real_axis ? 0 : a == whole_axis_ ? 2 : 1;
-    };
+    const auto urgency = [&](int a) { return a == problem.real_axis ? 0 : ends_whole(a) ? 2 : 1; };
     std::stable_sort(pending_.begin(), pending_.end(),
                      [&](int a, int b) { return urgency(a) < urgency(b); });
   }
@@ -60,10 +58,17 @@ class StageFinder {
     std::reverse(takers.begin(), takers.end());
     const auto is_free = [&](int a) { return !contains(pending_, a) && a != whole_axis_; };
     const auto free = filtered(takers, [&](int a) { return is_free(a) && here->is_whole(a); });
-    return here->gathered(axis, free.empty() ? takers : free);
+    return here->gathered(axis, free.empty() ? takers : free,
+                          problem_.spectrum ? &problem_.spectrum->decomposition() : nullptr);
   }
 
  private:
+  /// What a given spectrum keeps whole depends on the process grid, and reproducible bits must not.
+  [[nodiscard]] bool ends_whole(int axis) const {
+    if (!problem_.spectrum || problem_.reproducible) return axis == whole_axis_;
+    return problem_.spectrum->decomposition().is_whole(axis);
+  }
+
   [[nodiscard]] bool is_complex() const {
     return problem_.types.is_field_complex ||
            (problem_.real_axis && !contains(pending_, *problem_.real_axis));

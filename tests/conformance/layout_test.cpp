@@ -37,6 +37,16 @@ TEST_ON(6, Layouts, PencilsFollowTheProcessGrid) {
   }
 }
 
+TEST_ON(6, Layouts, PencilsAreCutWhereTheCallerSays) {
+  const Pencils pencils(team.context(), {7, 11, 13}, {.ranks = {2, 3}});
+  const Cuts cuts{{0, 1, 7}, {}, {0, 9, 9, 13}};
+  const int row = team.rank() / 3;
+  const int column = team.rank() % 3;
+  const Box expected{{cuts[0][row], 0, cuts[2][column]},
+                     {cuts[0][row + 1], 11, cuts[2][column + 1]}};
+  EXPECT_TRUE(pencils.cut(1, cuts).box() == expected);
+}
+
 TEST_ON(all_ranks, Layouts, SlabsSplitOneAxis) {
   const Box whole{{0, 0, 0}, {13, 17, 19}};
   const Slabs slabs(team.context(), whole.hi);

@@ -79,6 +79,40 @@ TEST(Grid, RanksSitInRowsAndRemaindersGoToTheFirst) {
   EXPECT_EQ(Grid({4, 5, 8}, parts, true).box(1), (Box{{0, 3, 0}, {4, 5, 3}}));
 }
 
+TEST(Decomposition, TheLargestBoxAndWholeAxesAgreeWithASearchOfEveryRank) {
+  for_seeds(300, [](Draws& draws) {
+    const Extents extents = draws.extents();
+    const auto decomposition = draws.decomposition(extents, draws.between(1, 24));
+    std::int64_t most = 0;
+    auto is_whole = AxisList<bool>::filled(extents.size(), true);
+    for (int rank = 0; rank < decomposition->ranks(); ++rank) {
+      const Box box = decomposition->box(rank);
+      most = std::max(most, box.volume());
+      for (int a = 0; a < extents.size(); ++a) {
+        if (!box.empty() && box.extent(a) != extents[a]) is_whole[a] = false;
+      }
+    }
+    EXPECT_EQ(decomposition->largest_box().volume(), most);
+    for (int a = 0; a < extents.size(); ++a) EXPECT_EQ(decomposition->is_whole(a), is_whole[a]);
+  });
+}
+
+TEST(Grid, GridsDescribeAlikeOnlyIfTheirCutsAreEqual) {
+  const Grid even({10, 3}, {4, 1}, false);
+  const auto described = [&](const Cuts& cuts) { return even.cut({10, 3}, cuts).describe(); };
+  EXPECT_EQ(described({{0, 3, 6, 8, 10}, {0, 3}}), even.describe());
+  EXPECT_NE(described({{0, 2, 4, 7, 10}, {}}), even.describe());
+  EXPECT_NE(described({{0, 2, 4, 7, 10}, {}}), described({{0, 2, 5, 7, 10}, {}}));
+}
+
+TEST(Grid, RefusesCutsThatDoNotSuitIt) {
+  const Grid even({10, 3}, {2, 1}, false);
+  for (const Cuts& cuts : {Cuts{{0, 5, 10}}, Cuts{{0, 10}, {}}, Cuts{{1, 5, 10}, {}},
+                           Cuts{{0, 5, 9}, {}}, Cuts{{0, 11, 10}, {}}, Cuts{{}, {0, 1, 3}}}) {
+    EXPECT_THROW((void)even.cut({10, 3}, cuts), Error);
+  }
+}
+
 TEST(Bricks, TheTilingCheckRefusesExactlyWhatDoesNotTile) {
   for_seeds(500, [](Draws& draws) {
     const Extents extents = draws.list(draws.between(1, 3), 1, 6);

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "geometry/boxes.hpp"
@@ -59,6 +60,18 @@ class Draws : public Dice {
     return drawn;
   }
 
+  /// Some parts are empty.
+  Cuts cuts(const Extents& array, const AxisList<int>& counts) {
+    Cuts drawn;
+    for (int a = 0; a < array.size(); ++a) {
+      std::vector<std::int64_t> points{0, array[a]};
+      while (std::ssize(points) <= counts[a]) points.push_back(between(0, array[a]));
+      std::ranges::sort(points);
+      drawn.push_back(points);
+    }
+    return drawn;
+  }
+
   /// Boxes from random cuts, some of them empty.
   std::vector<Box> tiling(const Extents& array, int ranks) {
     std::vector<Box> boxes{geometry::whole(array)};
@@ -75,7 +88,9 @@ class Draws : public Dice {
   std::shared_ptr<geometry::Decomposition> decomposition(const Extents& array, int ranks) {
     if (coin()) return std::make_shared<geometry::Bricks>(array, tiling(array, ranks));
     const bool first_fastest = coin();
-    return std::make_shared<geometry::Grid>(array, parts(array.size(), ranks), first_fastest);
+    const AxisList<int> counts = parts(array.size(), ranks);
+    const geometry::Grid even(array, counts, first_fastest);
+    return std::make_shared<geometry::Grid>(even.cut(array, coin() ? cuts(array, counts) : Cuts{}));
   }
 };
 

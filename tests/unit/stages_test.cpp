@@ -1,0 +1,57 @@
+#include "schedule/stages.hpp"
+
+#include "geometry/process_grid.hpp"
+#include "unit/draws.hpp"
+
+namespace gridloom::schedule {
+namespace {
+
+using testing::Draws;
+
+geometry::Placement cut_pencils(Draws& draws, const Extents& extents, const AxisList<int>& grid,
+                                int axis) {
+  const AxisList<int> parts = geometry::pencil_parts(grid, axis);
+  Cuts cuts(3);
+  for (int a = 0; a < 3; ++a) {
+    cuts[a] = {0};
+    for (int part = 1; part < parts[a]; ++part) cuts[a].push_back(2 * part + draws.between(-1, 0));
+    cuts[a].push_back(extents[a]);
+  }
+  const geometry::Grid even(extents, parts, false);
+  return {std::make_shared<geometry::Grid>(even.cut(extents, cuts)), 0, {}};
+}
+
+TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
+  testing::for_seeds(100, [](Draws& draws) {
+    const AxisList<int> grid{static_cast<int>(draws.between(2, 4)),
+                             static_cast<int>(draws.between(2, 4))};
+    const int whole = draws.coin() ? 0 : 2;
+    const Extents extents = draws.list(3, 16, 40);
+    Extents modes = extents;
+    modes[whole] = extents[whole] / 2 + 1;
+    const FftProblem problem{.types = {8, false, true},
+                             .field = cut_pencils(draws, extents, grid, whole),
+                             .spectrum_extents = modes,
+                             .axes = {0, 1, 2},
+                             .bases = AxisList<Basis>::filled(3, Basis::fourier),
+                             .real_axis = whole,
+                             .spectrum = cut_pencils(draws, modes, grid, 2 - whole)};
+
+    const std::vector<Stage> stages = find_stages(problem, Memory::host);
+    ASSERT_EQ(stages.size(), 3U);
+    for (int rank = 0; rank < grid[0] * grid[1]; ++rank) {
+      const Box middle = stages[1].field_side.decomposition->box(rank);
+      for (const int peer : stages[0].spectrum_side.decomposition->owners(middle)) {
+        EXPECT_EQ(whole == 0 ? peer % grid[1] : peer / grid[1],
+                  whole == 0 ? rank % grid[1] : rank / grid[1]);
+      }
+      for (const int peer : stages[2].field_side.decomposition->owners(middle)) {
+        EXPECT_EQ(whole == 0 ? peer / grid[1] : peer % grid[1],
+                  whole == 0 ? rank / grid[1] : rank % grid[1]);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace gridloom::schedule
