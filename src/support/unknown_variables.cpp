@@ -19,8 +19,8 @@ namespace {
 constexpr std::string_view prefix = "GRIDLOOM_";
 
 /// Read at run time, but not settings of a context.
-constexpr std::string_view other_variables[] = {"GRIDLOOM_TUNE_FILE",
-                                                "GRIDLOOM_CUDECOMP_OWN_WORKSPACE"};
+constexpr std::string_view other_variables[] = {
+    "GRIDLOOM_TUNE_FILE", "GRIDLOOM_CUDECOMP_OWN_WORKSPACE", "GRIDLOOM_DECOMP2D_REMAINDERS"};
 
 /// First words after the prefix: of the build's options, of the tests' variables, and of those by
 /// which environment modules say where a package is.
