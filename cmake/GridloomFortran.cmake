@@ -4,11 +4,8 @@
 gridloom_optional(GRIDLOOM_FORTRAN "Build the Fortran modules")
 set(GRIDLOOM_HAS_FORTRAN FALSE)
 
-# Lets the C++ library `target` take Fortran's arrays. Without the header for their descriptors, the
-# one file that reads them is left to whoever compiles the modules.
-function(gridloom_add_fortran_descriptor target)
-  set(source ${PROJECT_SOURCE_DIR}/frontends/fortran/source)
-  target_include_directories(${target} PRIVATE ${source})
+# Lets the C++ library `target` include ISO_Fortran_binding.h, and sets `has_binding` if it can.
+function(gridloom_add_fortran_binding target)
   get_filename_component(programs "${CMAKE_Fortran_COMPILER}" DIRECTORY)
   find_file(header ISO_Fortran_binding.h NO_CACHE NO_DEFAULT_PATH PATH_SUFFIXES include include/flang
     PATHS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
@@ -24,8 +21,20 @@ a compiler for Fortran 2018, or GRIDLOOM_FORTRAN=OFF")
   set(folder ${PROJECT_BINARY_DIR}/fortran_binding)
   file(CONFIGURE OUTPUT ${folder}/ISO_Fortran_binding.h CONTENT "#include \"${header}\"\n")
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
-  target_sources(${target} PRIVATE ${source}/gridloom_descriptor.c)
-  set_source_files_properties(${source}/gridloom_descriptor.c PROPERTIES LANGUAGE CXX)
+  set(has_binding TRUE PARENT_SCOPE)
+endfunction()
+
+# Lets the C++ library `target` take Fortran's arrays. Without the header for their descriptors, the
+# one file that reads them is left to whoever compiles the modules.
+function(gridloom_add_fortran_descriptor target)
+  set(source ${PROJECT_SOURCE_DIR}/frontends/fortran/source)
+  target_include_directories(${target} PRIVATE ${source})
+  set(has_binding FALSE)
+  gridloom_add_fortran_binding(${target})
+  if(has_binding)
+    target_sources(${target} PRIVATE ${source}/gridloom_descriptor.c)
+    set_source_files_properties(${source}/gridloom_descriptor.c PROPERTIES LANGUAGE CXX)
+  endif()
 endfunction()
 
 # Makes and installs gridloom::NAME, which adds a module's `source` to the target that links it, so

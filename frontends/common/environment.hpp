@@ -1,13 +1,36 @@
-// Environment variables. One that is empty counts as not set.
+// What the drop-ins ask of their process. A variable that is empty counts as not set.
 #pragma once
 
+#include <fmt/core.h>
+#include <mpi.h>
+
 #include <cstdlib>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <gridloom/parse.hpp>
 
-namespace gridloom::cudecomp {
+namespace gridloom {
+
+inline bool is_mpi_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+/// Prints a line on the standard error, with this rank's number if MPI is running.
+inline void print_message(std::string_view subject, std::string_view message) {
+  std::string place(subject);
+  if (is_mpi_running()) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    place += fmt::format(" on world rank {}", rank);
+  }
+  fmt::print(stderr, "gridloom: {}: {}\n", place, message);
+}
 
 /// Without the spaces, quotes or line end that a script may have left around it.
 inline std::string_view trimmed(std::string_view text) {
@@ -39,4 +62,4 @@ inline std::vector<std::string_view> items_of(std::string_view list) {
   return items;
 }
 
-}  // namespace gridloom::cudecomp
+}  // namespace gridloom

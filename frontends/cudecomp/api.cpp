@@ -1,6 +1,7 @@
 // The C functions: they check their arguments, and turn errors into results.
 #include <cudecomp.h>
 
+#include "../common/environment.hpp"
 #include "backends.hpp"
 #include "boundary.hpp"
 #include "buffers.hpp"
@@ -89,8 +90,9 @@ cudecompResult_t cudecompInit(cudecompHandle_t* handle, MPI_Comm mpi_comm) {
 }
 
 cudecompResult_t cudecompInit_F(cudecompHandle_t* handle, MPI_Fint mpi_comm) {
-  return guarded(__func__,
-                 [&] { init(handle, is_mpi_running() ? MPI_Comm_f2c(mpi_comm) : MPI_COMM_NULL); });
+  return guarded(__func__, [&] {
+    init(handle, gridloom::is_mpi_running() ? MPI_Comm_f2c(mpi_comm) : MPI_COMM_NULL);
+  });
 }
 
 cudecompResult_t cudecompFinalize(cudecompHandle_t handle) {

@@ -1,11 +1,8 @@
 #include "boundary.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdlib>
-#include <string>
 
-#include "team.hpp"
+#include "../common/environment.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
@@ -28,13 +25,7 @@ cudecompResult_t result_for(ErrorKind kind) {
 }  // namespace
 
 cudecompResult_t report(const char* function, ErrorKind kind, const char* message) {
-  std::string place = function;
-  if (is_mpi_running()) {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    place += fmt::format(" on world rank {}", rank);
-  }
-  fmt::print(stderr, "gridloom: {}: {}\n", place, message);
+  print_message(function, message);
   if (kind == ErrorKind::timeout || kind == ErrorKind::peer_failed)
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
   return result_for(kind);

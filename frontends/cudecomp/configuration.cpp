@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "../common/environment.hpp"
 #include "grid.hpp"
 #include "tuning.hpp"
-#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <gridloom/pencils.hpp>
 
+#include "../common/environment.hpp"
 #include "backends.hpp"
 #include "buffers.hpp"
-#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {

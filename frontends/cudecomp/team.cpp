@@ -4,8 +4,8 @@
 
 #include <gridloom/front_end.hpp>
 
+#include "../common/environment.hpp"
 #include "arguments.hpp"
-#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
@@ -20,14 +20,6 @@ std::shared_ptr<Context> make_context(MPI_Comm comm, Memory memory,
 }
 
 }  // namespace
-
-bool is_mpi_running() {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started != 0 && ended == 0;
-}
 
 Team::Team(MPI_Comm comm) {
   if (!is_mpi_running()) refuse("MPI has not been initialised, or has been finalised");

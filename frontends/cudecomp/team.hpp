@@ -14,8 +14,6 @@
 
 namespace gridloom::cudecomp {
 
-bool is_mpi_running();
-
 /// Where a backend's exchanges run.
 struct Venue {
   /// Backends that come to the same transport share one, and so can use each other's buffers.

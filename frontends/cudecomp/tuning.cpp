@@ -4,8 +4,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "../common/environment.hpp"
 #include "grid.hpp"
-#include "variables.hpp"
 
 namespace gridloom::cudecomp {
 namespace {
