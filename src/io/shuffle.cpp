@@ -1,28 +1,16 @@
 #include "io/shuffle.hpp"
 
-#include "kernels/host_batches.hpp"
-
 namespace gridloom::io {
-namespace {
-
-/// A GPU's kernels pack straight into pinned memory, so files take no device memory.
-device::Buffer allocate_staging(const executor::Resources& resources, std::int64_t bytes) {
-  if (resources.on_device()) return device::allocate_pinned(bytes);
-  return {new std::byte[bytes], std::default_delete<std::byte[]>()};
-}
-
-}  // namespace
 
 Shuffle::Shuffle(const executor::Resources& resources, std::shared_ptr<group::Group> group,
                  const geometry::Placement& placement, const Stripes& stripes,
                  std::int64_t element_bytes, Stream stream)
-    : resources_(resources),
-      group_(std::move(group)),
+    : group_(std::move(group)),
       placement_(placement),
       stripes_(stripes),
       element_bytes_(element_bytes),
-      stream_(stream),
-      staging_(allocate_staging(resources, buffers * stripes.largest() * element_bytes)) {}
+      on_gpu_(resources.on_device()),
+      staging_(resources, buffers, stripes.largest() * element_bytes, on_gpu_, stream) {}
 
 std::span<std::byte> Shuffle::stripe(std::int64_t round) const {
   const std::size_t bytes = stripes_.box(group_->rank(), round).volume() * element_bytes_;
@@ -41,7 +29,7 @@ void Shuffle::gather(std::int64_t round, const std::byte* array) {
   copy(own_part(), in_array, in_stripe);
   arrivals.wait();
   copy(theirs, in_stripe_messages, in_stripe);
-  if (failure_) std::rethrow_exception(failure_);
+  staging_.finish();
 }
 
 void Shuffle::scatter(std::int64_t round, std::byte* array) {
@@ -56,7 +44,7 @@ void Shuffle::scatter(std::int64_t round, std::byte* array) {
   }
   copy(own_part(), in_stripe, in_array);
   departures.wait();
-  if (failure_) std::rethrow_exception(failure_);
+  staging_.finish();
 }
 
 Shuffle::Parts Shuffle::own_part() const {
@@ -97,7 +85,7 @@ std::vector<Shuffle::Parts> Shuffle::array_parts() const {
 
 std::byte* Shuffle::address(Place place) const {
   if (place == in_array) return array_;
-  return staging_.get() + (place - in_stripe) * stripes_.largest() * element_bytes_;
+  return staging_.buffer(place - in_stripe);
 }
 
 geometry::View Shuffle::view(const Part& part, Place place) const {
@@ -110,30 +98,18 @@ geometry::View Shuffle::view(const Part& part, Place place) const {
       .at(geometry::shifted(part.box, geometry::negated(stripe.lo)).lo);
 }
 
-void Shuffle::copy(const Parts& parts, Place from, Place to) noexcept {
-  if (parts.empty() || failure_) return;
-  try {
-    kernels::Batch batch;
-    for (const Part& part : parts) {
-      batch.push_back({part.box.extents(), view(part, from), view(part, to), element_bytes_});
-    }
-    const kernels::Buffers ends{address(from), address(to)};
-    if (resources_.on_device() && (from == in_array || to == in_array)) {
-      const auto launch = executor::prepare(resources_, {batch}, 0, nullptr);
-      launch->run(0, {&ends, 1}, stream_);
-      device::synchronize(stream_);
-    } else {
-      const std::int64_t written = to == in_array ? placement_.size() * element_bytes_ : 0;
-      kernels::HostBatches({batch}, kernels::stores_for(written), resources_.pool)
-          .run(0, {&ends, 1}, {});
-    }
-  } catch (...) {
-    failure_ = std::current_exception();
+void Shuffle::copy(const Parts& parts, Place from, Place to) {
+  kernels::Batch batch;
+  for (const Part& part : parts) {
+    batch.push_back({part.box.extents(), view(part, from), view(part, to), element_bytes_});
   }
+  staging_.copy(batch, {address(from), address(to)},
+                on_gpu_ && (from == in_array || to == in_array),
+                to == in_array ? placement_.size() * element_bytes_ : 0);
 }
 
 group::Messages Shuffle::post(Direction direction, const Parts& parts, Place place) const {
-  group::Messages messages(*group_, staging_);
+  group::Messages messages = staging_.messages(*group_);
   for (const Part& part : parts) {
     const std::span bytes(address(place) + part.packed_at * element_bytes_,
                           part.box.volume() * element_bytes_);

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <span>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "executor/resources.hpp"
 #include "geometry/placement.hpp"
 #include "group/messages.hpp"
+#include "io/staging.hpp"
 #include "io/stripes.hpp"
 
 namespace gridloom::io {
@@ -57,21 +57,18 @@ class Shuffle {
 
   [[nodiscard]] std::byte* address(Place place) const;
   [[nodiscard]] geometry::View view(const Part& part, Place place) const;
-  void copy(const Parts& parts, Place from, Place to) noexcept;
+  void copy(const Parts& parts, Place from, Place to);
   [[nodiscard]] group::Messages post(Direction direction, const Parts& parts, Place place) const;
 
-  const executor::Resources& resources_;
   std::shared_ptr<group::Group> group_;
   const geometry::Placement& placement_;
   Stripes stripes_;
   std::int64_t element_bytes_;
-  Stream stream_;
-  device::Buffer staging_;
+  bool on_gpu_;
+  Staging staging_;
 
   std::int64_t round_ = 0;
   std::byte* array_ = nullptr;
-  /// A failed copy is raised at the end of the round, because the peers wait for its messages.
-  std::exception_ptr failure_;
 };
 
 }  // namespace gridloom::io

@@ -71,6 +71,12 @@ std::uint64_t digest_of(const File& file) {
 
 }  // namespace
 
+Header read_header(const File& file) {
+  const Header header = parse_header(bytes_at(file, 0, max_header_bytes));
+  require_fitting_size(file, header);
+  return header;
+}
+
 File open_shared(const std::string& path, File::Mode mode) {
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) {
     fail(ErrorKind::mismatch, "rank 0 sees {}, but this rank does not; {}", path, sharing_rule);
@@ -83,10 +89,7 @@ Source::Source(const Call& call, const std::string& path) : call_(call) {
   call.on_root([&] {
     path_ = std::filesystem::absolute(path);
     file_.emplace(path_, File::reading);
-    start = bytes_at(*file_, 0, max_header_bytes);
-    header_ = parse_header(start);
-    start.resize(header_.data_offset);
-    require_fitting_size(*file_, header_);
+    start = bytes_at(*file_, 0, read_header(*file_).data_offset);
   });
   path_ = call.world().broadcast(path_, 0);
   header_ = parse_header(call.world().broadcast(start, 0));

@@ -31,6 +31,9 @@ class Source {
   Header header_;
 };
 
+/// Not collective. Refuses a file that is damaged or truncated.
+Header read_header(const File& file);
+
 /// Opens the file that rank 0 has at `path`. Fails with `mismatch` if this rank has none there.
 File open_shared(const std::string& path, File::Mode mode);
 

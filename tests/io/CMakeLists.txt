@@ -1,5 +1,5 @@
 target_sources(gridloom_unit_tests PRIVATE header_test.cpp header_fuzzer.cpp replacement_test.cpp)
-target_sources(gridloom_suites PRIVATE file_test.cpp mock_disk.cpp)
+target_sources(gridloom_suites PRIVATE file_test.cpp gather_test.cpp migration_test.cpp mock_disk.cpp)
 # The sample is compiled in, so that the suites also run on another machine.
 file(READ saved_by_0.1.0.npy sample HEX)
 string(REGEX REPLACE ".." "\\\\x\\0" sample ${sample})

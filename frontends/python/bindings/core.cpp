@@ -5,6 +5,7 @@
 
 #include "common.hpp"
 #include "form.hpp"
+#include "staged.hpp"
 
 namespace gridloom::python {
 namespace {
@@ -200,6 +201,7 @@ NB_MODULE(_core, module) {
   bind_contexts(module);
   bind_layouts(module);
   bind_arrays(module);
+  bind_staged(module);
   bind_plans(module);
   bind_tuning(module);
   bind_ffts(module);

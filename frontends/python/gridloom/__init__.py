@@ -10,9 +10,12 @@ from ._core import version as __version__
 from ._errors import ArgumentError, Error
 from ._files import FileInfo, inspect_file, load, save
 from ._fourier import Fft, FftInfo, FftOptions
+from ._gather import gather, scatter
 from ._layouts import Box, Layout, Pencils, Slabs, Storage
+from ._migration import Migration, migrate
 from ._plans import Halo, HaloOptions, PlanInfo, PlanOptions, Transpose
 from ._tuning import Candidate, FftWork, HaloWork, TransposeWork, Tuning, tune
+from ._xdmf import save_xdmf
 
 __all__ = [
     "ArgumentError",
@@ -29,6 +32,7 @@ __all__ = [
     "HaloOptions",
     "HaloWork",
     "Layout",
+    "Migration",
     "Pencils",
     "PlanInfo",
     "PlanOptions",
@@ -40,9 +44,13 @@ __all__ = [
     "Tuning",
     "Workspace",
     "__version__",
+    "gather",
     "inspect_file",
     "load",
+    "migrate",
     "save",
+    "save_xdmf",
+    "scatter",
     "tune",
     "zeros",
 ]

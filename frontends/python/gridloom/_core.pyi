@@ -91,6 +91,49 @@ def inspect_file(context: Context, path: bytes, /) -> tuple[_Axes, int, int]: ..
 def save(c: Context, path: bytes, a: Filed, order: int, staging: int, stream: int, /) -> None: ...
 def load(context: Context, path: bytes, array: Filed, staging: int, stream: int, /) -> None: ...
 
+default_gather_staging_bytes: int
+default_migration_staging_bytes: int
+
+class Memory: ...
+
+def field_memory(c: Context, layout: Layout, capsule: object, is_written: bool, /) -> Memory: ...
+def dense_memory(capsule: object, /) -> Memory: ...
+
+class GatherOptions:
+    def __init__(
+        self, root: int | None, lo: _Axes, hi: _Axes, step: _Axes, order: _Axes, staging: int, /
+    ) -> None: ...
+
+def gather(
+    c: Context, layout: Layout, field: Memory, whole: Memory | None, o: GatherOptions, s: int, /
+) -> None: ...
+def scatter(
+    c: Context, layout: Layout, field: Memory, whole: Memory | None, o: GatherOptions, s: int, /
+) -> None: ...
+def announce_scatter(context: Context, text: str, root: int, /) -> str: ...
+
+class Migration:
+    def rows(self) -> tuple[int, int]: ...
+    def move(
+        self, c: Context, is_forward: bool, source: Memory, out: Memory, row: int, stream: int, /
+    ) -> None: ...
+
+def migration(context: Context, ranks: Memory, staging: int, /) -> Migration: ...
+def owners_of(layout: Layout, cells: Memory, ranks: Memory, /) -> None: ...
+
+_Coordinates: TypeAlias = list[list[float]]
+
+def save_xdmf(
+    context: Context,
+    path: bytes,
+    fields: list[tuple[bytes, bytes, _Coordinates]],
+    spacing: list[float],
+    origin: list[float],
+    coordinates: _Coordinates,
+    time: float | None,
+    /,
+) -> None: ...
+
 class Call: ...
 
 class Caller:

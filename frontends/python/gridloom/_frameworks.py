@@ -115,6 +115,13 @@ class Framework:
     def upload(self, values: numpy.ndarray[Any, Any], gpu: int) -> Any:
         raise NotImplementedError
 
+    def download(self, array: Any) -> numpy.ndarray[Any, Any]:
+        """Its values on the host, with no copy if they lie there. It also takes lists."""
+        return numpy.asanyarray(array)
+
+    def flip(self, array: Any, axes: tuple[int, ...]) -> Any:
+        return array[tuple(slice(None, None, -1 if a in axes else 1) for a in range(array.ndim))]
+
 
 class Known(Framework):
     """A framework whose capsules say all, and whose current stream can be asked for."""
@@ -257,6 +264,12 @@ class PyTorch(Known):
     def upload(self, values: numpy.ndarray[Any, Any], gpu: int) -> Any:
         return self._torch.as_tensor(values, device=self._device(gpu))
 
+    def download(self, array: Any) -> numpy.ndarray[Any, Any]:
+        return numpy.asarray(array.numpy(force=True))
+
+    def flip(self, array: Any, axes: tuple[int, ...]) -> Any:
+        return array.flip(axes)
+
 
 class PyTorchSubclass(PyTorch):
     """Its tensors may only wrap others, as a DTensor or a MaskedTensor does."""
@@ -312,6 +325,9 @@ class CuPy(Known):
         with self._cupy.cuda.Device(gpu):
             return self._cupy.asarray(values)
 
+    def download(self, array: Any) -> numpy.ndarray[Any, Any]:
+        return numpy.asarray(array.get())
+
 
 OTHER = Framework()
 # For each package: the name of its array type, its framework, and that of the type's subclasses.
@@ -345,6 +361,14 @@ def framework_of(array: object) -> Framework:
                 type(array), _only(plain if type(array) is base else derived)
             )
     return OTHER
+
+
+def gpu_of(array: Any) -> int:
+    """Where an array lies."""
+    if isinstance(array, numpy.ndarray) or not hasattr(array, "__dlpack_device__"):
+        return -1
+    device, ordinal = array.__dlpack_device__()
+    return int(ordinal) if device in (_CUDA, _ROCM, _CUDA_MANAGED) else -1
 
 
 def choose_framework(name: FrameworkName | None, dtype: Any, gpu: int) -> Framework:
