@@ -66,7 +66,8 @@ inline Destination existing(Field& whole) {
 }
 
 /// Collective. The `text` of `root`, for a front end that makes its arrays to fit the root's.
-GRIDLOOM_API std::string announce_scatter(const Context& context, const std::string& text, int root);
+GRIDLOOM_API std::string announce_scatter(const Context& context, const std::string& text,
+                                          int root);
 
 template <class Range>
 Field field_of(const Range& values) {

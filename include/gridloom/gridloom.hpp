@@ -5,9 +5,11 @@
 #include <gridloom/box.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/error.hpp>
+#include <gridloom/gather.hpp>
 #include <gridloom/halo.hpp>
 #include <gridloom/io.hpp>
 #include <gridloom/layout.hpp>
+#include <gridloom/migration.hpp>
 #include <gridloom/options.hpp>
 #include <gridloom/pencils.hpp>
 #include <gridloom/plan.hpp>
@@ -15,3 +17,4 @@
 #include <gridloom/transpose.hpp>
 #include <gridloom/window.hpp>
 #include <gridloom/workspace.hpp>
+#include <gridloom/xdmf.hpp>

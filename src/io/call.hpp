@@ -27,8 +27,8 @@ class Call {
 
   void on_all(const std::function<void()>& step) const;
 
-  /// For a step that sends or receives on the world. One that throws may leave messages that a later
-  /// call would take for its own, so it breaks the group, as a collective that fails does.
+  /// For a step that sends or receives on the world. One that throws may leave messages that a
+  /// later call would take for its own, so it breaks the group, as a collective that fails does.
   void exchange(const std::function<void()>& step) const;
 
   /// For a step that waits for storage, which may take any time. It runs on another thread, so it

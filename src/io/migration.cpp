@@ -129,7 +129,8 @@ class RowMover {
     first_ = std::min(first, std::ssize(all));
     round_ = all.subspan(first_, std::min(capacity_, std::ssize(all) - first_));
 
-    const auto counts = std::make_shared<std::vector<std::int64_t>>(unsent_.size() + unheard_.size());
+    const auto counts =
+        std::make_shared<std::vector<std::int64_t>>(unsent_.size() + unheard_.size());
     for (const int target : round_) ++(*counts)[target];
     group::Messages messages(world_, counts);
     home_runs_.clear();
@@ -311,19 +312,20 @@ void Migration::State::move(bool is_forward, detail::Field in, detail::Field out
   };
 
   std::optional<io::RowMover> mover;
-  const io::Call call(context, is_forward ? "migrate" : "Migration::back", [&](group::Shared& shared) {
-    if (row_bytes < 0) refuse("row_bytes = {} must not be negative", row_bytes);
-    const std::int64_t capacity = io::items_per_buffer(options.staging_bytes, io::RowMover::buffers,
-                                                       std::max<std::int64_t>(row_bytes, 1));
-    const auto [from, read] = admit("the input", in, is_forward, false);
-    const auto [to, written] = admit("the output", out, !is_forward, true);
-    if (overlap(read, written)) refuse("the output overlaps the input");
-    io::await_stream(runtime, stream);
-    mover.emplace(runtime, table, is_forward ? from : to, is_forward ? to : from, row_bytes,
-                  capacity, stream);
-    shared.add("the migration's number", serial);
-    shared.add("bytes in a row", row_bytes);
-  });
+  const io::Call call(
+      context, is_forward ? "migrate" : "Migration::back", [&](group::Shared& shared) {
+        if (row_bytes < 0) refuse("row_bytes = {} must not be negative", row_bytes);
+        const std::int64_t capacity = io::items_per_buffer(
+            options.staging_bytes, io::RowMover::buffers, std::max<std::int64_t>(row_bytes, 1));
+        const auto [from, read] = admit("the input", in, is_forward, false);
+        const auto [to, written] = admit("the output", out, !is_forward, true);
+        if (overlap(read, written)) refuse("the output overlaps the input");
+        io::await_stream(runtime, stream);
+        mover.emplace(runtime, table, is_forward ? from : to, is_forward ? to : from, row_bytes,
+                      capacity, stream);
+        shared.add("the migration's number", serial);
+        shared.add("bytes in a row", row_bytes);
+      });
   if (row_bytes == 0) return;
   call.exchange([&] { mover->run(is_forward); });
   call.on_all([&] { mover->finish(); });

@@ -111,10 +111,10 @@ void add_field(std::vector<Mesh>& meshes, const XdmfField& field, const fs::path
   }
   if (fs::exists(target) && fs::equivalent(target, source)) refuse("the XDMF would replace it");
 
-  const std::string dimensions = fmt::format(
-      "{}", fmt::join(slowest_first<std::int64_t>({info.extents.begin(), info.extents.end()},
-                                                  info.order, 1),
-                      " "));
+  const std::string dimensions =
+      fmt::format("{}", fmt::join(slowest_first<std::int64_t>(
+                                      {info.extents.begin(), info.extents.end()}, info.order, 1),
+                                  " "));
   const Coordinates& coordinates =
       field.coordinates.empty() ? options.coordinates : field.coordinates;
   const bool is_even = coordinates.empty();
@@ -153,7 +153,8 @@ std::string xdmf_of(const fs::path& target, const std::vector<XdmfField>& fields
       fail(error.kind(), "field \"{}\" in \"{}\": {}", field.name, field.path, error.what());
     }
   }
-  const std::string time = options.time ? fmt::format("      <Time Value=\"{}\"/>\n", *options.time) : "";
+  const std::string time =
+      options.time ? fmt::format("      <Time Value=\"{}\"/>\n", *options.time) : "";
   std::string grids;
   for (const Mesh& mesh : meshes) {
     grids += fmt::format("    <Grid Name=\"{}\" GridType=\"Uniform\">\n{}{}{}    </Grid>\n",
@@ -192,10 +193,12 @@ namespace gridloom {
 
 void save_xdmf(const Context& context, const std::string& path,
                const std::vector<XdmfField>& fields, const XdmfOptions& options) {
-  const io::Call call(context, "save_xdmf", path,
-                      [&](group::Shared& shared) { io::check_xdmf(path, fields, options, shared); });
-  call.on_root(
-      [&] { io::replace_text(path, io::xdmf_of(std::filesystem::absolute(path), fields, options)); });
+  const io::Call call(context, "save_xdmf", path, [&](group::Shared& shared) {
+    io::check_xdmf(path, fields, options, shared);
+  });
+  call.on_root([&] {
+    io::replace_text(path, io::xdmf_of(std::filesystem::absolute(path), fields, options));
+  });
 }
 
 }  // namespace gridloom

@@ -6,7 +6,7 @@ string(REGEX REPLACE ".." "\\\\x\\0" sample ${sample})
 set_source_files_properties(file_test.cpp TARGET_DIRECTORY gridloom_suites PROPERTIES
   COMPILE_DEFINITIONS GRIDLOOM_FIELD_SAMPLE="${sample}")
 
-set(suite_files "Files.*")
+set(suite_files "Files.*:Gathers.*:Migrations.*")
 set(suite_huge_file "Slow.File*")
 gridloom_add_run(host files.ranks_1 1 files 20)
 gridloom_add_run(host files.two_per_node.signal 4 files 20 ${two_per_node})

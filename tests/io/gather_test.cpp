@@ -95,7 +95,8 @@ TEST_ON(all_ranks, Gathers, AScatterFillsOnlyOwnedCells) {
     Field u(context, layout.size() * 3, dice.one_of(all_kinds));
     u.poison();
     u.upload();
-    scatter(context, layout, dice.coin() ? std::span(on_host) : triples(whole), triples(u), options);
+    scatter(context, layout, dice.coin() ? std::span(on_host) : triples(whole), triples(u),
+            options);
     paint_owned(u.model(), layout, pattern);
     EXPECT_EQ(u.difference(), "") << trial;
   }

@@ -69,9 +69,10 @@ void bind_gather(nb::module_& module) {
               detail::gather_field(c, layout, array.bytes_each, array.field(),
                                    detail::existing(whole), options, stream_at(stream));
             } else {
-              detail::scatter_field(c, layout, array.bytes_each, whole, array.field(),
-                                    {options.root.value_or(0), options.order, options.staging_bytes},
-                                    stream_at(stream));
+              detail::scatter_field(
+                  c, layout, array.bytes_each, whole, array.field(),
+                  {options.root.value_or(0), options.order, options.staging_bytes},
+                  stream_at(stream));
             }
           });
         },
@@ -122,7 +123,9 @@ void write_xdmf(Guarded& context, const nb::bytes& name, const std::vector<Named
   for (const auto& [field, file, own] : files) {
     fields.push_back({{field.c_str(), field.size()}, file.c_str(), own});
   }
-  context.use([&](Context& c) { save_xdmf(c, path, fields, {spacing, origin, coordinates, time}); });
+  context.use([&](Context& c) {
+    save_xdmf(c, path, fields, {spacing, origin, coordinates, time});
+  });
 }
 
 }  // namespace

@@ -117,7 +117,8 @@ class Framework:
 
     def download(self, array: Any) -> numpy.ndarray[Any, Any]:
         """Its values on the host, with no copy if they lie there. It also takes lists."""
-        return numpy.asanyarray(array)
+        values: numpy.ndarray[Any, Any] = numpy.asanyarray(array)
+        return values
 
     def flip(self, array: Any, axes: tuple[int, ...]) -> Any:
         return array[tuple(slice(None, None, -1 if a in axes else 1) for a in range(array.ndim))]

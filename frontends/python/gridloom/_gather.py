@@ -152,7 +152,9 @@ def scatter(
         capsule = own.export(out)
         if (its := _core.dtype_of(capsule)) != dtype:
             raise ValueError(f"out has dtype {its}, but whole has dtype {dtype}")
-        target = out if own is OTHER else form.readable(out, own)  # A copy, if it has other strides.
+        target = (
+            out if own is OTHER else form.readable(out, own)
+        )  # A copy, if it has other strides.
         field = _core.field_memory(context._core, layout._core, own.export(target), True)
         stream = own.stream(gpu) if gpu >= 0 else 0
         memory = _hand_over(context, source, stream) if source else None

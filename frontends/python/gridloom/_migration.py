@@ -90,7 +90,7 @@ def migrate(
         if targets.size > 0 and not 0 <= targets.min() <= targets.max() < context.size:
             row = numpy.argmax((targets < 0) | (targets >= context.size))
             raise ValueError(f"ranks[{row}] = {targets[row]} must be from 0 to {context.size - 1}")
-        memory = Dense(numpy.require(targets, numpy.int32, "CA")).memory()
+        memory = Dense(numpy.require(targets, numpy.int32, ["C", "A"])).memory()
         staging_bytes = size_in_bytes("staging_bytes", staging_bytes)
     route = Migration(context, _core.migration(context._core, memory, staging_bytes))
     return route.forward(arrays), route

@@ -44,3 +44,7 @@ gridloom_add_python_run(unheard 2 standin ${here}/unheard.py)
 set_tests_properties(python.unheard PROPERTIES
   PASS_REGULAR_EXPRESSION "gridloom: [^\n]*on rank 1[^\n]*rank 0" FAIL_REGULAR_EXPRESSION Traceback)
 gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poisson.py --size 20)
+
+set(python_vtk ${here}/with_vtk.sh ${Python_EXECUTABLE} ${PROJECT_BINARY_DIR}/vtk ${Python_EXECUTABLE})
+gridloom_add_python_run(vtk 1 vtk -m pytest ${here}/test_xdmf.py)
+set_tests_properties(python.vtk PROPERTIES LABELS slow TIMEOUT 900)

@@ -84,7 +84,7 @@ def test_vtk_reads_each_type(ctx, folder, view, dtype, extents):
     np.testing.assert_array_equal(view(folder / "r.xdmf", "u")[0].T.squeeze(), whole.squeeze())
 
 
-AWKWARD_NAME, AWKWARD_PATH = "<u'> & \"θ\"", ' a & <b>: "é"/ u;1.npy'
+AWKWARD_NAME, AWKWARD_PATH = '<u\'> & "θ"', ' a & <b>: "é"/ u;1.npy'
 
 
 def test_vtk_reads_awkward_names_after_a_move(ctx, folder, view):
