@@ -8,6 +8,7 @@
 #include <gridloom/options.hpp>
 
 #include "geometry/decomposition.hpp"
+#include "geometry/section.hpp"
 #include "geometry/view.hpp"
 #include "support/fail.hpp"
 #include "support/text.hpp"
@@ -33,9 +34,18 @@ class Placement {
   /// The view of `cells`, owned or ghost, in global coordinates.
   [[nodiscard]] View view(const Box& cells) const;
 
-  [[nodiscard]] Placement with(const LayoutOptions& options) const {
-    return {decomposition_, rank_, options};
-  }
+  // These two keep the root.
+  [[nodiscard]] Placement with(const LayoutOptions& options) const;
+  /// Options that are left out stay as they are on the axes that remain.
+  [[nodiscard]] Placement section(const AxisList<Selection>& selections,
+                                  LayoutOptions options) const;
+
+  /// The decomposition that this one was first selected from, or itself.
+  [[nodiscard]] const Decomposition& root() const { return *root_; }
+  /// For each axis, which of the root's that is.
+  [[nodiscard]] const AxisList<int>& root_axes() const { return root_axes_; }
+  /// Whether the two roots have the same boxes.
+  [[nodiscard]] bool shares_decomposition(const Placement& other) const;
 
   /// What all ranks share: everything but the rank and its padding.
   [[nodiscard]] std::string describe_shared() const;
@@ -47,6 +57,8 @@ class Placement {
   Box box_;
   View owned_;
   std::int64_t size_ = 0;
+  std::shared_ptr<const Decomposition> root_;
+  AxisList<int> root_axes_;
 };
 
 /// `list`, or `axes` times `fallback` if it is empty. Refuses any other length.

@@ -79,17 +79,50 @@ void bind_contexts(nb::module_& module) {
              [](Guarded& context) { return context.use([](Context& c) { return Workspace(c); }); });
 }
 
+/// Each axis has an index, or a range's start, end and step.
+Layout section_of(const Layout& layout, const std::vector<Extents>& numbers) {
+  AxisList<Indices> indices;
+  for (const Extents& n : numbers) {
+    indices.push_back(n.size() == 1 ? Indices(n[0]) : Indices(n[0], n[1], n[2]));
+  }
+  return layout.section(indices);
+}
+
+nb::tuple corners_of(const Box& box) { return nb::make_tuple(box.lo, box.hi); }
+
+/// The inner box, and then the rim.
+nb::list split_of(const Layout& layout, const Extents& width) {
+  const auto [inner, rim] = layout.split(width);
+  nb::list boxes;
+  boxes.append(corners_of(inner));
+  for (const Box& box : rim) boxes.append(corners_of(box));
+  return boxes;
+}
+
 void bind_layouts(nb::module_& module) {
   nb::class_<LayoutOptions>(module, "Storage").def(nb::init<Order, Extents, Extents>());
 
   nb::class_<Layout>(module, "Layout")
       .def("replace", &Layout::with)
       .def("describe", &Layout::describe)
-      .def("box",
-           [](const Layout& self, int rank) {
-             const Box box = self.box(rank);
-             return nb::make_tuple(box.lo, box.hi);
+      .def("box", [](const Layout& self, int rank) { return corners_of(self.box(rank)); })
+      .def("resized",
+           [](const Layout& self, const Extents& extents) { return self.resized(extents); })
+      .def("section", section_of)
+      .def("split", split_of)
+      .def("local",
+           [](const Layout& self, const Extents& lo, const Extents& hi, const Extents& shift) {
+             return corners_of(self.local({lo, hi}, shift));
            })
+      .def("comm",
+           [](const Layout& self, Guarded& context, const AxisList<int>& axes) {
+             return context.use([&](Context& c) { return MPI_Comm_c2f(self.comm(c, axes)); });
+           })
+      .def("root",
+           [](const Layout& self) {
+             return nb::make_tuple(self.root_axes(), self.root_axis_count());
+           })
+      .def("shares_decomposition", &Layout::shares_decomposition)
       .def("storage",
            [](const Layout& self) {
              return nb::make_tuple(self.extents(), self.order(), self.halo(), self.padding());

@@ -181,7 +181,7 @@ class Fft(Caller):
             field = core_layout("layout", layout)
             converted, modes = fft_options(layout.ndim, name, **options)
         self._core: _core.Fft = _core.fft(context._core, field, name, modes, converted)
-        spectrum = wrap_layout(self._core.spectrum(), context.rank, context.size)
+        spectrum = wrap_layout(self._core.spectrum(), layout._ranks)
         self._modes = Form(context, spectrum, modes)
         self._given_dtype = dtype
         overwrites = options.get("preserve_input") not in (None, True)

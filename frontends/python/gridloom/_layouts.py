@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
@@ -10,11 +11,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 from . import _core
 from ._arguments import axis_among, choice, each, instance, narrow, shape, wide
 from ._context import Context, Handle, agreeing
-from ._errors import checking
+from ._errors import Error, checking
 from ._frameworks import Framework, framework_of
 from ._options import converts, lists_options
 
 if TYPE_CHECKING:
+    from mpi4py import MPI
     from typing_extensions import Unpack
 
 Array = TypeVar("Array")
@@ -90,6 +92,38 @@ class Box(NamedTuple):
         return tuple(slice(lo, lo + n) for lo, n in zip(self.lo, self.shape, strict=True))
 
 
+class Ranks(NamedTuple):
+    """Those that a layout was made for. It does not keep their context alive."""
+
+    mine: int
+    count: int
+    context: weakref.ref[Context]
+
+    @staticmethod
+    def of(context: Context) -> Ranks:
+        return Ranks(context.rank, context.size, weakref.ref(context))
+
+
+def _indices(key: Any, axes: int) -> list[tuple[int, ...]]:
+    """A NumPy index, as `(index,)` or `(lo, hi, step)` for each axis."""
+    parts = list(key) if isinstance(key, tuple) else [key]
+    ellipses = [at for at, part in enumerate(parts) if part is Ellipsis]
+    if len(parts) - len(ellipses) > axes or len(ellipses) > 1:
+        raise ValueError(f"index = {key!r} has too many entries for {axes} axes")
+    for at in ellipses:
+        parts[at : at + 1] = [slice(None)] * (axes - len(parts) + 1)
+
+    def numbers(part: Any) -> tuple[int, ...]:
+        if isinstance(part, slice):
+            given = zip((part.start, part.stop, part.step), (0, (1 << 63) - 1, 1), strict=True)
+            return tuple(wide("index", usual if n is None else n) for n, usual in given)
+        if isinstance(part, bool) or not hasattr(part, "__index__"):
+            raise TypeError(f"index = {key!r} must be made of integers and slices")
+        return (wide("index", part),)
+
+    return [numbers(part) for part in parts]
+
+
 class Layout(Handle):
     """Which box of a global array each rank owns, and how this rank's box lies in its memory.
     `Pencils` and `Slabs` make the regular ones. Every tuple is indexed by global axis.
@@ -110,14 +144,15 @@ class Layout(Handle):
             lo, hi = (each(wide, "box", corner) for corner in box)
             options = layout_options(len(extents), **storage)
         core = _core.bricks(context._core, extents, lo, hi, options)
-        self._adopt(core, context.rank, context.size)
+        self._adopt(core, Ranks.of(context))
 
-    def _adopt(self, core: _core.Layout, rank: int, ranks: int) -> Layout:
+    def _adopt(self, core: _core.Layout, ranks: Ranks) -> Layout:
         self._core = core
-        self._rank = rank
+        self._rank = ranks.mine
         self._ranks = ranks
         self._extents, self._order, self._halo, self._padding = core.storage()
         self._shape, self._strides, self._size = core.memory()
+        self._root_axes, self._root_ndim = core.root()
         # Which cell of the global array each index of this rank's array stands for.
         self._cells = self._extents, self.box, self._halo
         return self
@@ -181,7 +216,54 @@ class Layout(Handle):
         with checking("Layout.replace", self._rank):
             changed = {name: value for name, value in storage.items() if value is not None}
             options = layout_options(self.ndim, **{**kept, **changed})
-        return wrap_layout(self._core.replace(options), self._rank, self._ranks)
+        return wrap_layout(self._core.replace(options), self._ranks)
+
+    @lists_options(Storage)
+    def resized(self, extents: Sequence[int], **storage: Unpack[Storage]) -> Layout:
+        """Other extents with the same cuts, such as those of the faces between these cells. On each
+        axis, the box that holds the last cell takes the difference. It keeps the parts of the
+        storage that are left out. Not collective."""
+        with checking("Layout.resized", self._rank):
+            core = self._core.resized(shape("extents", extents))
+        return wrap_layout(core, self._ranks).replace(**storage)
+
+    @lists_options(Storage)
+    def section(self, index: Any, **storage: Unpack[Storage]) -> Layout:
+        """A part such as `np.s_[:, :, -1]`, as an array of its own on the ranks that own it here.
+        An integer drops its axis. It keeps the parts of the storage that are left out. Not
+        collective."""
+        with checking("Layout.section", self._rank):
+            core = self._core.section(_indices(index, self.ndim))
+        return wrap_layout(core, self._ranks).replace(**storage)
+
+    def split(self, width: int | Sequence[int] | None = None) -> tuple[Box, list[Box]]:
+        """This rank's box in disjoint parts: one, which may be empty, where a stencil of that
+        width reads no ghost, and a list for the rest. The default width is the halo."""
+        with checking("Layout.split", self._rank):
+            inner, *rim = self._core.split(each(wide, "width", width, self.ndim))
+        return Box(*inner), [Box(*part) for part in rim]
+
+    def local(
+        self, box: tuple[Sequence[int], Sequence[int]], shift: Sequence[int] | None = None
+    ) -> tuple[slice, ...]:
+        """Picks the cells of a global `(lo, hi)`, moved by `shift`, from this rank's array. They
+        may be ghosts."""
+        with checking("Layout.local", self._rank):
+            lo, hi = (each(wide, "box", corner) for corner in box)
+            return tuple(map(slice, *self._core.local(lo, hi, each(wide, "shift", shift))))
+
+    def comm(self, axes: int | Sequence[int]) -> MPI.Intracomm:
+        """Collective, for pencils and slabs. A new communicator, for the caller to free, of the
+        ranks whose places in the process grid differ only along `axes`."""
+        context = self._ranks.context()
+        if context is None:
+            raise Error(f"Layout.comm on rank {self._rank}: its context is gone", "invalid_state")
+        with agreeing(context, "Layout.comm"):
+            along = each(axis_among(self.ndim), "axes", axes)
+        handle = self._core.comm(context._core, along)
+        from mpi4py import MPI
+
+        return MPI.Intracomm(MPI.Comm.f2py(handle))
 
     def view(self, buffer: Array) -> Array:
         """This rank's array, in the first `size` elements of a dense array of one axis. Two views
@@ -204,7 +286,7 @@ class Layout(Handle):
 
     @cached_property
     def _boxes(self) -> tuple[Box, ...]:
-        return tuple(self.box_of(rank) for rank in range(self._ranks))
+        return tuple(self.box_of(rank) for rank in range(self._ranks.count))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Layout):
@@ -219,8 +301,8 @@ class Layout(Handle):
         return f"<gridloom.Layout: {self._core.describe()}>"
 
 
-def wrap_layout(core: _core.Layout, rank: int, ranks: int) -> Layout:
-    return Layout.__new__(Layout)._adopt(core, rank, ranks)
+def wrap_layout(core: _core.Layout, ranks: Ranks) -> Layout:
+    return Layout.__new__(Layout)._adopt(core, ranks)
 
 
 def core_layout(name: str, layout: Any) -> _core.Layout:
@@ -245,7 +327,7 @@ class Pencils(Handle):
             self._extents = shape("extents", extents)
             grid = grid_options(ranks, rank_order, context.size)
         self._core = _core.pencils(context._core, self._extents, grid)
-        self._rank, self._size = context.rank, context.size
+        self._job = Ranks.of(context)
 
     @property
     def extents(self) -> tuple[int, ...]:
@@ -259,9 +341,9 @@ class Pencils(Handle):
     def along(self, axis: int, **storage: Unpack[Storage]) -> Layout:
         """The layout in which `axis` is whole. Not collective."""
         axes = len(self._extents)
-        with checking("Pencils.along", self._rank):
+        with checking("Pencils.along", self._job.mine):
             core = self._core.along(axis_among(axes)("axis", axis), layout_options(axes, **storage))
-        return wrap_layout(core, self._rank, self._size)
+        return wrap_layout(core, self._job)
 
 
 class Slabs(Handle):
@@ -272,7 +354,7 @@ class Slabs(Handle):
         with agreeing(context, "Slabs"):
             self._extents = shape("extents", extents)
         self._core = _core.slabs(context._core, self._extents)
-        self._rank, self._size = context.rank, context.size
+        self._job = Ranks.of(context)
 
     @property
     def extents(self) -> tuple[int, ...]:
@@ -282,7 +364,7 @@ class Slabs(Handle):
     def across(self, axis: int, **storage: Unpack[Storage]) -> Layout:
         """The layout in which only `axis` is split. Not collective."""
         axes = len(self._extents)
-        with checking("Slabs.across", self._rank):
+        with checking("Slabs.across", self._job.mine):
             split = axis_among(axes)("axis", axis)
             core = self._core.across(split, layout_options(axes, **storage))
-        return wrap_layout(core, self._rank, self._size)
+        return wrap_layout(core, self._job)
