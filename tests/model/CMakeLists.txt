@@ -37,6 +37,7 @@ model_check(fft failure sound FAILURE)
 model_check(fft lockstep_failure sound LOCKSTEP FAILURE)
 model_check(fft early_ready sound ONE_NODE EARLY_READY FAILURE SLICES=1)
 model_check(fft directions sound DISAGREE)
+model_check(halo_sum failure sound FAILURE)
 
 # Each of these breaks one rule, and must fail in the way that the rule is there to prevent.
 model_check(repeated_calls no_ready nobody_reads_the_target ${ring} ARRAYS_ONLY MUTANT_NO_READY)
@@ -68,6 +69,12 @@ model_check(fft skipped_rounds deadlock LOCKSTEP FAILURE MUTANT_SKIPPED_ROUNDS)
 model_check(fft silent_header data_is_this_calls LOCKSTEP FAILURE MUTANT_NO_FAILURE_IN_HEADER)
 model_check(fft no_handshake deadlock DISAGREE MUTANT_NO_HANDSHAKE)
 model_check(fft no_signature deadlock DISAGREE ONE_NODE MUTANT_NO_SIGNATURE)
+model_check(halo_sum no_ready nobody_reads_the_target MUTANT_NO_READY)
+model_check(halo_sum sender_adds every_ghost_is_added_once MUTANT_SENDER_ADDS)
+model_check(halo_sum add_on_arrival the_order_is_fixed MUTANT_ADD_ON_ARRIVAL)
+model_check(halo_sum early_add data_is_this_calls MUTANT_EARLY_ADD)
+model_check(halo_sum early_zero input_is_intact MUTANT_EARLY_ZERO)
+model_check(halo_sum sender_zeroes a_failed_call_changes_nothing FAILURE MUTANT_SENDER_ZEROES)
 
 # The models with two plans take a third of the time.
 set_property(TEST model.two_plans.any_order model.two_plans.no_queue model.two_plans.wait_for_one
