@@ -12,7 +12,8 @@ file(GLOB common CONFIGURE_DEPENDS
   kernels/fft/*.cpp kernels/host_fft/*.cpp kernels/gpu_fft/*.cpp
   group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp
   executor/*.cpp executor/*/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
-add_library(gridloom_common OBJECT ${common} kernels/gpu/gpu_copy.cpp kernels/gpu/tasks.cpp)
+add_library(gridloom_common OBJECT ${common}
+  kernels/gpu/gpu_copy.cpp kernels/gpu/gpu_sums.cpp kernels/gpu/tasks.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES

@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <gridloom/context.hpp>
 #include <gridloom/error.hpp>
@@ -50,19 +51,29 @@ struct PlanTerms {
   bool exit_on_failure = false;
 };
 
-/// A `Transpose` or a `Halo` whose element size is known only at run time. The sizes of its spans
-/// count elements, and a halo exchange takes its fields as both `in` and `out`.
+/// A `Transpose`, `Halo`, `MixedHalo` or `HaloSum` whose elements are known only at run time. The
+/// sizes of its spans count elements, and a halo exchange takes its fields as both `in` and `out`.
 class GRIDLOOM_API UntypedPlan : public Plan {
  public:
-  // Both are collective.
+  // All are collective.
   UntypedPlan(const Context& context, const Layout& from, const Layout& to,
               std::int64_t element_bytes, const TransposeOptions& options,
               const PlanTerms& terms = {});
-  UntypedPlan(const Context& context, const Layout& layout, std::int64_t element_bytes,
+  UntypedPlan(const Context& context, const Layout& layout, Element element,
               const HaloOptions& options, const PlanTerms& terms = {});
+  UntypedPlan(const Context& context, const std::vector<Layout>& layouts,
+              const std::vector<Element>& elements, const HaloOptions& options)
+      : Plan(plan_halo(context, layouts, elements, options)) {}
+  static UntypedPlan halo_sum(const Context& context, const Layout& layout, Element element,
+                              const HaloOptions& options) {
+    return UntypedPlan(plan_halo_sum(context, layout, element, options));
+  }
 
   using Plan::run_fields;
   using Plan::start_fields;
+
+ private:
+  explicit UntypedPlan(PlanState* adopted) noexcept : Plan(adopted) {}
 };
 
 /// The same for an `Fft`.

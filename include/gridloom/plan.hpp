@@ -15,7 +15,7 @@ struct PlanInfo {
   int direct_peers = 0;         ///< Other ranks that it reaches through mapped memory.
   int network_peers = 0;        ///< Other ranks that it reaches through the transport.
   int fields_per_round = 0;     ///< How many fields share one round of signals.
-  std::int64_t sent_bytes = 0;  ///< Per field, this rank's own block included.
+  std::int64_t sent_bytes = 0;  ///< Per field, or of all unlike ones; its own block included.
   std::int64_t workspace_bytes = 0;
   std::int64_t staging_bytes = 0;
 };

@@ -95,13 +95,24 @@ PlanInfo PlanState::info() const {
     info.direct_peers = std::max(info.direct_peers, direct);
     info.network_peers = std::max(info.network_peers, network);
   }
+  for (const auto* round = plan.schedules.front().next; round != nullptr; round = round->next) {
+    info.sent_bytes += round->planned.sent_bytes();
+  }
   return info;
 }
 
 std::string PlanState::describe() const {
   const executor::PreparedPlan& plan = executor->plan();
-  return fmt::format("{} on rank {}\n{}", plan.name, runtime->world().rank(),
-                     schedule::describe(plan.sizes.schedules.front()));
+  std::string text = fmt::format("{} on rank {}\n", plan.name, runtime->world().rank());
+  const schedule::Schedule& first = plan.sizes.schedules.front();
+  if (first.members.empty()) return text + schedule::describe(first);
+  int field = 0;
+  for (const schedule::Schedule& round : plan.sizes.schedules) {
+    for (const schedule::Schedule& member : round.members) {
+      text += fmt::format("field {}\n{}", field++, schedule::describe(member));
+    }
+  }
+  return text;
 }
 
 }  // namespace detail

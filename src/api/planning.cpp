@@ -1,4 +1,6 @@
-// Turns the arguments of Transpose and Halo into a request for the one executor.
+// Turns the arguments of Transpose, Halo and HaloSum into a request for the one executor.
+#include <algorithm>
+
 #include <gridloom/front_end.hpp>
 #include <gridloom/halo.hpp>
 #include <gridloom/transpose.hpp>
@@ -7,6 +9,8 @@
 #include "api/arguments.hpp"
 #include "api/ghost_region.hpp"
 #include "api/plan_state.hpp"
+#include "schedule/halo_sum.hpp"
+#include "support/integer.hpp"
 #include "support/settings.hpp"
 
 namespace gridloom::detail {
@@ -61,22 +65,57 @@ PlanState* make_transpose(const Context& context, const Layout& from, const Layo
   return new PlanState(runtime, std::move(request));
 }
 
-PlanState* make_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
+void check_halo_layout(Runtime& runtime, const char* name, const Placement& placement,
+                       Element element, const HaloOptions& options, group::Shared& shared) {
+  check_layout(runtime, name, placement, element.bytes, shared);
+  if (options.symmetric_only) check_fits(runtime, name, placement, element.bytes);
+}
+
+PlanState* make_halo(const Context& context, const Layout& layout, Element element,
                      const HaloOptions& options, const PlanTerms& terms) {
   const auto& runtime = Access::runtime(context);
   const auto selected = runtime->select();
   const Placement& placement = Access::placement(layout);
   executor::PlanRequest request;
   runtime->construct("Halo", [&](group::Shared& shared) {
-    check_layout(*runtime, "layout", placement, element_bytes, shared);
-    if (options.symmetric_only) check_fits(*runtime, "layout", placement, element_bytes);
+    check_halo_layout(*runtime, "layout", placement, element, options, shared);
     fill_in(*runtime, options, terms, request, shared, [&](const schedule::Machine& machine) {
-      return schedule::halo_schedule(placement, ghost_region(placement, options, shared),
-                                     element_bytes, machine);
+      return schedule::halo_schedule(placement, ghost_region(placement, options, shared, element),
+                                     element, machine);
     });
   });
   request.name = numbered(*runtime, "Halo");
   return new PlanState(runtime, std::move(request));
+}
+
+void check_for_sums(Element element, const HaloOptions& options) {
+  if (element.kind == Element::opaque) {
+    refuse("elements must be integers, or real or complex numbers of single or double precision");
+  }
+  if (options.span_ghosts) refuse("span_ghosts = true would add ghosts to ghosts");
+  if (options.symmetric_only) {
+    refuse("symmetric_only = true leaves no workspace, in which the peers' ghosts must wait");
+  }
+}
+
+/// Refuses layouts that cannot share a call. Returns the most ghosts that any of them stores, by
+/// the axes of the layout that they were made from.
+Extents widest_halo(const std::vector<Layout>& layouts) {
+  if (layouts.empty()) refuse("the list of layouts is empty");
+  Extents widest = Extents::filled(layouts.front().axes(), 0);
+  for (std::size_t index = 0; index < layouts.size(); ++index) {
+    const Layout& layout = layouts[index];
+    if (Access::placement(layout).decomposition().describe() !=
+        Access::placement(layouts.front()).decomposition().describe()) {
+      refuse(
+          "layouts 0 and {} do not share a decomposition: one is {}, and the other {}. Make them "
+          "from one layout, by with, resized or section",
+          index, Access::placement(layouts.front()).decomposition().describe(),
+          Access::placement(layout).decomposition().describe());
+    }
+    for (int a = 0; a < layout.axes(); ++a) raise_to(widest[a], layout.halo()[a]);
+  }
+  return widest;
 }
 
 }  // namespace
@@ -86,9 +125,60 @@ PlanState* plan_transpose(const Context& context, const Layout& from, const Layo
   return make_transpose(context, from, to, element_bytes, options, {});
 }
 
-PlanState* plan_halo(const Context& context, const Layout& layout, std::int64_t element_bytes,
+PlanState* plan_halo(const Context& context, const Layout& layout, Element element,
                      const HaloOptions& options) {
-  return make_halo(context, layout, element_bytes, options, {});
+  return make_halo(context, layout, element, options, {});
+}
+
+PlanState* plan_halo(const Context& context, const std::vector<Layout>& layouts,
+                     const std::vector<Element>& elements, const HaloOptions& options) {
+  const auto& runtime = Access::runtime(context);
+  const auto selected = runtime->select();
+  executor::PlanRequest request{.is_unlike = true};
+  runtime->construct("Halo", [&](group::Shared& shared) {
+    if (layouts.size() != elements.size()) {
+      refuse("there are {} layouts, but {} element types", layouts.size(), elements.size());
+    }
+    shared.add("layouts", layouts.size());
+    const GhostOptions ghosts(options, widest_halo(layouts), layouts.size(), shared);
+    for (std::size_t f = 0; f < layouts.size(); ++f) {
+      const Placement& placement = Access::placement(layouts[f]);
+      const std::string name = fmt::format("layout {}", f);
+      check_halo_layout(*runtime, name.c_str(), placement, elements[f], options, shared);
+      fill_in(*runtime, options, {}, request, shared, [&](const schedule::Machine& machine) {
+        const auto region =
+            ghosts.region(f, placement, geometry::natural_order(layouts[f].axes()), elements[f]);
+        return schedule::halo_schedule(placement, region, elements[f], machine);
+      });
+    }
+  });
+  request.fields.least = request.fields.most =
+      static_cast<int>(std::min<std::size_t>(layouts.size(), kernels::max_fields));
+  request.name = numbered(*runtime, "Halo");
+  return new PlanState(runtime, std::move(request));
+}
+
+PlanState* plan_halo_sum(const Context& context, const Layout& layout, Element element,
+                         const HaloOptions& options) {
+  const auto& runtime = Access::runtime(context);
+  const auto selected = runtime->select();
+  const Placement& placement = Access::placement(layout);
+  executor::PlanRequest request;
+  runtime->construct("HaloSum", [&](group::Shared& shared) {
+    check_for_sums(element, options);
+    check_halo_layout(*runtime, "layout", placement, element, options, shared);
+    shared.add("numbers",
+               fmt::format("{} of {} bytes",
+                           element.kind == Element::integer ? "integers" : "floating-point",
+                           element.part_bytes));
+    const geometry::GhostRegion ghosts = ghost_region(placement, options, shared, element);
+    if (!ghosts.walls.empty()) refuse("it takes no walls: ghosts beyond a wall are left alone");
+    fill_in(*runtime, options, {}, request, shared, [&](const schedule::Machine& machine) {
+      return schedule::halo_sum_schedule(placement, ghosts, element, machine);
+    });
+  });
+  request.name = numbered(*runtime, "HaloSum");
+  return new PlanState(runtime, std::move(request));
 }
 
 UntypedPlan::UntypedPlan(const Context& context, const Layout& from, const Layout& to,
@@ -96,8 +186,8 @@ UntypedPlan::UntypedPlan(const Context& context, const Layout& from, const Layou
                          const PlanTerms& terms)
     : Plan(make_transpose(context, from, to, element_bytes, options, terms)) {}
 
-UntypedPlan::UntypedPlan(const Context& context, const Layout& layout, std::int64_t element_bytes,
+UntypedPlan::UntypedPlan(const Context& context, const Layout& layout, Element element,
                          const HaloOptions& options, const PlanTerms& terms)
-    : Plan(make_halo(context, layout, element_bytes, options, terms)) {}
+    : Plan(make_halo(context, layout, element, options, terms)) {}
 
 }  // namespace gridloom::detail

@@ -139,6 +139,11 @@ std::byte* check_arguments(const Resources& resources, const Requirements& requi
     return f < all.size() ? all[f] : detail::Field{};
   };
 
+  if (!requirements.members.empty() && count != requirements.members.size()) {
+    refuse("the plan has {} layouts, so a call takes as many fields, but this one has {}",
+           requirements.members.size(), in.size());
+  }
+
   fields.clear();
   for (std::size_t f = 0; f < count; ++f) {
     const Role output{requirements.single_span ? "field" : "output", f, count};
@@ -146,13 +151,20 @@ std::byte* check_arguments(const Resources& resources, const Requirements& requi
     if (!requirements.single_span) {
       check_span(resources, span(in, f), requirements.in, is_one_span, {"input", f, count});
     }
-    const auto offset = check_span(resources, span(out, f), requirements.out, is_one_span, output);
+    const Requirements& own = requirements.of(f);
+    const auto offset = check_span(resources, span(out, f), own.out, is_one_span, output);
+    if (own.alignment > 1 &&
+        reinterpret_cast<std::uintptr_t>(span(out, f).data) % own.alignment != 0) {
+      refuse("the {} is not aligned to {} bytes", output.text(), own.alignment);
+    }
 
     Field& field = fields.emplace_back();
+    field.index = f;
     field.in = static_cast<const std::byte*>(span(in, f).data);
     field.out = static_cast<std::byte*>(const_cast<void*>(span(out, f).data));
     field.in_place = is_one_span && requirements.reads_while_writing &&
                      requirements.in.elements() > 0 && requirements.out.elements() > 0;
+    field.in_place |= requirements.adds && requirements.scratch_bytes > 0;
     const bool is_writable = offset && !requirements.is_restrided;
     field.buffers_direct = field.in_place || (requirements.is_written_to && !is_writable);
     field.offset = offset.value_or(0);
@@ -162,6 +174,9 @@ std::byte* check_arguments(const Resources& resources, const Requirements& requi
              : offset       ? "restrided"
                             : "not in an Array of its context");
     }
+  }
+  if (!requirements.members.empty() && std::ranges::any_of(fields, &Field::buffers_direct)) {
+    for (Field& field : fields) field.buffers_direct = true;
   }
   check_overlaps(requirements, fields);
   const bool wants_scratch =

@@ -30,9 +30,22 @@ struct Requirements {
   // What buffering needs.
   std::int64_t scratch_bytes = 0;
   int fields_per_round = 0;
+  /// Peers' blocks are added to the output, so they are always buffered.
+  bool adds = false;
+  /// Sums, unlike copies, need their numbers aligned.
+  int alignment = 1;
+  /// If the fields are unlike, what each one's span must be. They are all buffered, or none is.
+  std::vector<Requirements> members{};
 
-  [[nodiscard]] Use input(const Field& field) const { return {field.in, in, overwrites_input}; }
-  [[nodiscard]] Use output(const Field& field) const { return {field.out, out, true}; }
+  [[nodiscard]] const Requirements& of(std::size_t field) const {
+    return members.empty() ? *this : members[field];
+  }
+  [[nodiscard]] Use input(const Field& field) const {
+    return {field.in, of(field.index).in, overwrites_input};
+  }
+  [[nodiscard]] Use output(const Field& field) const {
+    return {field.out, of(field.index).out, true};
+  }
 };
 
 /// Refuses a placement whose offsets would not fit a signal word.

@@ -79,7 +79,10 @@ void Executor::begin_turn() {
 
 void Executor::end_turn() {
   if (plan_.streams) plan_.streams->join_fork();
-  if (position_.is_last_turn()) copy_out();
+  if (position_.is_last_turn()) {
+    if (!position_.schedule->planned.adds) copy_out();
+    if (position_.schedule->sums) work_out_sums();
+  }
   in_turn_ = false;
   position_.move_on();
   if (position_.is_at_end()) complete();
@@ -141,6 +144,19 @@ void Executor::copy_out() const {
   }
 }
 
+void Executor::work_out_sums() const {
+  const PreparedSchedule& schedule = *position_.schedule;
+  std::array<kernels::Buffers, kernels::max_fields> buffers;
+  for (int f = 0; f < position_.round_size(); ++f) {
+    const Field& field = fields_[position_.first_field + f];
+    buffers[f] = {field.in_place ? workspace_part(schedule.planned.output_buffer, f) : nullptr,
+                  field.out};
+  }
+  for (std::size_t pass = 0; pass < schedule.planned.sums.size(); ++pass) {
+    schedule.sums->run(pass, std::span(buffers).first(position_.round_size()), stream_);
+  }
+}
+
 int Executor::Position::round_size() const {
   return static_cast<int>(
       std::min<std::size_t>(fields - first_field, schedule->requirements.fields_per_round));
@@ -159,8 +175,10 @@ bool Executor::Position::stays_on_one_route() const {
 }
 
 void Executor::Position::move_on() {
-  if (is_last_turn()) first_field += round_size();
-  turn = (turn + 1) % schedule->turns.size();
+  if (++turn < schedule->turns.size()) return;
+  turn = 0;
+  first_field += round_size();
+  if (schedule->next != nullptr) schedule = schedule->next;
 }
 
 void Executor::require_idle() const {

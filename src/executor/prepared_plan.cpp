@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "executor/halo_requirements.hpp"
 #include "executor/network/network.hpp"
 #include "group/agreement.hpp"
 #include "kernels/private_memory.hpp"
 #include "schedule/slices.hpp"
+#include "schedule/unlike.hpp"
 
 namespace gridloom::executor {
 namespace {
@@ -20,11 +22,14 @@ schedule::Plan agree_on_plan(Resources& resources, PlanRequest& request) {
   group::Group& world = resources.world;
   schedule::Machine machine = resources.machine;
   machine.sync = request.sync;
-  return schedule::make_plan(
-      std::move(request.schedules), machine, request.fields,
-      {[&](const std::vector<int>& ranks, auto mine) { return world.swap(ranks, std::move(mine)); },
-       [&](std::span<std::int64_t> values) { world.reduce(values, group::Reduction::max); },
-       [&](const std::function<void()>& work) { group::all_or_none(world, request.name, work); }});
+  const schedule::Collectives ranks{
+      [&](const std::vector<int>& peers, auto mine) { return world.swap(peers, std::move(mine)); },
+      [&](std::span<std::int64_t> values) { world.reduce(values, group::Reduction::max); },
+      [&](const std::function<void()>& work) { group::all_or_none(world, request.name, work); }};
+  if (request.is_unlike) {
+    request.schedules = schedule::joined(std::move(request.schedules), request.fields.most, ranks);
+  }
+  return schedule::make_plan(std::move(request.schedules), machine, request.fields, ranks);
 }
 
 auto* network_maker(schedule::Drive drive) {
@@ -32,29 +37,7 @@ auto* network_maker(schedule::Drive drive) {
   return drive == schedule::Drive::signalled ? make_signalled_network : make_lockstep_network;
 }
 
-/// One `end` of all the blocks that go one `way`, or a box around them if they are very many.
-std::vector<Box> blocks_of(const geometry::Overlaps& overlaps,
-                           std::vector<geometry::Overlap> geometry::PeerOverlap::*way,
-                           Box geometry::Overlap::*end) {
-  constexpr std::size_t most_blocks = 256;
-  std::vector<Box> blocks;
-  for (const geometry::PeerOverlap& shared : overlaps) {
-    for (const geometry::Overlap& block : shared.*way) blocks.push_back(block.*end);
-  }
-  if (blocks.size() <= most_blocks) return blocks;
-  Box around = blocks.front();
-  for (const Box& block : blocks) {
-    for (int a = 0; a < around.axes(); ++a) {
-      around.lo[a] = std::min(around.lo[a], block.lo[a]);
-      around.hi[a] = std::max(around.hi[a], block.hi[a]);
-    }
-  }
-  return {around};
-}
-
 Requirements requirements_of(const Schedule& planned, bool has_workspace, int fields_per_round) {
-  using geometry::Overlap;
-  using geometry::PeerOverlap;
   const Step& last = planned.steps.back();
   Requirements requirements{.in = {planned.in.placement, planned.in.element_bytes},
                             .out = {planned.out.placement, planned.out.element_bytes},
@@ -65,10 +48,7 @@ Requirements requirements_of(const Schedule& planned, bool has_workspace, int fi
                             .is_written_to = false,
                             .scratch_bytes = planned.bytes[planned.output_buffer],
                             .fields_per_round = fields_per_round};
-  if (planned.is_single_span) {
-    requirements.in.cells = blocks_of(last.overlaps, &PeerOverlap::sends, &Overlap::from);
-    requirements.out.cells = blocks_of(last.overlaps, &PeerOverlap::receives, &Overlap::to);
-  }
+  if (planned.is_single_span) require_for_halo(planned, requirements);
   for (const Slice& slice : last.slices) {
     for (const auto& peer : slice.direct) requirements.is_written_to |= !peer.receives.empty();
   }
@@ -80,7 +60,7 @@ std::vector<kernels::Batch> copies_out(const Step& last) {
   std::vector<kernels::Batch> batches(2);
   const auto add = [&](const std::vector<schedule::Transfer>& blocks, kernels::Batch& batch) {
     for (const schedule::Transfer& block : blocks) {
-      batch.push_back({block.extents, block.buffered, block.to, last.element_bytes});
+      batch.push_back(shape_of(block, block.buffered, block.to, last));
     }
   };
   for (const Slice& slice : last.slices) {
@@ -166,7 +146,18 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
     prepared.uses_workspace |=
         step.target == schedule::workspace_0 || step.target == schedule::workspace_1;
   }
+  if (!planned.sums.empty())
+    prepared.sums = prepare(resources_, planned.sums, state.device_state());
   schedules.push_back(std::move(prepared));
+  if (planned.members.empty()) return;
+
+  // A call is checked against the first schedule, whichever takes each of its fields.
+  Requirements& all = schedules.front().requirements;
+  all.is_written_to |= schedules.back().requirements.is_written_to;
+  for (const Schedule& member : planned.members) {
+    all.members.push_back(requirements_of(member, workspace != nullptr, 1));
+  }
+  if (schedules.size() > 1) schedules[schedules.size() - 2].next = &schedules.back();
 }
 
 // A pipelined step sends each slice in the turn after the one that transforms it.
@@ -191,6 +182,9 @@ void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
 std::optional<std::size_t> PreparedPlan::find_schedule(const Placement& from,
                                                        const Placement& to) const {
   const Schedule& planned = sizes.schedules.front();
+  if (planned.adds || !planned.sums.empty() || !planned.members.empty()) {
+    refuse("a halo exchange that adds, fills walls or has several layouts cannot be restrided");
+  }
   const bool is_halo = planned.is_single_span;
   const std::int64_t element_bytes = planned.in.element_bytes;
   check_restriding(is_halo ? "layout" : "from", planned.in.placement, from, element_bytes, is_halo);

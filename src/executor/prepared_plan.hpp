@@ -32,6 +32,8 @@ struct PlanRequest {
   /// If the schedules have arithmetic.
   std::optional<schedule::FftProblem> fft{};
   bool exit_on_failure = false;
+  /// The schedules are halo exchanges, one for each field of a call.
+  bool is_unlike = false;
 };
 
 /// One route's part in a turn.
@@ -64,7 +66,10 @@ struct PreparedSchedule {
   Requirements requirements;
   std::vector<Turn> turns;
   std::unique_ptr<kernels::Batches> copy_out;
-  bool uses_workspace = false;  ///< Even if nothing is buffered.
+  bool uses_workspace = false;               ///< Even if nothing is buffered.
+  std::unique_ptr<kernels::Batches> sums{};  ///< By pass. Null if there are none.
+  /// What the next round of unlike fields runs, if there is one.
+  const PreparedSchedule* next = nullptr;
 };
 
 class PreparedPlan {

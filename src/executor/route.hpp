@@ -16,7 +16,7 @@ namespace gridloom::executor {
 struct Field {
   const std::byte* in = nullptr;
   std::byte* out = nullptr;
-  /// `out` is still being read, so every block is buffered.
+  /// `out` is still being read, or is to be added to, so every block is buffered.
   bool in_place = false;
   /// Peers cannot write `out`, or must not yet, so the blocks of the direct route are buffered.
   bool buffers_direct = false;
@@ -24,6 +24,7 @@ struct Field {
   /// In the heap, of whichever of the two the direct route writes.
   std::int64_t offset = 0;
   std::byte* slice_buffer = nullptr;
+  std::size_t index = 0;  ///< In the call's list.
 
   /// Where the blocks go that this rank writes itself.
   [[nodiscard]] std::byte* local_target() const { return in_place ? buffer : out; }
@@ -47,9 +48,15 @@ struct Round {
   }
 };
 
+/// A copy of `block` between any two places.
+inline kernels::Shape shape_of(const schedule::Transfer& block, const geometry::View& from,
+                               const geometry::View& to, const schedule::Step& step) {
+  return {block.extents, from, to, step.element_bytes * block.cell_size, block.field};
+}
+
 inline kernels::Shape shape_of(const schedule::Transfer& block, bool is_buffered,
                                const schedule::Step& step) {
-  return {block.extents, block.from, block.target(is_buffered), step.element_bytes};
+  return shape_of(block, block.from, block.target(is_buffered), step);
 }
 
 /// A plan's failure on its way to the executor.

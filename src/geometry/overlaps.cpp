@@ -1,6 +1,7 @@
 #include "geometry/overlaps.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "geometry/boxes.hpp"
 #include "support/fail.hpp"
@@ -125,6 +126,15 @@ Overlaps halo_overlaps(const Decomposition& decomposition, const GhostRegion& gh
     }
     return blocks;
   });
+}
+
+Overlaps reversed(Overlaps overlaps) {
+  for (PeerOverlap& shared : overlaps) {
+    std::swap(shared.sends, shared.receives);
+    for (Overlap& block : shared.sends) std::swap(block.from, block.to);
+    for (Overlap& block : shared.receives) std::swap(block.from, block.to);
+  }
+  return overlaps;
 }
 
 std::string describe(const PeerOverlap& shared) {

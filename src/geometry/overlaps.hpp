@@ -7,6 +7,7 @@
 
 #include <gridloom/box.hpp>
 #include <gridloom/options.hpp>
+#include <gridloom/walls.hpp>
 
 #include "geometry/decomposition.hpp"
 
@@ -40,9 +41,13 @@ struct GhostRegion {
   Extents span;  ///< How far blocks extend over the ghosts of axes that are not exchanged.
   AxisList<bool> periodic;
   bool faces_only = false;
+  Walls walls{};  ///< Empty if no wall has a rule.
 };
 
 Overlaps halo_overlaps(const Decomposition& decomposition, const GhostRegion& ghosts, int rank);
+
+/// Every block goes the other way.
+Overlaps reversed(Overlaps overlaps);
 
 std::string describe(const PeerOverlap& shared);
 

@@ -12,19 +12,24 @@ class HostBatches final : public Batches {
  public:
   HostBatches(const std::vector<Batch>& batches, Stores stores, ThreadPool& pool) : pool_(pool) {
     for (const Batch& batch : batches) {
-      std::vector<HostCopy>& copies = batches_.emplace_back();
-      for (const Shape& shape : batch) copies.emplace_back(shape, stores);
+      std::vector<Copy>& copies = batches_.emplace_back();
+      for (const Shape& shape : batch) copies.push_back({{shape, stores}, shape.field});
     }
   }
 
   void run(std::size_t index, std::span<const Buffers> fields, Stream /*stream*/) const override {
-    for (const Buffers& field : fields) {
-      for (const HostCopy& copy : batches_[index]) copy.run(field.from, field.to, &pool_);
-    }
+    for_each_field(batches_[index], fields, [&](const Copy& copy, const Buffers& field) {
+      copy.planned.run(field.from, field.to, &pool_);
+    });
   }
 
  private:
-  std::vector<std::vector<HostCopy>> batches_;
+  struct Copy {
+    HostCopy planned;
+    int field;
+  };
+
+  std::vector<std::vector<Copy>> batches_;
   ThreadPool& pool_;
 };
 

@@ -16,6 +16,7 @@ struct Shape {
   geometry::View from;
   geometry::View to;
   std::int64_t element_bytes = 0;
+  int field = -1;  ///< As in a schedule's Transfer.
 
   [[nodiscard]] std::int64_t bytes() const {
     std::int64_t total = element_bytes;

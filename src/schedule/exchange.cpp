@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "schedule/walls.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::schedule {
@@ -46,6 +47,24 @@ std::int64_t buffer_after(std::int64_t cells, std::vector<Transfer>& transfers,
   return cells;
 }
 
+void connect_peer(const Schedule& schedule, const Step& step, Peer& peer, const PeerInfo& info) {
+  peer.indices = {info.indices.mine_there, info.indices.theirs_here};
+  if (!schedule.members.empty()) return;  // They were connected before they were joined.
+  const bool is_forward = schedule.direction == forward;
+  if (step.source == input && step.kind == Step::copy) {
+    const Placement theirs =
+        on_rank(step.from, peer.rank, is_forward ? info.input_padding : info.output_padding);
+    for (Transfer& block : peer.receives) block.from = view_at(theirs, block.from_corner);
+  }
+  if (step.target != output) return;
+  const Placement theirs =
+      on_rank(step.to, peer.rank, is_forward ? info.output_padding : info.input_padding);
+  for (Transfer& block : peer.sends) block.buffered = block.to = view_at(theirs, block.to_corner);
+  if (schedule.packs_output) buffer_after(info.buffer_start, peer.sends, step.to.options().order);
+}
+
+}  // namespace
+
 Schedule copy_schedule(const Placement& from, const Placement& to, geometry::Overlaps overlaps,
                        std::int64_t element_bytes, const Machine& machine) {
   Schedule schedule{.in = {from, element_bytes}, .out = {to, element_bytes}, .packs_output = true};
@@ -66,23 +85,6 @@ Schedule copy_schedule(const Placement& from, const Placement& to, geometry::Ove
   return schedule;
 }
 
-void connect_peer(const Schedule& schedule, const Step& step, Peer& peer, const PeerInfo& info) {
-  peer.indices = {info.indices.mine_there, info.indices.theirs_here};
-  const bool is_forward = schedule.direction == forward;
-  if (step.source == input && step.kind == Step::copy) {
-    const Placement theirs =
-        on_rank(step.from, peer.rank, is_forward ? info.input_padding : info.output_padding);
-    for (Transfer& block : peer.receives) block.from = view_at(theirs, block.from_corner);
-  }
-  if (step.target != output) return;
-  const Placement theirs =
-      on_rank(step.to, peer.rank, is_forward ? info.output_padding : info.input_padding);
-  for (Transfer& block : peer.sends) block.buffered = block.to = view_at(theirs, block.to_corner);
-  if (schedule.packs_output) buffer_after(info.buffer_start, peer.sends, step.to.options().order);
-}
-
-}  // namespace
-
 Schedule transpose_schedule(const Placement& from, const Placement& to, std::int64_t element_bytes,
                             const Machine& machine) {
   return copy_schedule(
@@ -91,12 +93,13 @@ Schedule transpose_schedule(const Placement& from, const Placement& to, std::int
 }
 
 Schedule halo_schedule(const Placement& placement, const geometry::GhostRegion& ghosts,
-                       std::int64_t element_bytes, const Machine& machine) {
+                       detail::Element element, const Machine& machine) {
   Schedule schedule =
       copy_schedule(placement, placement,
                     geometry::halo_overlaps(placement.decomposition(), ghosts, placement.rank()),
-                    element_bytes, machine);
+                    element.bytes, machine);
   schedule.is_single_span = true;
+  schedule.sums = wall_sums(placement, ghosts, element);
   return schedule;
 }
 

@@ -9,11 +9,16 @@
 
 namespace gridloom::schedule {
 
+/// One step that copies `overlaps`.
+Schedule copy_schedule(const geometry::Placement& from, const geometry::Placement& to,
+                       geometry::Overlaps overlaps, std::int64_t element_bytes,
+                       const Machine& machine);
+
 Schedule transpose_schedule(const geometry::Placement& from, const geometry::Placement& to,
                             std::int64_t element_bytes, const Machine& machine);
 
 Schedule halo_schedule(const geometry::Placement& placement, const geometry::GhostRegion& ghosts,
-                       std::int64_t element_bytes, const Machine& machine);
+                       detail::Element element, const Machine& machine);
 
 /// A slice of `step` that moves `overlaps`, from the source as it is stored.
 Slice make_slice(const Step& step, const geometry::Overlaps& overlaps, const Machine& machine);

@@ -10,12 +10,18 @@
 namespace gridloom::schedule {
 namespace {
 
+/// Where a message that has `used` of the step's elements ends once it has taken `cells` more.
+/// Each part starts at a multiple of its own cells' size.
+std::int64_t end_after(std::int64_t used, std::int64_t cells, std::int64_t cell_size) {
+  return round_up(used, cell_size) + cells * cell_size;
+}
+
 /// Messages end where the contiguous runs of either side do, if those are long enough to be
 /// messages. That side then has nothing to pack.
 std::int64_t cells_within_runs(const std::vector<Transfer>& transfers, std::int64_t element_bytes,
                                std::int64_t chunk_bytes) {
   std::int64_t cells = chunk_bytes / element_bytes;
-  if (transfers.size() != 1) return cells;
+  if (transfers.size() != 1 || transfers.front().field >= 0) return cells;
   const Transfer& block = transfers.front();
   for (const geometry::View* end : {&block.from, &block.to}) {
     const std::int64_t run = dense_cells(block.extents, order_of(block.from), *end);
@@ -34,7 +40,9 @@ std::vector<Message> messages_of(const Step& step, const Slice& slice,
                                : chunk_bytes / step.element_bytes;
     int round = 0;
     for (std::vector<Transfer>& parts : regroup(peer.*way, most_cells)) {
-      const std::int64_t bytes = cells_of(parts) * step.element_bytes;
+      std::int64_t end = 0;
+      for (const Transfer& part : parts) end = end_after(end, part.cells(), part.cell_size);
+      const std::int64_t bytes = end * step.element_bytes;
       messages.push_back({peer.rank, peer.indices, round++, bytes, std::move(parts)});
     }
   }
@@ -66,8 +74,8 @@ std::pair<int, std::int64_t> ring_for(const std::vector<const Schedule*>& schedu
     for_each_slice(*schedule, [&](const Step& /*step*/, const Slice& slice) {
       std::int64_t messages = 0;
       for (const Message& message : slice.*way) {
-        const int together = fields_per_message(message.bytes, chunk_bytes, fields);
-        slot_bytes = std::max(slot_bytes, round_up(message.bytes * together, 256));
+        const int together = fields_per_message(message, chunk_bytes, fields);
+        slot_bytes = std::max(slot_bytes, round_up(message.bytes_for(together), 256));
         messages += divide_up(fields, together);
       }
       most_messages = std::max(most_messages, messages);
@@ -85,17 +93,17 @@ std::pair<int, std::int64_t> ring_for(const std::vector<const Schedule*>& schedu
 
 std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfers,
                                            std::int64_t most_cells) {
-  most_cells = std::max<std::int64_t>(most_cells, 1);
   std::vector<std::vector<Transfer>> groups;
-  std::int64_t room = 0;
+  std::int64_t used = 0;
   for (const Transfer& transfer : transfers) {
-    for (const Box& box : geometry::cut(transfer.extents, transfer.from, transfer.to, most_cells)) {
-      if (box.volume() > room) {
+    const std::int64_t fit = std::max<std::int64_t>(most_cells / transfer.cell_size, 1);
+    for (const Box& box : geometry::cut(transfer.extents, transfer.from, transfer.to, fit)) {
+      used = end_after(used, box.volume(), transfer.cell_size);
+      if (groups.empty() || used > most_cells) {
         groups.emplace_back();
-        room = most_cells;
+        used = box.volume() * transfer.cell_size;
       }
       groups.back().push_back(transfer.part(box));
-      room -= box.volume();
     }
   }
   return groups;
@@ -103,10 +111,11 @@ std::vector<std::vector<Transfer>> regroup(const std::vector<Transfer>& transfer
 
 std::vector<geometry::View> packed_views(const std::vector<Transfer>& parts) {
   std::vector<geometry::View> views;
-  std::int64_t start = 0;
+  std::int64_t used = 0;
   for (const Transfer& part : parts) {
+    const std::int64_t start = divide_up(used, part.cell_size);
     views.push_back(geometry::dense_view(part.extents, order_of(part.from), start));
-    start += part.cells();
+    used = end_after(used, part.cells(), part.cell_size);
   }
   return views;
 }

@@ -32,6 +32,10 @@ inline int fields_per_message(std::int64_t bytes, std::int64_t chunk_bytes, int 
   return static_cast<int>(std::clamp<std::int64_t>(chunk_bytes / bytes, 1, fields));
 }
 
+inline int fields_per_message(const Message& message, std::int64_t chunk_bytes, int fields) {
+  return message.is_unlike() ? fields : fields_per_message(message.bytes, chunk_bytes, fields);
+}
+
 /// The slots of a polled network: a ring each way, which all peers share.
 struct Rings {
   int send_slots = 0;

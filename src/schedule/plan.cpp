@@ -82,9 +82,12 @@ Staging agree_on_staging(Plan& plan, int most_peers, const Collectives& ranks) {
   most.pop_back();
   for (std::size_t s = 0; s < slices.size(); ++s) slices[s]->rounds = static_cast<int>(most[s]);
 
-  const int fields = fields_per_message(largest, plan.chunk_bytes, plan.fields_per_round);
+  const bool is_unlike = !plan.schedules.front().members.empty();
+  const int copies =
+      is_unlike ? 1 : fields_per_message(largest, plan.chunk_bytes, plan.fields_per_round);
   return {most_peers, geometry::slots_for(plan.chunk_bytes, most_peers, std::ranges::max(most)),
-          fields, Staging::header_bytes + round_up(largest * fields, 256)};
+          is_unlike ? plan.fields_per_round : copies,
+          Staging::header_bytes + round_up(largest * copies, 256)};
 }
 
 }  // namespace

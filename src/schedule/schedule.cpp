@@ -56,14 +56,16 @@ Transfer Transfer::part(const Box& box) const {
           to.at(box.lo),
           buffered.at(box.lo),
           geometry::shifted(box, from_corner).lo,
-          geometry::shifted(box, to_corner).lo};
+          geometry::shifted(box, to_corner).lo,
+          field,
+          cell_size};
 }
 
 std::int64_t Transfer::cells() const { return geometry::whole(extents).volume(); }
 
 std::int64_t cells_of(const std::vector<Transfer>& transfers) {
   std::int64_t cells = 0;
-  for (const Transfer& transfer : transfers) cells += transfer.cells();
+  for (const Transfer& transfer : transfers) cells += transfer.cells() * transfer.cell_size;
   return cells;
 }
 
@@ -84,6 +86,7 @@ std::int64_t Schedule::workspace_bytes() const {
 std::int64_t Schedule::sent_bytes() const {
   std::int64_t sum = 0;
   for (const Step& step : steps) sum += step.is_exchange() ? step.sent_bytes() : 0;
+  for (const Schedule& member : members) sum += member.sent_bytes();
   return sum;
 }
 

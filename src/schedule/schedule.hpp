@@ -9,6 +9,7 @@
 
 #include "geometry/overlaps.hpp"
 #include "geometry/placement.hpp"
+#include "schedule/sum.hpp"
 
 namespace gridloom::schedule {
 
@@ -25,6 +26,10 @@ struct Transfer {
   geometry::View buffered;
   Extents from_corner{};  ///< In the sender's global coordinates.
   Extents to_corner{};    ///< In the receiver's.
+  /// Among unlike fields, the one that it is part of. Otherwise -1, and every field has it.
+  int field = -1;
+  /// How many of the step's elements a cell has. A step of unlike fields counts in bytes.
+  std::int64_t cell_size = 1;
 
   [[nodiscard]] const geometry::View& target(bool is_buffered) const {
     return is_buffered ? buffered : to;
@@ -57,6 +62,14 @@ struct Message {
   int round = 0;  ///< How many go the same way between the two ranks before it, in its slice.
   std::int64_t bytes = 0;
   std::vector<Transfer> parts;
+
+  /// Unlike fields all share one message, whose `bytes` are those of all of them.
+  [[nodiscard]] bool is_unlike() const { return parts.front().field >= 0; }
+  /// Where it holds the next field, if it holds several.
+  [[nodiscard]] std::int64_t field_stride() const { return is_unlike() ? 0 : bytes; }
+  [[nodiscard]] std::int64_t bytes_for(std::int64_t fields) const {
+    return bytes + (fields - 1) * field_stride();
+  }
 };
 
 /// The part of a step that one round of signals covers. All ranks have the same number.
@@ -151,6 +164,14 @@ struct Schedule {
   /// Whether they lie there side by side. Otherwise they lie as in the output.
   bool packs_output = false;
 
+  /// Whether all blocks are buffered, and reach the output only as terms of `sums`.
+  bool adds = false;
+  /// What a halo exchange works out after its step, one pass after another.
+  std::vector<SumPass> sums{};
+  /// The halo exchanges of the unlike fields that it joins, by field. The plan's next schedule
+  /// takes the fields after those.
+  std::vector<Schedule> members{};
+
   /// Where `workspace_1` starts.
   [[nodiscard]] std::int64_t second_workspace() const;
   [[nodiscard]] std::int64_t workspace_bytes() const;
@@ -158,6 +179,7 @@ struct Schedule {
   [[nodiscard]] std::int64_t sent_bytes() const;
 };
 
+/// In the step's elements.
 std::int64_t cells_of(const std::vector<Transfer>& transfers);
 
 /// Calls `visit(step, slice)` for each slice of a schedule.

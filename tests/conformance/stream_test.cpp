@@ -13,8 +13,6 @@
 namespace gridloom::testing {
 namespace {
 
-constexpr const char* needs_host = "this transport needs the host to move the data";
-
 /// A copy of a trial's fields in device memory.
 class Snapshot {
  public:
@@ -66,10 +64,8 @@ std::vector<Trial> every_operation(const Context& context) {
 
 /// Collective. Whether no rank needs its host for these calls.
 bool only_enqueue(const Team& team, const Context& context, const std::vector<Trial>& trials) {
-  bool direct = true;
-  for (const Trial& trial : trials) direct = direct && trial.plan().info().network_peers == 0;
-  const std::optional<Transport> transport = context.options().transport;
-  return team.all(direct) || transport == Transport::nvshmem || transport == Transport::nccl;
+  return std::ranges::all_of(
+      trials, [&](const Trial& trial) { return only_enqueues(team, context, trial.plan()); });
 }
 
 void replay(Trial& trial, const std::function<void(Stream)>& launch, Stream stream) {

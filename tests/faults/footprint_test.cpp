@@ -23,7 +23,7 @@ namespace {
 
 using enum ErrorKind;
 
-constexpr const char* needs_host = "the kernel counts only host memory";
+constexpr const char* needs_host_memory = "the kernel counts only host memory";
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 constexpr const char* sanitizer = "a sanitizer needs addresses and mappings of its own";
@@ -84,7 +84,7 @@ std::int64_t backed_bytes(const Team& team) {
 }
 
 TEST_ON(at_least(3), Scarcity, OfMappingsLeavesRoomForThousandsOfArrays) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   const Context context = team.context({.ranks_per_node = 0});
   std::list<Array<char>> arrays;
   for (int i = 0; i < 2000; ++i)
@@ -94,7 +94,7 @@ TEST_ON(at_least(3), Scarcity, OfMappingsLeavesRoomForThousandsOfArrays) {
 }
 
 TEST_ON(at_least(3), Scarcity, OfMappingsIsNamed) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   if (sanitizer != nullptr) GTEST_SKIP() << sanitizer;
   std::int64_t most = 0;
   std::ifstream("/proc/sys/vm/max_map_count") >> most;
@@ -117,7 +117,7 @@ TEST_ON(at_least(3), Scarcity, OfMappingsIsNamed) {
 }
 
 TEST_ON(at_least(3), Scarcity, OfMemoryIsNotMadeWorseByRounding) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   const Context context = team.context();
   const std::int64_t before = backed_bytes(team);
   for (const auto& [count, bytes] : {std::pair{40, 82 * 82 * 82 * 8}, {200, 33'000}}) {
@@ -163,7 +163,7 @@ TEST_ON(at_least(3), Scarcity, SharedSegmentsKeepArraysApartAndZeroed) {
 }
 
 TEST_ON(at_least(3), Scarcity, OfAddressesCountsOnlyTheArrays) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   if (sanitizer != nullptr) GTEST_SKIP() << sanitizer;
   std::int64_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
@@ -199,7 +199,7 @@ TEST_ON(at_least(3), Scarcity, InACgroupCountsAllOfItsRanks) {
 }
 
 TEST_ON(at_least(3), Scarcity, OfDiskIsSparedPeersArraysInACoreFile) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   const Context context = team.context({.ranks_per_node = 0});
   Array<char> array(context, mib);
   const Window<char> window(context, array);
@@ -210,7 +210,7 @@ TEST_ON(at_least(3), Scarcity, OfDiskIsSparedPeersArraysInACoreFile) {
 
 // Ranks may differ in this.
 TEST_ON(at_least(3), Scarcity, HugePagesCanBeTurnedOff) {
-  if (on_device()) GTEST_SKIP() << needs_host;
+  if (on_device()) GTEST_SKIP() << needs_host_memory;
   const Context context = team.context({.huge_pages = team.rank() != 1});
   const Array<char> array(context, 9 * mib);
   const std::int64_t huge_bytes = mapping_of(array.data()).huge_bytes;

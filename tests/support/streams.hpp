@@ -17,6 +17,15 @@ struct OwnStream : Stream {
   device::OwnedStream owned;
 };
 
+inline constexpr const char* needs_host = "this transport needs the host to move the data";
+
+/// Collective. Whether no rank needs its host for the calls of `plan`.
+inline bool only_enqueues(const Team& team, const Context& context, const Plan& plan) {
+  const std::optional<Transport> transport = context.options().transport;
+  return team.all(plan.info().network_peers == 0) || transport == Transport::nvshmem ||
+         transport == Transport::nccl;
+}
+
 /// Runs each trial in a stream of its own, held up on a different rank.
 inline void race(const Team& team, Trial& one, Trial& other) {
   const OwnStream first;

@@ -1,6 +1,7 @@
 // The direct route on the host. A copy serves whichever peers are ready, a batch at a time. A fused
 // transform waits for all of them, since each tile goes to many.
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <optional>
 #include <span>
@@ -85,9 +86,9 @@ class HostDirect final : public Route {
       if (peer.receiving) moved |= receive(peer);
     }
     if (slice_->own.is_done()) return moved;
-    for (const Field& field : std::span(round_->fields).first(round_->count)) {
-      copy(slice_->own, field.in, field.local_target(), field.in_place);
-    }
+    copy(slice_->own, [&](int f) {
+      return std::pair(round_->fields[f].local_target(), round_->fields[f].in_place);
+    });
     ++slice_->own.next;
     return true;
   }
@@ -145,9 +146,18 @@ class HostDirect final : public Route {
     std::vector<Peer> peers;
   };
 
-  void copy(const Batches& batches, const std::byte* from, std::byte* to, bool is_buffered) const {
-    const kernels::Buffers buffers{from, to};
-    slice_->copies->run(2 * batches.next + (is_buffered ? 1 : 0), {&buffers, 1}, {});
+  /// `target_of(field)` says where a field goes, and whether it is buffered there.
+  template <class TargetOf>
+  void copy(const Batches& batches, const TargetOf& target_of) {
+    for (const bool is_buffered : {false, true}) {
+      std::size_t count = 0;
+      for (int f = 0; f < round_->count; ++f) {
+        const auto [to, buffers] = target_of(f);
+        if (buffers == is_buffered) buffers_[count++] = {round_->fields[f].in, to};
+      }
+      if (count == 0) continue;
+      slice_->copies->run(2 * batches.next + (is_buffered ? 1 : 0), {buffers_.data(), count}, {});
+    }
   }
 
   /// A peer cannot complete a call before it is written to, so any failure concerns this call.
@@ -205,10 +215,10 @@ class HostDirect final : public Route {
     if (!is_ready(peer)) return false;
     if (!peer.batches.is_done()) {
       write_to({&peer, 1}, [&] {
-        for (int f = 0; f < round_->count; ++f) {
+        copy(peer.batches, [&](int f) {
           const Destination place = destination(peer, f);
-          copy(peer.batches, round_->fields[f].in, peer.window + place.offset, place.buffered);
-        }
+          return std::pair(peer.window + place.offset, place.buffered);
+        });
       });
       ++peer.batches.next;
     }
@@ -239,6 +249,7 @@ class HostDirect final : public Route {
   kernels::Transforms* kernels_;
   std::deque<Prepared> slices_;
   std::vector<std::byte*> targets_;
+  std::array<kernels::Buffers, kernels::max_fields> buffers_;
 
   // The slice under way.
   const Round* round_ = nullptr;

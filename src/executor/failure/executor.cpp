@@ -119,7 +119,9 @@ void Executor::run_empty(Position position) const {
 
 void Executor::answer_peers_and_raise(std::size_t schedule, std::size_t fields, Stream stream) {
   if (plan_.streams && device::capture_id(stream) == 0) {
-    run_empty({&plan_.schedules[schedule], std::max<std::size_t>(fields, 1)});
+    const PreparedSchedule& prepared = plan_.schedules[schedule];
+    const std::size_t unlike = prepared.requirements.members.size();
+    run_empty({&prepared, unlike > 0 ? unlike : std::max<std::size_t>(fields, 1)});
   }
   raise();
 }

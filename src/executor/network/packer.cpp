@@ -16,10 +16,9 @@ void add_requests(std::vector<gpu::CopyRequest>& requests, const schedule::Step&
   for (std::size_t p = 0; p < packed.size(); ++p) {
     const schedule::Transfer& part = message.parts[p];
     if (way == Packer::out) {
-      requests.push_back(
-          {.shape = {part.extents, part.from, packed[p], step.element_bytes}, .to = in_slot});
+      requests.push_back({.shape = shape_of(part, part.from, packed[p], step), .to = in_slot});
     } else {
-      requests.push_back({.shape = {part.extents, packed[p], part.to, step.element_bytes},
+      requests.push_back({.shape = shape_of(part, packed[p], part.to, step),
                           .buffered = part.buffered,
                           .from = in_slot});
     }

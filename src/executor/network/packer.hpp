@@ -25,7 +25,7 @@ struct FieldGroup {
   int signature = 0;
 
   [[nodiscard]] std::int64_t bytes_of(const schedule::Message& message) const {
-    return schedule::Staging::header_bytes + message.bytes * std::ssize(fields);
+    return schedule::Staging::header_bytes + message.bytes_for(std::ssize(fields));
   }
 };
 

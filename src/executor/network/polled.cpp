@@ -63,7 +63,7 @@ Copies prepare_copies(const Resources& resources, const schedule::Step& step,
     for (const auto end : ends) {
       kernels::Batch& batch = batches.emplace_back();
       for (const Transfer& part : message.parts) {
-        kernels::Shape shape{part.extents, part.*end, packed[batch.size()], step.element_bytes};
+        kernels::Shape shape = shape_of(part, part.*end, packed[batch.size()], step);
         if (end != &Transfer::from) std::swap(shape.from, shape.to);
         batch.push_back(shape);
       }
@@ -162,7 +162,7 @@ class PolledNetwork final : public Route {
   };
 
   [[nodiscard]] transport::Message message(const Ring& ring, int slot) const {
-    return {ring.message(slot).peer, ring.message(slot).bytes * ring.content(slot).fields,
+    return {ring.message(slot).peer, ring.message(slot).bytes_for(ring.content(slot).fields),
             round_->signature};
   }
 
@@ -186,7 +186,7 @@ class PolledNetwork final : public Route {
     const Ring::Content& content = out_.content(slot);
     for (int f = 0; f < content.fields; ++f) {
       buffers[f] = {field(out_, slot, f).in,
-                    channel_->send_buffer(slot) + f * out_.message(slot).bytes};
+                    channel_->send_buffer(slot) + f * out_.message(slot).field_stride()};
     }
     packing_.copy(slot, *slice_->packing.batches, content.message,
                   std::span(buffers).first(content.fields));
@@ -199,7 +199,7 @@ class PolledNetwork final : public Route {
       std::size_t count = 0;
       for (int f = 0; f < content.fields; ++f) {
         if (field(in_, slot, f).in_place != buffered) continue;
-        buffers[count++] = {channel_->receive_buffer(slot) + f * in_.message(slot).bytes,
+        buffers[count++] = {channel_->receive_buffer(slot) + f * in_.message(slot).field_stride(),
                             field(in_, slot, f).local_target()};
       }
       unpacking_.copy(slot, *slice_->unpacking.batches, 2 * content.message + (buffered ? 1 : 0),

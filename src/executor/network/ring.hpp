@@ -38,7 +38,7 @@ class Ring {
   int enter() {
     if (next_.message == messages_.size() || entered_ - left_ == slots()) return -1;
     const int slot = slot_of(entered_++);
-    next_.fields = schedule::fields_per_message(messages_[next_.message].bytes, chunk_bytes_,
+    next_.fields = schedule::fields_per_message(messages_[next_.message], chunk_bytes_,
                                                 fields_ - next_.first_field);
     slots_[slot] = next_;
     next_.first_field += next_.fields;

@@ -8,6 +8,7 @@
 #include "kernels/gpu/gating.hpp"
 #include "kernels/gpu/launch.hpp"
 #include "kernels/gpu/signalling.hpp"
+#include "kernels/gpu/summing.hpp"
 #include "kernels/gpu/tiles.hpp"
 
 namespace gridloom::kernels::gpu {
@@ -47,8 +48,10 @@ GRIDLOOM_DEVICE void load_task(const Launch& work, std::uint32_t tile, Current& 
   device::sync_block();
 }
 
-/// Finds where the current task puts `field`, which for a peer means waiting for its *ready*.
-GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& current) {
+/// Finds where the current task puts the field of a sweep, which for a peer means waiting for its
+/// *ready*.
+GRIDLOOM_DEVICE void find_destination(const Launch& work, int sweep, Current& current) {
+  const int field = work.is_unlike ? current.task.field : sweep;
   const std::uint64_t limit_ns = (work.phases & await_ready) != 0 ? brief_wait_ns : 0;
   const auto is_ready = [&](const MappedPeer& peer) {
     return Destination::from(poll(&peer.mine->destinations[0], limit_ns)).signature ==
@@ -56,8 +59,8 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   };
 
   if (device::is_first_thread()) {
-    current.buffers = {current.task.from.of(field, work.buffers[field].from),
-                       current.task.to.of(field, work.buffers[field].to)};
+    current.buffers = {current.task.from.of(sweep, work.buffers[field].from),
+                       current.task.to.of(sweep, work.buffers[field].to)};
     current.buffered = (work.buffered_fields >> field & 1U) != 0;
     current.ready = true;
     if (current.task.peer >= 0) {
@@ -79,7 +82,7 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int field, Current& cu
   }
 }
 
-/// Copies the tiles of a part, through all fields. Places in it are counted by turns with those of
+/// Copies the tiles of a part, through all sweeps. Places in it are counted by turns with those of
 /// the other parts. Returns 0, or one more than the place whose destination was not ready.
 ///
 /// Blocks that may have to wait take every grid's-worth, so that another can finish for them. The
@@ -93,22 +96,22 @@ GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t firs
   std::uint32_t next = first_place / part.count;
   std::uint32_t task_start = 0;
   std::uint32_t task_end = 0;
-  for (std::uint32_t turn = 0; next < part.tiles * work.fields; turn ^= 1U) {
+  for (std::uint32_t turn = 0; next < part.tiles * work.sweeps(); turn ^= 1U) {
     std::uint32_t ticket = 0;  // Asked for early, to hide its latency behind the copy.
     if (work.draws() && device::is_first_thread()) {
       ticket = device::add_relaxed(&work.device_state->drawn[part.index], 1);
     }
     if (next >= task_end) {
-      const std::uint32_t field = next / part.tiles;
-      const std::uint32_t tile_zero = field * part.tiles - part.first_tile;  // It may wrap.
+      const std::uint32_t sweep = next / part.tiles;
+      const std::uint32_t tile_zero = sweep * part.tiles - part.first_tile;  // It may wrap.
       device::sync_block();
       load_task(work, next - tile_zero, current);
-      find_destination(work, static_cast<int>(field), current);
+      find_destination(work, static_cast<int>(sweep), current);
       if (!current.ready) return next * part.count + part.index + 1;
-      const std::uint32_t field_end = (field + 1) * part.tiles;
+      const std::uint32_t sweep_end = (sweep + 1) * part.tiles;
       task_start = tile_zero + current.task.first_tile;
       task_end = tile_zero + current.task.end_tile;
-      if (task_end > field_end) task_end = field_end;
+      if (task_end > sweep_end) task_end = sweep_end;
     }
     copy_tile<E>(current.buffered ? current.task.buffered : current.task.into_array,
                  current.buffers, next - task_start, work.tile_bytes);
@@ -228,6 +231,9 @@ void signal_only(GRIDLOOM_CONSTANT BetweenWrites work) {
   signal(work);
 }
 
+GRIDLOOM_KERNEL(block_threads, resident_blocks)
+void work_out_sums(GRIDLOOM_CONSTANT SumLaunch work) { sum_tile(work); }
+
 template <class Use>
 void with_kernel(std::uint32_t element, const Use& use) {
   switch (element) {
@@ -259,6 +265,7 @@ void store(Word* word, Word value, Stream stream) {
 bool load_kernels() {
   device::load_kernel(store_word);
   device::load_kernel(pass_gates);
+  device::load_kernel(work_out_sums);
   for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
     with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });
   }
@@ -269,6 +276,10 @@ void launch(const Launch& work, int blocks, Stream stream) {
   with_kernel(work.element, [&](auto kernel) {
     device::launch_kernel(kernel, {blocks, block_threads, 0, work.starts_early}, stream, work);
   });
+}
+
+void launch(const SumLaunch& work, int blocks, bool starts_early, Stream stream) {
+  device::launch_kernel(work_out_sums, {blocks, block_threads, 0, starts_early}, stream, work);
 }
 
 void launch(const BetweenWrites& signals, bool starts_early, Stream stream) {

@@ -41,15 +41,15 @@ struct Job {
   std::uint32_t height;     ///< And in loop 1.
 };
 
-/// Memory that is fixed at planning, in which field `f` starts at `first + f * step`. If `first` is
+/// Memory that is fixed at planning, in which sweep `s` starts at `first + s * step`. If `first` is
 /// null, the launch's own buffers are meant.
 struct FieldPlace {
   std::byte* first;
   std::int64_t step;
 
   template <class Byte>
-  [[nodiscard]] constexpr Byte* of(int field, Byte* buffer) const {
-    return first != nullptr ? first + field * step : buffer;
+  [[nodiscard]] constexpr Byte* of(int sweep, Byte* buffer) const {
+    return first != nullptr ? first + sweep * step : buffer;
   }
 };
 
@@ -61,7 +61,8 @@ struct Task {
   FieldPlace to;
   std::uint32_t first_tile;
   std::uint32_t end_tile;
-  std::int32_t peer;  ///< Or -1 for this rank's own memory.
+  std::int32_t peer;   ///< Or -1 for this rank's own memory.
+  std::int32_t field;  ///< The one that it copies, if the fields are unlike.
 };
 
 /// As `near_peers`.
@@ -70,7 +71,7 @@ inline constexpr int near_tasks = 32;
 struct Launch : Phases {
   const Task* tasks = nullptr;
   std::uint32_t task_count = 0;
-  std::uint32_t tiles = 0;                             ///< Per field.
+  std::uint32_t tiles = 0;                             ///< Per sweep.
   std::uint32_t tile_bytes = 0;                        ///< Of the jobs that do not permute.
   std::uint32_t element = 0;                           ///< Of the jobs that do, or 0.
   std::array<std::uint32_t, near_tasks> first_ends{};  ///< Past the last task, they equal `tiles`.
@@ -78,12 +79,16 @@ struct Launch : Phases {
   Buffers buffers[max_fields];
   std::uint32_t buffered_fields = 0;  ///< Bit f: the own blocks of field f are buffered.
 
-  bool barrier = false;  ///< Nothing is written until every peer is ready.
+  bool is_unlike = false;  ///< Each task is for one field, and not for all.
+  bool barrier = false;    ///< Nothing is written until every peer is ready.
   bool starts_early = false;
 
   /// If these have any phases, they take the place of peers: nothing is written until they are
   /// open.
   Gates gates;
+
+  /// How often it goes through its tasks.
+  [[nodiscard]] constexpr int sweeps() const { return is_unlike ? 1 : fields; }
 
   /// Blocks that need not wait draw their tiles from counters.
   [[nodiscard]] constexpr bool draws() const {
@@ -91,7 +96,7 @@ struct Launch : Phases {
   }
 };
 
-/// The tiles of each field that some of a launch's blocks share.
+/// The tiles of each sweep that some of a launch's blocks share.
 ///
 /// Tasks are listed peer by peer, and a block is slow to change tasks. So that all links work at
 /// once, a launch that draws has an equal part for each destination, and each block stays in one.

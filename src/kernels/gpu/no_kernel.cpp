@@ -2,6 +2,7 @@
 #include "device/runtime.hpp"
 #include "kernels/gpu/gates.hpp"
 #include "kernels/gpu/launch.hpp"
+#include "kernels/gpu/sum_launch.hpp"
 #include "kernels/gpu_fft/launch.hpp"
 #include "support/fail.hpp"
 
@@ -11,6 +12,7 @@ bool load_kernels() { fail(ErrorKind::unsupported, "{}", device::why_unavailable
 void launch(const Gates&, Stream) { load_kernels(); }
 void store(Word*, Word, Stream) { load_kernels(); }
 void launch(const Launch&, int, Stream) { load_kernels(); }
+void launch(const SumLaunch&, int, bool, Stream) { load_kernels(); }
 void launch(const BetweenWrites&, bool, Stream) { load_kernels(); }
 
 }  // namespace gridloom::kernels::gpu

@@ -80,6 +80,7 @@ TaskTable::TaskTable(const std::vector<std::vector<CopyRequest>>& groups)
     for (const CopyRequest& request : requests) {
       const Shape& shape = request.shape;
       if (shape.bytes() == 0) continue;
+      group.is_unlike = shape.field >= 0;
       const std::int64_t most_cells = std::max<std::int64_t>(1, gib / shape.element_bytes);
       for (const Box& part : geometry::cut(shape.extents, shape.from, shape.to, most_cells)) {
         const auto job = [&](const geometry::View& to) {
@@ -90,7 +91,7 @@ TaskTable::TaskTable(const std::vector<std::vector<CopyRequest>>& groups)
         Task task{job(shape.to), job(request.buffered.value_or(shape.to)),
                   request.from,  request.to,
                   group.tiles,   0,
-                  request.peer};
+                  request.peer,  shape.field};
         task.end_tile = group.tiles += std::max(task.into_array.tiles, task.buffered.tiles);
         if (group.tiles > (1U << 30U) / max_fields) {
           fail(ErrorKind::unsupported, "a copy has more tiles than one launch can count");
@@ -111,12 +112,13 @@ Launch TaskTable::launch_for(std::size_t index, Launch work) const {
   work.tiles = group.tiles;
   work.tile_bytes = group.tile_bytes;
   work.element = group.element;
+  work.is_unlike = group.is_unlike;
   work.first_ends = group.first_ends;
   return work;
 }
 
 int TaskTable::blocks_for(const Launch& work) const {
-  const int tiles = std::max(1, static_cast<int>(work.tiles) * work.fields);
+  const int tiles = std::max(1, static_cast<int>(work.tiles) * work.sweeps());
   if (work.peer_count == 0) return tiles;
   // A block of an exchange has its signals to see to, which pays only if it then stays.
   if ((work.phases & await_ready) != 0) {

@@ -38,6 +38,7 @@ class TaskTable {
     std::uint32_t tiles = 0;
     std::uint32_t tile_bytes = 0;
     std::uint32_t element = 0;
+    bool is_unlike = false;
     std::array<std::uint32_t, near_tasks> first_ends{};
   };
 

@@ -15,12 +15,6 @@ constexpr std::int64_t least_streamed_call = 8 << 20;
 /// Shorter rows have too few whole lines to stream.
 constexpr std::int64_t least_streamed_row = 4 * line_bytes;
 
-/// Less work than this takes about as long as waking a thread.
-constexpr std::int64_t least_bytes_per_thread = 256 << 10;
-
-/// Stands for the run where a loop's index is expected.
-constexpr int the_run = -1;
-
 /// Less would not repay the way through the buffers of `copy_blocks`.
 constexpr std::int64_t least_blocks_bytes = 8 << 10;
 
@@ -42,7 +36,8 @@ int loop_to_share(const Loops& loops) {
   return loops.run_bytes >= least_bytes_per_thread ? the_run : longest;
 }
 
-/// One of `parts` nearly equal pieces, cut across loop `level`.
+}  // namespace
+
 Loops share(Loops loops, int level, std::int64_t part, std::int64_t parts) {
   const Loops::Loop whole =
       level == the_run ? Loops::Loop{loops.run_bytes, 1, 1} : loops.loops[level];
@@ -53,8 +48,6 @@ Loops share(Loops loops, int level, std::int64_t part, std::int64_t parts) {
   loops.to_offset += begin * whole.to_stride;
   return loops;
 }
-
-}  // namespace
 
 bool arrange_tiles(Loops& loops) {
   if (loops.run_bytes > line_bytes) return false;

@@ -9,6 +9,15 @@
 
 namespace gridloom::kernels {
 
+/// Less work than this takes about as long as waking a thread.
+inline constexpr std::int64_t least_bytes_per_thread = 256 << 10;
+
+/// Stands for the run where a loop's index is expected.
+inline constexpr int the_run = -1;
+
+/// One of `parts` nearly equal pieces, cut across loop `level`.
+Loops share(Loops loops, int level, std::int64_t part, std::int64_t parts);
+
 // Each kernel copies all of `loops`, none of them empty, between the buffers that start at `from`
 // and `to`. Those that stream have fenced when they return.
 
