@@ -186,6 +186,7 @@ add_subdirectory(io)
 add_subdirectory(tune)
 
 include(faults/runs.cmake)
+include(bootstrap/runs.cmake)
 
 add_subdirectory(fft)
 add_subdirectory(threads)

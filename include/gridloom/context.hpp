@@ -6,6 +6,8 @@
 #include <memory>
 #include <span>
 
+#include <gridloom/bootstrap.hpp>
+#include <gridloom/error.hpp>
 #include <gridloom/export.hpp>
 #include <gridloom/options.hpp>
 #include <gridloom/stream.hpp>
@@ -30,6 +32,8 @@ class GRIDLOOM_API Context {
  public:
   /// Works on a private duplicate of `comm`. A device context binds to the current GPU.
   explicit Context(MPI_Comm comm, const ContextOptions& options = {});
+  /// Works without MPI, which need not be initialised. Ranks on several hosts need UCX.
+  explicit Context(const Bootstrap& bootstrap, const ContextOptions& options = {});
 
   [[nodiscard]] int rank() const;
   [[nodiscard]] int size() const;
@@ -62,6 +66,9 @@ namespace detail {
 /// For front ends. Collective. Replaces each of `values` by its least over the ranks, and fails as
 /// a constructor would if a rank is missing.
 GRIDLOOM_API void take_least(const Context& context, std::span<std::int64_t> values);
+
+/// For front ends. Collective. In place of making a context, has all ranks fail with `refusal`.
+GRIDLOOM_API void refuse_on(const Bootstrap& bootstrap, const Error& refusal);
 }  // namespace detail
 
 }  // namespace gridloom

@@ -4,15 +4,34 @@
 #include "api/access.hpp"
 #include "api/runtime.hpp"
 #include "group/caller.hpp"
+#include "support/settings.hpp"
+#include "transport/table.hpp"
 
 namespace gridloom {
+namespace {
+
+/// Reporting a bad setting takes a group, and making that takes a timeout.
+double startup_timeout(const ContextOptions& options) {
+  try {
+    return *resolve(options).timeout;
+  } catch (const Error&) {
+    return 600;
+  }
+}
+
+}  // namespace
 
 using detail::Access;
 
 const char* version() noexcept { return GRIDLOOM_VERSION; }
 
 Context::Context(MPI_Comm comm, const ContextOptions& options)
-    : runtime_(detail::Runtime::make(comm, options)) {}
+    : runtime_(detail::Runtime::make(group::Group::duplicate(comm, startup_timeout(options)),
+                                     options)) {}
+
+Context::Context(const Bootstrap& bootstrap, const ContextOptions& options)
+    : runtime_(detail::Runtime::make(transport::connect(bootstrap, startup_timeout(options)),
+                                     options)) {}
 
 int Context::rank() const { return Access::runtime(*this)->world().rank(); }
 int Context::size() const { return Access::runtime(*this)->world().size(); }
@@ -32,6 +51,11 @@ void Context::close() { Access::runtime(*this)->close(); }
 void detail::take_least(const Context& context, std::span<std::int64_t> values) {
   Access::runtime(context)->require_open();
   Access::runtime(context)->world().reduce(values, group::Reduction::min);
+}
+
+void detail::refuse_on(const Bootstrap& bootstrap, const Error& refusal) {
+  group::all_or_none(*transport::connect(bootstrap, startup_timeout({})), "Context",
+                     [&] { throw Error(refusal); });
 }
 
 Workspace::Workspace(const Context& context) : runtime_(Access::runtime(context)) {

@@ -16,15 +16,6 @@
 namespace gridloom::detail {
 namespace {
 
-/// Reporting a bad setting takes a communicator, and making that takes a timeout.
-double startup_timeout(const ContextOptions& options) {
-  try {
-    return *resolve(options).timeout;
-  } catch (const Error&) {
-    return 600;
-  }
-}
-
 ContextOptions agree_on_options(group::Group& world, const ContextOptions& given) {
   ContextOptions options;
   group::agree(world, "Context", [&](group::Shared& shared) {
@@ -79,8 +70,8 @@ int common_run(group::Group& world, const std::vector<int>& node) {
 
 }  // namespace
 
-std::shared_ptr<Runtime> Runtime::make(MPI_Comm comm, const ContextOptions& options) {
-  auto world = group::Group::duplicate(comm, startup_timeout(options));
+std::shared_ptr<Runtime> Runtime::make(std::shared_ptr<group::Group> world,
+                                       const ContextOptions& options) {
   if (world->rank() == 0) warn_of_unknown_variables();
   const ContextOptions agreed = agree_on_options(*world, options);
   group::all_or_none(*world, "Context", destroy_dropped_runtimes);

@@ -23,7 +23,8 @@ namespace gridloom::detail {
 class Runtime {
  public:
   /// Collective.
-  static std::shared_ptr<Runtime> make(MPI_Comm comm, const ContextOptions& options);
+  static std::shared_ptr<Runtime> make(std::shared_ptr<group::Group> world,
+                                       const ContextOptions& options);
 
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;

@@ -15,13 +15,14 @@ namespace gridloom::group {
 namespace {
 
 bool is_child = false;
+std::atomic<bool> is_rank = false;
 
 // A process that forks before MPI_Init may go on to be a rank itself.
 [[gnu::constructor]] void watch_for_forks() {
   pthread_atfork(nullptr, nullptr, [] {
     int initialized = 0;
     MPI_Initialized(&initialized);
-    is_child = initialized != 0;
+    is_child = initialized != 0 || is_rank;
   });
 }
 
@@ -44,6 +45,8 @@ Deferred& deferred() {
 }  // namespace
 
 bool is_forked_child() noexcept { return is_child; }
+
+void note_rank_process() noexcept { is_rank = true; }
 
 void refuse_forked_child() {
   if (!is_child) return;

@@ -6,8 +6,11 @@
 
 namespace gridloom::group {
 
-/// Whether this process was forked from one that had started MPI.
+/// Whether this process was forked from one that had started MPI, or a context without it.
 bool is_forked_child() noexcept;
+
+/// This process is a rank of a job without MPI.
+void note_rank_process() noexcept;
 
 /// Throws in a forked child.
 void refuse_forked_child();

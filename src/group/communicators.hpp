@@ -6,8 +6,6 @@
 // The barrier is on a second communicator, where it cannot meet a peer's other collective.
 #pragma once
 
-#include <mpi.h>
-
 #include <memory>
 
 #include "group/exit_notices.hpp"
@@ -16,12 +14,13 @@ namespace gridloom::group {
 
 /// Takes charge of `comm`, and of its duplicate `second`, on which `exit_notices` travel. If they
 /// are still in use when MPI is finalised or the process exits, this rank leaves then.
-void adopt(MPI_Comm comm, MPI_Comm second, std::shared_ptr<ExitNotices> exit_notices);
+void adopt(std::shared_ptr<Communicator> comm, std::shared_ptr<Communicator> second,
+           std::shared_ptr<ExitNotices> exit_notices);
 
 /// Holds `memory`, which peers may still write, until all ranks have left `comm`.
-void hold_until_freed(MPI_Comm comm, const std::shared_ptr<const void>& memory) noexcept;
+void hold_until_freed(const Communicator& comm, const std::shared_ptr<const void>& memory) noexcept;
 
-/// This rank has made its last call in the group of `exit_notices`. A broken one is never freed.
-void leave_group(const ExitNotices& exit_notices) noexcept;
+/// This rank has made its last call in the group on `comm`. A broken one is never freed.
+void leave_group(const Communicator& comm) noexcept;
 
 }  // namespace gridloom::group

@@ -3,32 +3,25 @@
 #include <exception>
 #include <utility>
 
-#include "group/group.hpp"
-
 namespace gridloom::group {
 namespace {
 
 constexpr std::size_t departure_words = 3;
 
-bool are_done(std::vector<MPI_Request>& requests) {
-  int done = 0;
-  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
-  return done != 0;
-}
-
 }  // namespace
 
-ExitNotices::ExitNotices(MPI_Comm comm, int context_rank)
-    : comm_(comm), own_{.rank = context_rank} {
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
+ExitNotices::ExitNotices(std::shared_ptr<Communicator> comm, int context_rank)
+    : comm_(std::move(comm)),
+      rank_(comm_->rank()),
+      size_(comm_->size()),
+      own_{.rank = context_rank} {
   for (std::int64_t step = 1; step < size_; step *= 2) {
     listeners_.insert(static_cast<int>((rank_ + step) % size_));
     listeners_.insert(static_cast<int>((rank_ - step + size_) % size_));
   }
 }
 
-bool ExitNotices::is_open() const { return comm_ != MPI_COMM_NULL && mpi_is_running(); }
+bool ExitNotices::is_open() const { return comm_ && comm_->is_open(); }
 
 void ExitNotices::read(const Message& message) {
   const std::vector<std::int64_t>& words = message.words;
@@ -46,20 +39,19 @@ void ExitNotices::read(const Message& message) {
 
 void ExitNotices::listen() noexcept try {
   if (!is_open()) return;
-  MPI_Status status;
-  for (int found = 0;
-       MPI_Iprobe(MPI_ANY_SOURCE, exit_tag, comm_, &found, &status) == MPI_SUCCESS && found != 0;) {
-    int count = 0;
-    MPI_Get_count(&status, MPI_INT64_T, &count);
-    // A long message moves only while its sender is in MPI, so this must not wait for it.
-    Message& message = incoming_.emplace_back(
-        Message{std::vector<std::int64_t>(count), {MPI_REQUEST_NULL}, status.MPI_SOURCE});
-    check_mpi(MPI_Irecv(message.words.data(), count, MPI_INT64_T, message.sender, exit_tag, comm_,
-                        message.requests.data()),
-              "MPI_Irecv");
+  while (const auto found = comm_->probe(exit_tag)) {
+    // A long message moves only while its sender is in the library, so this must not wait for it.
+    std::list<Message> next(1);  // It joins the others only once its receive has started.
+    Message& message = next.front();
+    message.words.resize(found->bytes / sizeof(std::int64_t));
+    message.sender = found->sender;
+    message.requests.emplace_back();
+    message.requests.back() =
+        comm_->receive(message.sender, exit_tag, std::as_writable_bytes(std::span(message.words)));
+    incoming_.splice(incoming_.end(), next);
   }
   incoming_.remove_if([&](Message& message) {
-    if (!are_done(message.requests)) return false;
+    if (!are_complete(message.requests)) return false;
     read(message);
     return true;
   });
@@ -83,8 +75,8 @@ void ExitNotices::send(std::vector<std::int64_t> words, const std::set<int>& ran
   if (!is_open()) return;
   Message& message = outgoing_.emplace_back(Message{std::move(words), {}});
   for (const int rank : ranks) {
-    MPI_Isend(message.words.data(), static_cast<int>(message.words.size()), MPI_INT64_T, rank,
-              exit_tag, comm_, &message.requests.emplace_back(MPI_REQUEST_NULL));
+    message.requests.push_back(
+        comm_->send(rank, exit_tag, std::as_bytes(std::span(message.words))));
   }
 }
 
@@ -128,9 +120,11 @@ void ExitNotices::leave() noexcept try {
 } catch (const std::exception&) {  // The same.
 }
 
-bool ExitNotices::is_sent() noexcept {
-  outgoing_.remove_if([](Message& message) { return are_done(message.requests); });
+bool ExitNotices::is_sent() noexcept try {
+  outgoing_.remove_if([](const Message& message) { return are_complete(message.requests); });
   return outgoing_.empty();
+} catch (const std::exception&) {
+  return false;
 }
 
 bool ExitNotices::is_over() noexcept {

@@ -4,16 +4,17 @@
 // that waits in a later call, and it does not matter which messages it overtakes.
 #pragma once
 
-#include <mpi.h>
-
 #include <cstdint>
 #include <functional>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <utility>
 #include <vector>
+
+#include "group/communicator.hpp"
 
 namespace gridloom::group {
 
@@ -40,7 +41,7 @@ struct PlanCalls {
 class ExitNotices {
  public:
   /// `comm` carries nothing else. This is rank `context_rank` of its context.
-  ExitNotices(MPI_Comm comm, int context_rank);
+  ExitNotices(std::shared_ptr<Communicator> comm, int context_rank);
 
   /// Whether all of this rank's collectives have completed.
   [[nodiscard]] bool is_sound() const { return is_sound_; }
@@ -68,13 +69,13 @@ class ExitNotices {
   /// This rank has made its last call. Only the first use does anything. Never waits.
   void leave() noexcept;
 
-  /// Whether MPI has taken all that this rank said.
+  /// Whether all that this rank said has left it.
   bool is_sent() noexcept;
   /// Whether it has also heard from all that it told, so that no message is on its way.
   bool is_over() noexcept;
 
-  /// MPI is being finalised, so nothing more is said or heard.
-  void close() { comm_ = MPI_COMM_NULL; }
+  /// The communicator is going, so nothing more is said or heard.
+  void close() { comm_.reset(); }
 
  private:
   struct ExitNotice {
@@ -86,7 +87,7 @@ class ExitNotices {
   /// waiting, only its count of collectives.
   struct Message {
     std::vector<std::int64_t> words;
-    std::vector<MPI_Request> requests;
+    Requests requests;
     int sender = 0;
   };
 
@@ -95,9 +96,9 @@ class ExitNotices {
   void read(const Message& message);
   [[nodiscard]] bool is_open() const;
 
-  MPI_Comm comm_;
-  int rank_ = 0;
-  int size_ = 0;
+  std::shared_ptr<Communicator> comm_;
+  int rank_;
+  int size_;
   Departure own_;
   /// How many collectives this rank and the previous one had completed when they last said so.
   std::int64_t waits_after_ = -1;

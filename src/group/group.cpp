@@ -1,10 +1,12 @@
 #include "group/group.hpp"
 
-#include <array>
+#include <utility>
 
 #include "group/caller.hpp"
 #include "group/collective_wait.hpp"
 #include "group/communicators.hpp"
+#include "group/mpi_communicator.hpp"
+#include "group/pending_requests.hpp"
 #include "group/progress.hpp"
 #include "support/fail.hpp"
 
@@ -19,78 +21,67 @@ std::vector<std::string> cut_into(std::size_t count, const std::string& whole) {
   return parts;
 }
 
+/// `exit_notices` may be null.
+template <class Done>
+void wait_for_ranks(const Done& done, int rank, double timeout, ExitNotices* exit_notices) {
+  CollectiveWait collective(rank, timeout, exit_notices);
+  const auto is_over = [&] {
+    if (done()) return true;
+    collective.keep_waiting();
+    return false;
+  };
+  if (!wait_until(is_over, timeout)) collective.time_out();
+}
+
+/// For the making of a communicator, which has no exit notices yet.
+Communicator::Await awaiting(int rank, double timeout) {
+  return [=](Request& request) {
+    wait_for_ranks([&] { return request.test(); }, rank, timeout, nullptr);
+  };
+}
+
 }  // namespace
-
-bool mpi_is_running() noexcept {
-  if (is_forked_child()) return false;
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
-void check_mpi(int code, const char* call) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  fail(ErrorKind::system, "{} failed: {}", call, text.data());
-}
 
 std::shared_ptr<Group> Group::duplicate(MPI_Comm comm, double timeout) {
   refuse_forked_child();
-  if (!mpi_is_running()) {
-    fail(ErrorKind::invalid_state, "Context: it must be made between MPI_Init and MPI_Finalize");
-  }
-  if (comm == MPI_COMM_NULL) refuse("Context: comm is MPI_COMM_NULL");
-  int rank = 0;
-  int inter = 0;
-  check_mpi(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank");
-  check_mpi(MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter");
-  if (inter != 0) refuse("Context on rank {}: comm is an intercommunicator", rank);
-
-  note_mpi_thread();
-  return std::shared_ptr<Group>(new Group(copy_of(comm, rank, timeout), timeout, rank));
+  const auto given = borrow(comm);
+  return on(given->duplicate(awaiting(given->rank(), timeout)), timeout);
 }
 
-MPI_Comm Group::copy_of(MPI_Comm comm, int rank, double timeout) {
-  auto pending = std::make_unique<Pending>();
-  check_mpi(MPI_Comm_idup(comm, &pending->comm, pending->requests.data()), "MPI_Comm_idup");
-  wait(pending, rank, timeout, nullptr);
-  return pending->comm;
+std::shared_ptr<Group> Group::on(std::shared_ptr<Communicator> comm, double timeout) {
+  const int rank = comm->rank();
+  return std::shared_ptr<Group>(new Group(std::move(comm), timeout, rank));
 }
 
-Group::Group(MPI_Comm owned, double timeout, int context_rank)
-    : comm_(owned), timeout_(timeout), context_rank_(context_rank) {
-  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
-  MPI_Comm second = copy_of(comm_, context_rank_, timeout_);
+Group::Group(std::shared_ptr<Communicator> comm, double timeout, int context_rank)
+    : comm_(std::move(comm)),
+      timeout_(timeout),
+      rank_(comm_->rank()),
+      size_(comm_->size()),
+      context_rank_(context_rank) {
+  const auto second = comm_->duplicate(awaiting(context_rank_, timeout_));
   exit_notices_ = std::make_shared<ExitNotices>(second, context_rank_);
   adopt(comm_, second, exit_notices_);
 }
 
-Group::~Group() { leave_group(*exit_notices_); }
+Group::~Group() { leave_group(*comm_); }
 
 std::shared_ptr<Group> Group::same_host() {
-  barrier();  // Splitting cannot time out, so first make sure that everyone is here.
-  MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
-            "MPI_Comm_split_type");
-  return std::shared_ptr<Group>(new Group(part, timeout_, context_rank_));
+  barrier();  // MPI's splitting cannot time out, so first make sure that everyone is here.
+  auto part = comm_->same_host(awaiting(context_rank_, timeout_));
+  return std::shared_ptr<Group>(new Group(std::move(part), timeout_, context_rank_));
 }
 
 std::shared_ptr<Group> Group::split(int color) {
   barrier();
-  MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(comm_, color, rank_, &part), "MPI_Comm_split");
-  return std::shared_ptr<Group>(new Group(part, timeout_, context_rank_));
+  auto part = comm_->split(color, awaiting(context_rank_, timeout_));
+  return std::shared_ptr<Group>(new Group(std::move(part), timeout_, context_rank_));
 }
 
 std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
-  if (!mpi_is_running()) fail(ErrorKind::invalid_state, "MPI has been finalised");
-  note_mpi_thread();
+  refuse_forked_child();
+  if (!comm_->is_open()) fail(ErrorKind::invalid_state, "MPI has been finalised");
+  if (uses_mpi()) note_mpi_thread();
   drop_deferred();
   if (is_broken()) {
     fail(ErrorKind::invalid_state,
@@ -102,49 +93,29 @@ std::unique_ptr<Group::Pending> Group::begin(std::size_t bytes) const {
   return pending;
 }
 
-void Group::wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
-                 ExitNotices* exit_notices) {
-  CollectiveWait collective(rank, timeout, exit_notices);
-  const auto is_over = [&] {
-    int done = 0;
-    check_mpi(MPI_Testall(static_cast<int>(pending->requests.size()), pending->requests.data(),
-                          &done, MPI_STATUSES_IGNORE),
-              "MPI_Testall");
-    if (done == 0) collective.keep_waiting();
-    return done != 0;
-  };
-
+void Group::complete(std::unique_ptr<Pending>& pending) {
   try {
-    if (!wait_until(is_over, timeout)) collective.time_out();
+    wait_for_ranks([&] { return are_complete(pending->requests); }, context_rank_, timeout_,
+                   exit_notices_.get());
   } catch (...) {
-    static auto* const abandoned = new std::vector<std::unique_ptr<Pending>>;
-    abandoned->push_back(std::move(pending));
-    if (exit_notices != nullptr && exit_notices->is_sound())
-      exit_notices->give_up(Departure::interrupted);
+    keep_abandoned(std::move(pending));
+    if (exit_notices_->is_sound()) exit_notices_->give_up(Departure::interrupted);
     throw;
   }
-}
-
-void Group::complete(std::unique_ptr<Pending>& pending) {
-  wait(pending, context_rank_, timeout_, exit_notices_.get());
   exit_notices_->count_collective();
 }
 
 void Group::hold_until_freed(const std::shared_ptr<const void>& memory) const noexcept {
-  group::hold_until_freed(comm_, memory);
+  group::hold_until_freed(*comm_, memory);
 }
 
 void Group::barrier() { max(0); }
 
 void Group::reduce(std::span<std::int64_t> values, Reduction reduction) {
   if (values.empty()) return;
-  const std::array operations{MPI_MIN, MPI_MAX, MPI_SUM};
   auto pending = begin(values.size_bytes());
   std::memcpy(pending->bytes.data(), values.data(), values.size_bytes());
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, pending->bytes.data(), static_cast<int>(values.size()),
-                           MPI_INT64_T, operations[static_cast<int>(reduction)], comm_,
-                           pending->requests.data()),
-            "MPI_Iallreduce");
+  pending->requests.push_back(comm_->reduce(pending->bytes, reduction));
   complete(pending);
   std::memcpy(values.data(), pending->bytes.data(), values.size_bytes());
 }
@@ -159,9 +130,7 @@ std::string Group::broadcast(std::string text, int root) {
   if (text.empty()) return text;
   auto pending = begin(text.size());
   std::memcpy(pending->bytes.data(), text.data(), text.size());
-  check_mpi(MPI_Ibcast(pending->bytes.data(), static_cast<int>(text.size()), MPI_BYTE, root, comm_,
-                       pending->requests.data()),
-            "MPI_Ibcast");
+  pending->requests.push_back(comm_->broadcast(pending->bytes, root));
   complete(pending);
   std::memcpy(text.data(), pending->bytes.data(), text.size());
   return text;
@@ -185,9 +154,7 @@ std::vector<std::string> Group::swap_padded(const std::vector<int>& peers, std::
 void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {
   auto pending = begin(bytes * size_);
   std::memcpy(pending->bytes.data() + bytes * rank_, mine, bytes);
-  check_mpi(MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, pending->bytes.data(),
-                           static_cast<int>(bytes), MPI_BYTE, comm_, pending->requests.data()),
-            "MPI_Iallgather");
+  pending->requests.push_back(comm_->gather(pending->bytes));
   complete(pending);
   std::memcpy(everyone, pending->bytes.data(), bytes * size_);
 }
@@ -195,19 +162,13 @@ void Group::gather_bytes(const void* mine, void* everyone, std::size_t bytes) {
 void Group::swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes) {
   if (peers.empty()) return exit_notices_->count_collective();
   const std::size_t total = bytes * peers.size();
-  const int count = static_cast<int>(bytes);
   auto pending = begin(2 * total);
   std::byte* const outgoing = pending->bytes.data();
   std::byte* const incoming = outgoing + total;
   std::memcpy(outgoing, values, total);
-  pending->requests.resize(2 * peers.size());
   for (std::size_t i = 0; i < peers.size(); ++i) {
-    check_mpi(MPI_Irecv(incoming + i * bytes, count, MPI_BYTE, peers[i], setup_tag, comm_,
-                        &pending->requests[2 * i]),
-              "MPI_Irecv");
-    check_mpi(MPI_Isend(outgoing + i * bytes, count, MPI_BYTE, peers[i], setup_tag, comm_,
-                        &pending->requests[2 * i + 1]),
-              "MPI_Isend");
+    pending->requests.push_back(comm_->receive(peers[i], setup_tag, {incoming + i * bytes, bytes}));
+    pending->requests.push_back(comm_->send(peers[i], setup_tag, {outgoing + i * bytes, bytes}));
   }
   complete(pending);
   std::memcpy(values, incoming, total);

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "group/communicator.hpp"
 #include "group/exit_notices.hpp"
 
 namespace gridloom::group {
@@ -21,11 +22,6 @@ bool mpi_is_running() noexcept;
 /// Throws unless `code` is MPI_SUCCESS.
 void check_mpi(int code, const char* call);
 
-/// Tags on a group's communicator.
-enum Tag { setup_tag, notice_tag, exit_tag, message_tag, first_plan_tag = 16 };
-
-enum class Reduction { min, max, sum };
-
 /// A private communicator whose collectives time out, and advance started plans while they wait.
 /// After one that timed out, was interrupted or lacked a rank that has left, the group is broken,
 /// and refuses further collectives.
@@ -33,6 +29,8 @@ class Group {
  public:
   /// Collective over `comm`.
   static std::shared_ptr<Group> duplicate(MPI_Comm comm, double timeout);
+  /// Collective. `comm` is the group's alone from now on.
+  static std::shared_ptr<Group> on(std::shared_ptr<Communicator> comm, double timeout);
 
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
@@ -41,6 +39,7 @@ class Group {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] double timeout() const { return timeout_; }
+  [[nodiscard]] bool uses_mpi() const { return comm_->uses_mpi(); }
   [[nodiscard]] bool is_broken() const { return !exit_notices_->is_sound(); }
   [[nodiscard]] ExitNotices& exit_notices() const { return *exit_notices_; }
 
@@ -48,7 +47,7 @@ class Group {
   void hold_until_freed(const std::shared_ptr<const void>& memory) const noexcept;
 
   /// For this layer and the MPI transport alone.
-  friend MPI_Comm communicator_of(const Group& group) { return group.comm_; }
+  friend Communicator& communicator_of(const Group& group) { return *group.comm_; }
 
   // The rest are collective.
 
@@ -87,25 +86,20 @@ class Group {
   /// What MPI may still touch after a timeout, and is then never freed.
   struct Pending {
     std::vector<std::byte> bytes;
-    std::vector<MPI_Request> requests{MPI_REQUEST_NULL};
-    MPI_Comm comm = MPI_COMM_NULL;
+    Requests requests;
   };
 
-  Group(MPI_Comm owned, double timeout, int context_rank);
+  Group(std::shared_ptr<Communicator> comm, double timeout, int context_rank);
 
   std::unique_ptr<Pending> begin(std::size_t bytes) const;
-  static MPI_Comm copy_of(MPI_Comm comm, int rank, double timeout);
-  /// `exit_notices` may be null.
-  static void wait(std::unique_ptr<Pending>& pending, int rank, double timeout,
-                   ExitNotices* exit_notices);
   void complete(std::unique_ptr<Pending>& pending);
   void gather_bytes(const void* mine, void* everyone, std::size_t bytes);
   void swap_bytes(const std::vector<int>& peers, void* values, std::size_t bytes);
 
-  MPI_Comm comm_;
+  std::shared_ptr<Communicator> comm_;
   double timeout_;
-  int rank_ = 0;
-  int size_ = 0;
+  int rank_;
+  int size_;
   int context_rank_;
   std::shared_ptr<ExitNotices> exit_notices_;
 };

@@ -43,7 +43,9 @@ constexpr Clue torchrun{
     .launcher = "torchrun",
     .variable = "WORLD_SIZE",
     .only_with = "TORCHELASTIC_RUN_ID",
-    .remedy = "Start it with mpiexec or srun, since torchrun does not start MPI"};
+    .remedy =
+        "Since torchrun does not start MPI, use Context.from_torch() in Python or a "
+        "Bootstrap in C++, or start it with mpiexec or srun"};
 
 // One launcher may start another, so the inner ones come first.
 constexpr std::array clues{

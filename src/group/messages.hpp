@@ -36,7 +36,7 @@ class Messages {
  private:
   const Group& group_;
   std::shared_ptr<const void> memory_;
-  std::vector<MPI_Request> requests_;
+  Requests requests_;
   std::vector<int> peers_;
 };
 

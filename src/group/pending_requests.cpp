@@ -28,4 +28,11 @@ void keep_pending(std::vector<MPI_Request> requests, std::shared_ptr<const void>
   std::erase_if(*pending, [](const Pending& each) { return each.requests.empty(); });
 }
 
+void keep_abandoned(std::shared_ptr<const void> memory) {
+  static std::mutex mutex;
+  static auto* const abandoned = new std::vector<std::shared_ptr<const void>>;
+  const std::lock_guard lock(mutex);
+  abandoned->push_back(std::move(memory));
+}
+
 }  // namespace gridloom::group

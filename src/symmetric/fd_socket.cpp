@@ -11,18 +11,7 @@
 namespace gridloom::symmetric {
 namespace {
 
-Descriptor make_socket() {
-  Descriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!made) fail_with_errno("open a socket to share memory through");
-  return made;
-}
-
-bool is_same_user(const Descriptor& connection) {
-  ucred peer{};
-  socklen_t length = sizeof peer;
-  return getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
-         peer.uid == geteuid();
-}
+constexpr const char* purpose = "share memory";
 
 /// A message of one integer and one descriptor.
 struct Envelope {
@@ -43,26 +32,11 @@ struct Envelope {
 
 }  // namespace
 
-FdSocket::FdSocket() : listener_(make_socket()) {
-  auto* name = reinterpret_cast<sockaddr*>(&address_.name);
-  address_.name.sun_family = AF_UNIX;
-  address_.length = sizeof address_.name;
-  // Binding to no name has the kernel choose an abstract one.
-  if (bind(listener_.get(), name, sizeof(sa_family_t)) != 0 ||
-      listen(listener_.get(), SOMAXCONN) != 0 ||
-      getsockname(listener_.get(), name, &address_.length) != 0) {
-    fail_with_errno("listen for shared memory");
-  }
-}
+FdSocket::FdSocket() : listener_(purpose) {}
 
 void FdSocket::send(const Address& to, int sender, const Descriptor& descriptor) {
-  const Descriptor connection = make_socket();
-  if (connect(connection.get(), reinterpret_cast<const sockaddr*>(&to.name), to.length) != 0) {
-    fail_with_errno("reach a peer to share memory with");
-  }
-  if (!is_same_user(connection)) {
-    fail(ErrorKind::unsupported, "cannot share memory with a process of another user");
-  }
+  const Descriptor connection = connect_to(to, purpose);
+  if (!connection) fail(ErrorKind::system, "cannot reach a peer to share memory with");
 
   Envelope envelope;
   envelope.sender = sender;
@@ -79,10 +53,8 @@ void FdSocket::send(const Address& to, int sender, const Descriptor& descriptor)
 
 std::optional<FdSocket::Parcel> FdSocket::receive() {
   while (true) {
-    const Descriptor connection(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (!connection && errno == EAGAIN) return std::nullopt;
-    if (!connection) fail_with_errno("accept shared memory from a peer");
-    if (!is_same_user(connection)) continue;
+    const Descriptor connection = listener_.accept();
+    if (!connection) return std::nullopt;
 
     // The sender may be between connecting and sending.
     constexpr int most_milliseconds = 60'000;

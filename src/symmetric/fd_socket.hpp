@@ -1,24 +1,16 @@
 #pragma once
 
-#include <sys/socket.h>
-#include <sys/un.h>
-
 #include <optional>
 
-#include "support/descriptor.hpp"
+#include "support/unix_socket.hpp"
 
 namespace gridloom::symmetric {
 
-/// Passes file descriptors between the processes of one user on one host.
-///
-/// This is why no shared object needs a name. The socket's address is abstract, so it goes with the
-/// process however that ends, and both ends check the other's user before anything is passed.
+/// Passes file descriptors between the processes of one user on one host. This is why no shared
+/// object needs a name.
 class FdSocket {
  public:
-  struct Address {
-    sockaddr_un name{};
-    socklen_t length = 0;
-  };
+  using Address = SocketAddress;
 
   struct Parcel {
     int sender = 0;
@@ -27,7 +19,7 @@ class FdSocket {
 
   FdSocket();
 
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& address() const { return listener_.address(); }
 
   /// Does not wait for the receiver.
   static void send(const Address& to, int sender, const Descriptor& descriptor);
@@ -36,8 +28,7 @@ class FdSocket {
   std::optional<Parcel> receive();
 
  private:
-  Descriptor listener_;
-  Address address_;
+  UnixListener listener_;
 };
 
 }  // namespace gridloom::symmetric

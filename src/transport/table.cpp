@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "group/bootstrap.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
 #include "transport/mpi/mpi.hpp"
@@ -10,6 +11,14 @@
 #include "transport/ucx/ucx.hpp"
 
 namespace gridloom::transport {
+namespace {
+
+/// For a context whose peers are all on the direct route, so that nothing is ever opened.
+struct NoTransport final : TransportBackend {
+  [[nodiscard]] Abilities abilities() const override { return {.chunk_bytes = mib}; }
+};
+
+}  // namespace
 
 std::span<const Entry> table() {
   static constexpr std::array entries{
@@ -24,6 +33,10 @@ std::span<const Entry> table() {
 
 Choice choose(const Setup& setup) {
   const Transport wanted = *setup.options.transport;
+  if (wanted == Transport::automatic && !setup.world.uses_mpi() && !setup.has_network) {
+    return {wanted, std::make_unique<NoTransport>()};
+  }
+  std::string refusal;
   const bool has_choice = setup.gpu >= 0 && setup.has_network;
   for (const Entry& entry : table()) {
     if (wanted == entry.name) return {entry.name, entry.start(setup)};
@@ -34,13 +47,19 @@ Choice choose(const Setup& setup) {
       return choice;
     } catch (const Error& error) {  // All ranks have the same error, so all try the next.
       if (error.kind() != ErrorKind::unsupported) throw;
+      refusal = error.what();
       print_once(setup.world, fmt::format("transport = auto passed over {}: {}",
                                           to_string(entry.name), error.what()));
     }
   }
   fail(ErrorKind::unsupported,
-       "Context on rank {}: transport = {} is not in this build; use auto or mpi",
-       setup.world.rank(), to_string(wanted));
+       "Context on rank {}: without MPI, ranks that share no memory need UCX, or on GPUs NVSHMEM "
+       "or NCCL, and none started: {}",
+       setup.world.rank(), refusal);
+}
+
+std::shared_ptr<group::Group> connect(const Bootstrap& bootstrap, double timeout) {
+  return group::connect(bootstrap, ucx::open_link, timeout);
 }
 
 }  // namespace gridloom::transport

@@ -3,6 +3,8 @@
 #include <memory>
 #include <span>
 
+#include <gridloom/bootstrap.hpp>
+
 #include "transport/transport.hpp"
 
 namespace gridloom::transport {
@@ -27,7 +29,11 @@ struct Choice {
 };
 
 /// Collective. Starts the transport that the options ask for. Where `auto` has more than one to
-/// try, it prints its choice and the reason for each refusal.
+/// try, it prints its choice and the reason for each refusal. Without MPI and without a network
+/// route it needs none, and the name stays `auto`.
 Choice choose(const Setup& setup);
+
+/// Collective. The ranks of `bootstrap`, with UCX between their hosts.
+std::shared_ptr<group::Group> connect(const Bootstrap& bootstrap, double timeout);
 
 }  // namespace gridloom::transport

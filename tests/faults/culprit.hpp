@@ -8,6 +8,7 @@
 #include <string>
 
 #include "device/runtime.hpp"
+#include "support/bootstrap.hpp"
 #include "support/gpu.hpp"
 #include "support/team.hpp"
 #include "support/trial.hpp"
@@ -48,13 +49,7 @@ inline bool waits_in_vendor_code(const Team& team) {
 inline constexpr const char* needs_one_host = "needs all ranks on one host";
 
 /// Collective.
-inline bool is_on_one_host(const Team& team) {
-  MPI_Comm host = MPI_COMM_NULL;
-  MPI_Comm_split_type(team.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-  const bool is_one_host = Team(host).size() == team.size();
-  MPI_Comm_free(&host);
-  return is_one_host;
-}
+inline bool is_on_one_host(const Team& team) { return bootstrap_over(team.comm()).one_host; }
 
 /// Collective.
 inline int process_of_culprit(const Team& team) {

@@ -1,6 +1,7 @@
 # Jobs on two hosts that share a network and nothing else that the library uses.
 
 add_executable(gridloom_hosts_probe probe.cpp)
+target_include_directories(gridloom_hosts_probe PRIVATE ..)
 target_link_libraries(gridloom_hosts_probe PRIVATE gridloom_internal)
 set(probe $<TARGET_FILE:gridloom_hosts_probe>)
 
@@ -28,3 +29,16 @@ foreach(transport IN LISTS transports)
       PASS_REGULAR_EXPRESSION "in time [^\n]* on rank 0: [^\n]*rank 1")
   endforeach()
 endforeach()
+
+# Without MPI, host messages cross on UCX too, and `auto` chooses it.
+if(NOT GRIDLOOM_UCX_ABSENCE)
+  hosts_test(auto bootstrap.routes 2 ${probe} routes --bootstrap)
+  hosts_test(auto bootstrap.suites 2 ${program_host} --bootstrap --repeat-percent=5
+    --gtest_filter=Bootstraps.*:*.Random*:Refusals.Short*:Absence.*)
+  foreach(fault kill cut)
+    hosts_test(auto bootstrap.${fault} 1 --enable-recovery ${probe} ${fault} --bootstrap)
+    set_tests_properties(hosts.auto.bootstrap.${fault} PROPERTIES LABELS slow
+      PASS_REGULAR_EXPRESSION "in time [^\n]* on rank 0: [^\n]*rank 1")
+  endforeach()
+  set_tests_properties(hosts.auto.bootstrap.suites PROPERTIES LABELS slow)
+endif()

@@ -1,6 +1,6 @@
 // What launch.sh's hosts look like to the library, and what it says when one of them is lost.
 //
-// Usage: gridloom_hosts_probe routes|kill|cut
+// Usage: gridloom_hosts_probe routes|kill|cut [--bootstrap]
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -11,6 +11,8 @@
 #include <string_view>
 
 #include <gridloom/gridloom.hpp>
+
+#include "support/bootstrap.hpp"
 
 namespace {
 
@@ -63,7 +65,10 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   MPI_Init(&argc, &argv);
   const std::string_view mode = argc > 1 ? argv[1] : "routes";
-  const gl::Context context(MPI_COMM_WORLD, {.timeout = mode == "routes" ? 60 : timeout});
+  const gl::ContextOptions options{.timeout = mode == "routes" ? 60 : timeout};
+  const gl::Context context =
+      argc > 2 ? gl::Context(gl::testing::bootstrap_over(MPI_COMM_WORLD), options)
+               : gl::Context(MPI_COMM_WORLD, options);
   const gl::Slabs slabs(context, {64, 64, 64});
   gl::Array<double> in(context, slabs.across(0));
   gl::Array<double> out(context, slabs.across(1));

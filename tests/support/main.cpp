@@ -45,10 +45,13 @@ void read_argument(std::string_view argument) {
     configuration().memory = Memory::host;
   } else if (argument == "--memory=device") {
     configuration().memory = Memory::device;
+  } else if (argument == "--bootstrap") {
+    configuration().bootstrap = true;
   } else if (!read_count(argument, "--repeat-percent=", configuration().repeat_percent)) {
-    throw std::runtime_error(std::string(argument) +
-                             " is not --memory=host, --memory=device, --repeat-percent=N or one "
-                             "of GoogleTest's flags");
+    throw std::runtime_error(
+        std::string(argument) +
+        " is not --memory=host, --memory=device, --bootstrap, --repeat-percent=N or one "
+        "of GoogleTest's flags");
   }
 }
 

@@ -6,6 +6,10 @@
 #include <thread>
 #include <vector>
 
+#include <gridloom/process.hpp>
+
+#include "support/bootstrap.hpp"
+
 namespace gridloom::testing {
 namespace {
 
@@ -63,7 +67,10 @@ Team::Team(MPI_Comm comm) : comm_(comm) {
 
 Context Team::context(ContextOptions options) const {
   options.memory = configuration().memory;
-  return Context(comm_, options);
+  if (!configuration().bootstrap || options.transport == Transport::mpi)
+    return Context(comm_, options);
+  // A forked child may not call MPI, and must be refused before its all_gather is needed.
+  return Context(detail::is_forked_child() ? Bootstrap{} : bootstrap_over(comm_), options);
 }
 
 bool Team::all(bool holds) const {

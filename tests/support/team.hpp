@@ -20,6 +20,8 @@ namespace gridloom::testing {
 /// What the command line chose. Routes and sync modes come from the library's own variables.
 struct Configuration {
   Memory memory = Memory::host;
+  /// Whether contexts start from a Bootstrap, unless a test asks for the MPI transport.
+  bool bootstrap = false;
   int repeat_percent = 100;
   /// What GRIDLOOM_TRANSPORT said when the run began.
   Transport transport = Transport::automatic;

@@ -72,7 +72,7 @@ class MpiBackend final : public TransportBackend {
         staging = reaches_memory_ ? device::allocate(bytes) : device::allocate_pinned(bytes);
       }
     });
-    return make_channel(communicator_of(world_), take_tags(spec.plan), taken_, spec,
+    return make_channel(communicator_of(world_).handle(), take_tags(spec.plan), taken_, spec,
                         std::move(staging));
   }
 
@@ -122,6 +122,12 @@ bool takes_context_memory(const Setup& setup) {
 
 // On the host, a chunk should still be in cache when it is sent and when it is unpacked.
 std::unique_ptr<TransportBackend> start(const Setup& setup) {
+  if (!setup.world.uses_mpi()) {
+    fail(ErrorKind::unsupported,
+         "Context on rank {}: transport = mpi needs MPI, and this context starts from a Bootstrap; "
+         "use auto, ucx, nccl or nvshmem",
+         setup.world.rank());
+  }
   return std::make_unique<MpiBackend>(setup);
 }
 

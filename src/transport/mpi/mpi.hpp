@@ -1,4 +1,4 @@
-// The transport that always works: MPI's two-sided messages.
+// The transport that works wherever MPI does: its two-sided messages.
 #pragma once
 
 #include "support/integer.hpp"
@@ -7,7 +7,7 @@
 namespace gridloom::transport::mpi {
 
 Availability availability();
-inline bool suits(const Setup& /*setup*/) { return true; }
+inline bool suits(const Setup& setup) { return setup.world.uses_mpi(); }
 /// Collective. False if device data must go through pinned memory.
 bool takes_context_memory(const Setup& setup);
 inline Abilities abilities(Memory memory) {

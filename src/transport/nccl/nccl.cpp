@@ -101,7 +101,8 @@ void check_slingshot(const Setup& setup) {
       "the network is Slingshot, and without its libfabric plugin {} uses TCP there; put "
       "{}.so from aws-ofi-nccl on LD_LIBRARY_PATH",
       names.title, names.plugin);
-  if (setup.options.transport == Transport::automatic && mpi::takes_context_memory(setup)) {
+  if (setup.options.transport == Transport::automatic && mpi::suits(setup) &&
+      mpi::takes_context_memory(setup)) {
     fail(ErrorKind::unsupported, "{}", problem);
   }
   print_once(setup.world, problem);

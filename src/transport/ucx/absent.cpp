@@ -12,6 +12,10 @@ std::unique_ptr<TransportBackend> start(const Setup& setup) {
        setup.world.rank(), availability().detail);
 }
 
+std::unique_ptr<group::Link> open_link() {
+  fail(ErrorKind::unsupported, "it is not in this build ({})", availability().detail);
+}
+
 device::Path device_path(const Adapters& /*adapters*/) { return {.may_be_rdma = false}; }
 
 }  // namespace gridloom::transport::ucx

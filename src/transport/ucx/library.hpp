@@ -21,8 +21,10 @@ struct Api {
   GRIDLOOM_LOAD_UCP(config_print);
   GRIDLOOM_LOAD_UCP(config_release);
   GRIDLOOM_LOAD_UCP(init_version);
+  GRIDLOOM_LOAD_UCP(cleanup);
   GRIDLOOM_LOAD_UCP(context_query);
   GRIDLOOM_LOAD_UCP(worker_create);
+  GRIDLOOM_LOAD_UCP(worker_destroy);
   GRIDLOOM_LOAD_UCP(worker_get_address);
   GRIDLOOM_LOAD_UCP(worker_release_address);
   GRIDLOOM_LOAD_UCP(worker_set_am_recv_handler);

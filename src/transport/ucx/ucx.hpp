@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/flush.hpp"
+#include "group/link.hpp"
 #include "support/integer.hpp"
 #include "transport/transport.hpp"
 
@@ -13,9 +14,12 @@ inline Abilities abilities(Memory memory) {
 }
 
 Availability availability();
-/// It runs only on request.
-inline bool suits(const Setup& /*setup*/) { return false; }
+/// Where there is MPI, it runs only on request.
+inline bool suits(const Setup& setup) { return setup.has_network && !setup.world.uses_mpi(); }
 std::unique_ptr<TransportBackend> start(const Setup& setup);
+
+/// What carries host messages between hosts without MPI.
+std::unique_ptr<group::Link> open_link();
 
 /// How UCX's writes would reach a GPU of this host.
 device::Path device_path(const Adapters& adapters = list_adapters());

@@ -111,6 +111,11 @@ Worker::Worker() {
   address_ = address_of(handle_);
 }
 
+Worker::~Worker() {
+  api().worker_destroy(handle_);
+  api().cleanup(context_);
+}
+
 const Endpoint& Worker::endpoint(const std::string& address) {
   std::uint64_t process = 0;
   std::memcpy(&process, address.data(), sizeof process);

@@ -17,13 +17,16 @@ struct Endpoint {
   std::atomic<ucs_status_t> status = UCS_OK;
 };
 
-/// The process's UCX context and worker. They last as long as the process: a context's destructor
-/// may not wait for its peers, and closing a connection without them can lose what it last sent.
+/// A UCX context and its worker. Once it has connected, it must last as long as the process: a
+/// destructor may not wait for peers, and closing a connection without them can lose what it last
+/// sent.
 class Worker {
  public:
-  /// Starts UCX on first use.
+  /// The one that moves the data of all contexts. Starts UCX on first use.
   static Worker& instance();
 
+  Worker();
+  ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
@@ -49,8 +52,6 @@ class Worker {
   void progress() noexcept;
 
  private:
-  Worker();
-
   ucp_context_h context_ = nullptr;
   ucp_worker_h handle_ = nullptr;
   std::string address_;
