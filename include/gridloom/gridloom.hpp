@@ -3,6 +3,7 @@
 #include <gridloom/array.hpp>
 #include <gridloom/axes.hpp>
 #include <gridloom/box.hpp>
+#include <gridloom/checkpoint.hpp>
 #include <gridloom/context.hpp>
 #include <gridloom/error.hpp>
 #include <gridloom/gather.hpp>

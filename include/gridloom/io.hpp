@@ -65,6 +65,11 @@ struct SaveOptions {
 struct LoadOptions {
   /// The most host memory that the call takes for data on each rank.
   std::int64_t staging_bytes = default_file_staging_bytes;
+  /// Takes one record, `numpy.load(path)[index]`, of a file that has one more axis than the layout.
+  std::optional<std::int64_t> index{};
+  /// Takes another type too, unless that would drop fractions or imaginary parts. An integer that
+  /// does not fit is refused.
+  bool convert = false;
 };
 
 template <class T>
@@ -108,7 +113,8 @@ inline void save(const Context& context, const std::string& path, const Layout& 
 }
 
 /// Fills the owned cells of `data`, after the work in `stream`. The file must have the layout's
-/// extents and this very type, in either byte order; otherwise nothing is written.
+/// extents and this very type, in either byte order, unless `options` allow others. Otherwise
+/// nothing is written.
 inline void load(const Context& context, const std::string& path, const Layout& layout,
                  ElementType type, void* data, std::size_t count, const LoadOptions& options = {},
                  Stream stream = {}) {

@@ -96,8 +96,8 @@ class Gatherer {
     }
     await_stream(runtime, stream);
     if (!all.empty()) {
-      const FileOrder cut = layout.order()[0] == 0 ? FileOrder::fortran : FileOrder::c;
-      stripes_.emplace(FileInfo{.extents = all.extents(), .order = cut}, capacity, 1);
+      stripes_.emplace(FileInfo{.extents = all.extents(), .order = nearest_order(layout.order())},
+                       capacity, 1);
       staging_.emplace(runtime.resources(), buffers, stripes_->largest() * element_bytes,
                        field_on_gpu_, stream);
     }

@@ -71,7 +71,11 @@ void RecordFile::read(std::int64_t offset, const Layout& layout, ElementType typ
     refuse("the file is too short: it has {} bytes, and a record of {} {} at offset {} needs {}",
            file->size(), to_string(layout.extents()), element.name, offset, end);
   });
-  transfer.read(file ? &*file : nullptr, offset, false);
+  transfer.read([&](std::int64_t first, std::span<std::byte> cells) {
+    const io::Element& element = io::element_of(type);
+    file->read(offset + first * element.bytes, cells);
+    io::decode(cells, element, false);
+  });
 }
 
 }  // namespace gridloom::detail

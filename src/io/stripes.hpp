@@ -12,6 +12,10 @@
 
 namespace gridloom::io {
 
+inline FileOrder nearest_order(const Order& order) {
+  return order[0] < order[order.size() - 1] ? FileOrder::fortran : FileOrder::c;
+}
+
 /// Cuts an array into stripes: boxes of at most `most_cells` cells that are each one run of its
 /// file. A rank reads or writes neighbouring stripes, one in each round.
 class Stripes {

@@ -23,6 +23,7 @@ struct Operand {
   Stream stream;
 
   void check(const Context& context, group::Shared& shared) const;
+  [[nodiscard]] Stripes stripes(const FileInfo& info, int ranks) const;
 };
 
 /// This rank's share in moving an array to or from a file.
@@ -34,15 +35,16 @@ class Transfer {
   /// Rank 0 always does.
   [[nodiscard]] bool uses_file() const { return !stripes_.box(rank_, 0).empty(); }
 
-  // Both are collective. The first cell lies at the byte `start` of `file`, which may be null on a
-  // rank that does not use it.
+  /// Collective. The first cell goes to the byte `start` of `file`, which may be null on a rank
+  /// that does not use it.
   void write(const File* file, std::int64_t start);
-  void read(const File* file, std::int64_t start, bool swapped);
+  /// Collective. `fetch` waits for storage, and fills `cells` with those from the `first` on.
+  void read(const std::function<void(std::int64_t first, std::span<std::byte> cells)>& fetch);
 
  private:
-  /// Where this rank's stripe starts, in bytes from the first cell.
-  [[nodiscard]] std::int64_t offset(std::int64_t round) const {
-    return stripes_.offset(stripes_.box(rank_, round)) * element_.bytes;
+  /// How many cells come before this rank's stripe.
+  [[nodiscard]] std::int64_t first_cell(std::int64_t round) const {
+    return stripes_.offset(stripes_.box(rank_, round));
   }
 
   const Call& call_;

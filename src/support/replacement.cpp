@@ -49,25 +49,12 @@ std::string partial_prefix(const fs::path& target) {
   return (name.size() <= longest ? name : fmt::format("{:016x}", digest(name))) + ".gridloom-";
 }
 
-enum class Lock { taken, held_by_another, unsupported };
-
-/// Locks a byte that is never written, since locks on SMB keep other writers out. Unlike `flock`,
-/// these locks reach other hosts on GPFS too.
-Lock try_lock(const Descriptor& file, short type) {
-  struct flock byte {};
-  byte.l_type = type;
-  byte.l_start = off_t{1} << 62;
-  byte.l_len = 1;
-  if (fcntl(file.get(), F_OFD_SETLK, &byte) == 0) return Lock::taken;
-  return errno == EAGAIN || errno == EACCES ? Lock::held_by_another : Lock::unsupported;
-}
-
 void remove_if_abandoned(const fs::path& partial) {
   constexpr std::time_t an_hour = 3600;
   const Descriptor file(open(partial.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) return;
-  const Lock lock = try_lock(file, F_RDLCK);
+  const Lock lock = try_lock(file.get(), F_RDLCK);
   const bool is_idle = std::time(nullptr) - status.st_mtime > an_hour;
   if (lock == Lock::taken || (lock == Lock::unsupported && is_idle)) unlink(partial.c_str());
 }
@@ -88,7 +75,7 @@ void remove_abandoned_partials(const fs::path& target) {
 /// Whether another process found `partial` before it was locked, and took it for abandoned.
 bool is_lost(const Descriptor& partial) {
   struct stat status {};
-  return try_lock(partial, F_WRLCK) == Lock::held_by_another ||
+  return try_lock(partial.get(), F_WRLCK) == Lock::held_by_another ||
          (fstat(partial.get(), &status) == 0 && status.st_nlink == 0);
 }
 
@@ -121,6 +108,20 @@ void copy_rights(const fs::path& from, const struct stat& old, const Descriptor&
 
 }  // namespace
 
+Lock try_lock(int descriptor, short type) {
+  struct flock byte {};
+  byte.l_type = type;
+  byte.l_start = off_t{1} << 62;
+  byte.l_len = 1;
+  if (fcntl(descriptor, F_OFD_SETLK, &byte) == 0) return Lock::taken;
+  return errno == EAGAIN || errno == EACCES ? Lock::held_by_another : Lock::unsupported;
+}
+
+void flush_folder(const fs::path& path) {
+  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder) fsync(folder.get());
+}
+
 Replacement::Replacement(const std::string& target) : target_(final_name(fs::absolute(target))) {
   const std::string name = target_;
   struct stat old {};
@@ -152,9 +153,7 @@ Replacement::~Replacement() {
 void Replacement::commit() {
   if (std::rename(path_.c_str(), target_.c_str()) != 0) fail_to("replace " + target_.string());
   path_.clear();
-  // This makes the new name last. Not every file system can, and the file is whole either way.
-  const Descriptor folder(open(target_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (folder) fsync(folder.get());
+  flush_folder(target_.parent_path());
 }
 
 }  // namespace gridloom

@@ -7,6 +7,15 @@
 
 namespace gridloom {
 
+enum class Lock { taken, held_by_another, unsupported };
+
+/// Locks a byte that is never written, since locks on SMB keep other writers out. Unlike `flock`,
+/// these locks reach other hosts on GPFS too.
+Lock try_lock(int descriptor, short type);
+
+/// Makes a folder's new names last. Not every file system can, and the files are whole either way.
+void flush_folder(const std::filesystem::path& path);
+
 /// A new, empty file that takes the place of another in one step, or else is removed. Until then it
 /// lies beside its target, as TARGET.gridloom-RANDOM.partial.
 class Replacement {

@@ -3,10 +3,10 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 #include <sstream>
-#include <tuple>
 
 #include "support/digest.hpp"
 #include "support/fail.hpp"
+#include "support/json.hpp"
 #include "support/settings.hpp"
 #include "support/typed_text.hpp"
 #include "tune/space.hpp"
@@ -19,7 +19,6 @@ using Outcome = Candidate::Outcome;
 
 constexpr const char* format_name = "gridloom-tuning";
 constexpr int format_version = 1;
-constexpr int deepest_nesting = 16;
 
 /// Whatever tools do to the encoding of a file, they leave this alone.
 std::string printable(std::string text) {
@@ -54,13 +53,6 @@ Json json_of(const Record& record) {
           {"hardware", record.key.hardware},
           {"candidates", tuning::json_of(record.candidates)},
           {"checksum", checksum(record)}};
-}
-
-const Json& member(const Json& object, const char* name, bool (Json::*is_right)() const noexcept) {
-  const auto found = object.find(name);
-  if (found == object.end()) refuse("\"{}\" is missing", name);
-  if (!((*found).*is_right)()) refuse("\"{}\" cannot be of type {}", name, found->type_name());
-  return *found;
 }
 
 std::string text_in(const Json& object, const char* name) {
@@ -123,16 +115,6 @@ Record record_of(const Json& json) {
   return record;
 }
 
-/// A callback for the parser. Nesting costs it memory, and writing it back costs stack. This keeps
-/// no value, because a parser with a callback takes quadratic time over a list that it keeps.
-bool check_nesting(int depth, Json::parse_event_t event, const Json& /*value*/) {
-  using Event = Json::parse_event_t;
-  if (depth >= deepest_nesting && (event == Event::array_start || event == Event::object_start)) {
-    refuse("it is nested more than {} deep", deepest_nesting);
-  }
-  return false;
-}
-
 /// A document of this format and version, with a list of records.
 Json parse(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\uFEFF";
@@ -140,25 +122,7 @@ Json parse(std::string_view text) {
           .empty()) {
     return {{"format", format_name}, {"version", format_version}, {"records", Json::array()}};
   }
-  if (text.find('\0') != std::string_view::npos) {
-    refuse("it has zero bytes, so it is binary or UTF-16, and not UTF-8 text");
-  }
-  Json document;
-  try {
-    std::ignore = Json::parse(text, check_nesting);
-    document = Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    refuse("it is not valid JSON: {}", message.substr(message.find("] ") + 2));
-  }
-  if (!document.contains("format") || document["format"] != format_name) {
-    refuse("it is another kind of file, without \"format\": \"{}\"", format_name);
-  }
-  const double version = number_in(document, "version");
-  if (version != format_version) {
-    refuse("it has {}format version {}, and this Gridloom reads version {}",
-           version > format_version ? "the newer " : "", version, format_version);
-  }
+  Json document = parse_document(text, {format_name, format_version});
   member(document, "records", &Json::is_array);
   return document;
 }

@@ -15,7 +15,7 @@ read -ra mpi_includes <<<"$(mpicc -show | grep -oE -- '-I[^ ]+' | xargs)"
 clang=(clang++ -std=c++20 -O1 -g1 '-fsanitize=fuzzer,address,undefined' -fno-sanitize-recover=all
   -ffunction-sections -Iinclude -Isrc "${mpi_includes[@]}" -DOMPI_SKIP_MPICXX)
 objects=()
-for source in tests/fuzz/probes.cpp src/support/{fail,parse,places,search,settings}.cpp \
+for source in tests/fuzz/probes.cpp src/support/{fail,json,parse,places,search,settings}.cpp \
   src/support/{shared_library,typed_text}.cpp src/io/{elements,header}.cpp src/tune/{records,space}.cpp; do
   echo "Compiling $source"
   objects+=("$folder/$(basename "$source").o")

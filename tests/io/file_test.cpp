@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "folder.hpp"
 #include "mock_disk.hpp"
 #include "npy_bytes.hpp"
 #include "support/dice.hpp"
@@ -48,44 +49,6 @@ static_assert(element_type_of<bool>() == boolean && element_type_of<signed char>
               element_type_of<unsigned short>() == uint16 && element_type_of<int>() == int32 &&
               element_type_of<long long>() == int64 && element_type_of<float>() == float32 &&
               element_type_of<std::complex<double>>() == complex128);
-
-/// A temporary folder that the team shares.
-class Folder {
- public:
-  explicit Folder(const Team& team) : team_(team), path_(fs::temp_directory_path() / "npy-XXXXXX") {
-    if (team.rank() == 0) {
-      EXPECT_NE(mkdtemp(path_.data()), nullptr);
-    }
-    MPI_Bcast(path_.data(), static_cast<int>(path_.size()), MPI_CHAR, 0, team.comm());
-  }
-  ~Folder() {
-    on_root([&] { fs::remove_all(path_); });
-  }
-
-  std::string operator/(const std::string& name) const { return path_ + "/" + name; }
-  [[nodiscard]] auto entries() const { return std::distance(fs::directory_iterator(path_), {}); }
-
-  void on_root(const std::function<void()>& action) const {
-    team_.barrier();
-    if (team_.rank() == 0) action();
-    team_.barrier();
-  }
-
-  [[nodiscard]] std::string write(const std::string& name, const std::string& bytes) const {
-    on_root([&] { std::ofstream(*this / name, std::ios::binary) << bytes; });
-    return *this / name;
-  }
-
- private:
-  const Team& team_;
-  std::string path_;
-};
-
-std::string contents(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
 
 /// The file of a Pattern's values.
 struct Npy {

@@ -1,4 +1,7 @@
 // The library's memory on its way out to a framework, and arrays on their way to and from files.
+#include <nanobind/stl/pair.h>
+
+#include <gridloom/checkpoint.hpp>
 #include <gridloom/io.hpp>
 
 #include "common.hpp"
@@ -82,24 +85,62 @@ void bind_files(nb::module_& module) {
     const FileInfo info = context.use([&](Context& c) { return inspect_file(c, path); });
     return nb::make_tuple(info.extents, static_cast<int>(info.type), static_cast<int>(info.order));
   });
-  module.def("save", [](Guarded& context, const nb::bytes& name, const Filed& array, int order,
-                        std::int64_t staging_bytes, std::uintptr_t stream) {
-    const std::string path = name.c_str();
+
+  bind_opaque<SaveOptions>(module, "SaveOptions");
+  module.def("save_options", [](int order, std::int64_t staging_bytes) {
     SaveOptions options{.staging_bytes = staging_bytes};
     if (order >= 0) options.order = static_cast<FileOrder>(order);
+    return options;
+  });
+  nb::class_<LoadOptions>(module, "LoadOptions")
+      .def(nb::init<std::int64_t, std::optional<std::int64_t>, bool>(), nb::arg(), nb::arg().none(),
+           nb::arg());
+
+  module.def("save", [](Guarded& context, const nb::bytes& name, const Filed& array,
+                        const SaveOptions& options, std::uintptr_t stream) {
+    const std::string path = name.c_str();
     context.use([&](Context& c) {
       save(c, path, array.layout, array.type, array.memory.data(), array.memory.size(), options,
            stream_at(stream));
     });
   });
   module.def("load", [](Guarded& context, const nb::bytes& name, const Filed& array,
-                        std::int64_t staging_bytes, std::uintptr_t stream) {
+                        const LoadOptions& options, std::uintptr_t stream) {
     const std::string path = name.c_str();
     context.use([&](Context& c) {
-      load(c, path, array.layout, array.type, array.memory.data(), array.memory.size(),
-           {staging_bytes}, stream_at(stream));
+      load(c, path, array.layout, array.type, array.memory.data(), array.memory.size(), options,
+           stream_at(stream));
     });
   });
+}
+
+using NamedArrays = std::vector<std::pair<std::string, Filed>>;
+
+std::vector<detail::NamedField> fields_of(const NamedArrays& arrays) {
+  std::vector<detail::NamedField> fields;
+  for (const auto& [name, array] : arrays) {
+    fields.push_back({name, array.layout, array.type, {array.memory.data(), array.memory.size()}});
+  }
+  return fields;
+}
+
+void bind_checkpoints(nb::module_& module) {
+  module.def("save_checkpoint", [](Guarded& context, const nb::bytes& name,
+                                   const NamedArrays& arrays, const std::string& attrs,
+                                   const SaveOptions& options, std::uintptr_t stream) {
+    const std::string folder = name.c_str();
+    context.use([&](Context& c) {
+      detail::save_checkpoint(c, folder, fields_of(arrays), attrs, options, stream_at(stream));
+    });
+  });
+  module.def(
+      "load_checkpoint", [](Guarded& context, const nb::bytes& name, const NamedArrays& arrays,
+                            const LoadOptions& options, std::uintptr_t stream) {
+        const std::string folder = name.c_str();
+        return context.use([&](Context& c) {
+          return detail::load_checkpoint(c, folder, fields_of(arrays), options, stream_at(stream));
+        });
+      });
 }
 
 }  // namespace
@@ -128,6 +169,7 @@ void bind_arrays(nb::module_& module) {
   module.def("allocate", allocate);
 
   bind_files(module);
+  bind_checkpoints(module);
 }
 
 }  // namespace gridloom::python
