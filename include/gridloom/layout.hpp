@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,11 @@ class GRIDLOOM_API Layout {
   [[nodiscard]] const Box& box() const { return box_; }
   /// The cells that any rank owns.
   [[nodiscard]] Box box(int rank) const;
+
+  /// The rank that owns a cell. Refuses one outside the array. Not collective.
+  [[nodiscard]] int owner_of(const Extents& cell) const;
+  /// The same, and faster, for many cells of `axes()` numbers each, in host memory.
+  [[nodiscard]] std::vector<int> owners_of(std::span<const std::int64_t> cells) const;
 
   [[nodiscard]] const Order& order() const;
   [[nodiscard]] const Extents& halo() const;

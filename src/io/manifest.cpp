@@ -43,6 +43,16 @@ std::optional<double> number_in(const Json& json) {
   return std::nullopt;
 }
 
+/// Refuses a misspelt infinity or NaN, which would pass for a dictionary.
+void check_floats(const Json& json) {
+  if (json.contains(float_key) && !number_in(json)) {
+    refuse(R"({:.100} must have the one member "{}", with "inf", "-inf" or "nan")",
+           json.dump(-1, ' ', true), float_key);
+  }
+  if (!json.is_structured()) return;
+  for (const Json& entry : json) check_floats(entry);
+}
+
 Attribute attribute_of(const Json& json) {
   if (json.is_boolean()) return json.get<bool>();
   if (json.is_string()) return json.get<std::string>();
@@ -96,7 +106,7 @@ std::string format_manifest(const FieldFiles& files, const std::string& attrs) {
 
 FieldFiles files_in(const std::string& manifest) {
   const Json document = parse_document(manifest, manifest_format);
-  member(document, "attrs", &Json::is_object);
+  check_floats(member(document, "attrs", &Json::is_object));
   const Json& fields = member(document, "fields", &Json::is_object);
   FieldFiles files;
   for (const auto& [name, file] : fields.items()) {

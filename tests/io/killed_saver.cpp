@@ -82,22 +82,23 @@ void run(const fs::path& replaced, const fs::path& first, int steps) {
 
 }  // namespace
 
-extern "C" ssize_t pwrite(int descriptor, const void* bytes, size_t count, off_t offset) {
+extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int descriptor, const void* bytes,
+                                                         size_t count, off_t offset) {
   step();
   return syscall(SYS_pwrite64, descriptor, bytes, count, offset);
 }
 
-extern "C" int fsync(int descriptor) {
+extern "C" [[gnu::visibility("default")]] int fsync(int descriptor) {
   step();
   return static_cast<int>(syscall(SYS_fsync, descriptor));
 }
 
-extern "C" int rename(const char* from, const char* to) noexcept {
+extern "C" [[gnu::visibility("default")]] int rename(const char* from, const char* to) noexcept {
   step();
   return renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
-extern "C" int unlink(const char* path) noexcept {
+extern "C" [[gnu::visibility("default")]] int unlink(const char* path) noexcept {
   step();
   return unlinkat(AT_FDCWD, path, 0);
 }

@@ -54,6 +54,26 @@ struct Stored : Field {
   }
 };
 
+TEST_ON(all_ranks, Migrations, ACellLiesInTheBoxOfItsOwner) {
+  const Context context = team.context();
+  Dice dice(2);
+  for (int trial = 0; trial < repeats(20); ++trial) {
+    const Layout layout = dice.any_layout(context, dice.extents(), 0);
+    std::vector<Extents> cells(50, layout.extents());
+    std::vector<std::int64_t> numbers;
+    for (Extents& cell : cells) {
+      for (std::int64_t& at : cell) numbers.push_back(at = dice.between(0, int(at) - 1));
+    }
+    const std::vector<int> ranks = layout.owners_of(numbers);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      EXPECT_TRUE(layout.box(ranks.at(i)).contains(cells[i]));
+      EXPECT_EQ(layout.owner_of(cells[i]), ranks[i]);
+    }
+    EXPECT_TRUE(raises(ErrorKind::invalid_argument, {"lies outside"},
+                       [&] { std::ignore = layout.owner_of(layout.extents()); }));
+  }
+}
+
 TEST_ON(all_ranks, Migrations, RowsArriveInOrderAndReturn) {
   const Context context = team.context();
   Dice dice(1);

@@ -109,7 +109,11 @@ void bind_migration(nb::module_& module) {
     return context.use(
         [&](Context& c) { return Migration(c, ranks.as<const int>(), {staging_bytes}); });
   });
-  // OWNERS
+  module.def("owners_of", [](const Layout& layout, const Elements& cells, const Elements& ranks) {
+    without_gil([&] {
+      std::ranges::copy(layout.owners_of(cells.as<const std::int64_t>()), ranks.as<int>().begin());
+    });
+  });
 }
 
 using NamedFile = std::tuple<nb::bytes, nb::bytes, Coordinates>;

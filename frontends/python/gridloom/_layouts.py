@@ -8,11 +8,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
+import numpy
+
 from . import _core
 from ._arguments import axis_among, choice, each, instance, narrow, shape, wide
 from ._context import Context, Handle, agreeing
+from ._dense import Dense, integers
 from ._errors import Error, checking
-from ._frameworks import Framework, framework_of
+from ._frameworks import OTHER, Framework, framework_of, gpu_of
 from ._options import converts, lists_options
 
 if TYPE_CHECKING:
@@ -175,6 +178,21 @@ class Layout(Handle):
     def box_of(self, rank: int) -> Box:
         with checking("Layout.box_of", self._rank):
             return Box(*self._core.box(narrow("rank", rank)))
+
+    def owner_of(self, cells: Any) -> Any:
+        """The rank that owns each of `cells`, which are integers of shape `(n, ndim)`. The result
+        is int32, with their framework and memory. Not collective."""
+        with checking("Layout.owner_of", self._rank):
+            given = integers("cells", cells)
+            if given.shape == (0,):
+                given = given.reshape(0, self.ndim)
+            if given.shape[-1:] != (self.ndim,):
+                raise ValueError(f"cells has shape {given.shape}, but must have (n, {self.ndim})")
+        ranks = numpy.empty(given.shape[:-1], numpy.int32)
+        given = numpy.require(given, numpy.int64, ["C", "A"])
+        _core.owners_of(self._core, Dense(given).memory(), Dense(ranks).memory())
+        own = framework_of(cells)
+        return ranks if own is OTHER else own.upload(ranks, gpu_of(cells))
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -101,6 +101,7 @@ def test_no_field_is_written_unless_all_fit(kit, ctx, folder):
         (lambda text: text[:-9], "not valid JSON"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer format version 2"),
         (lambda text: text.replace('"u.', '"../u.'), "single component"),
+        (lambda text: text.replace('"inf"', '"INF"'), "must have the one member"),
         (lambda text: '{"model": 1}', "another kind of file"),
     ],
 )

@@ -12,6 +12,27 @@ def swarm(seed):
     return homes == WORLD.rank, random.integers(WORLD.size, size=len(homes)), random
 
 
+@pytest.mark.parametrize("axis", range(3))
+def test_owners_are_those_of_the_gathered_ranks(kit, ctx, axis):
+    extents = (7, 2, 5)
+    cells = np.random.default_rng(0).integers(extents, size=(200, 3), dtype="i2")
+    pencils = gl.Pencils(ctx, extents).along(axis, halo=1)
+    for layout in pencils, pencils.resized(extents), gl.Slabs(ctx, extents).across(axis):
+        ranks = kit.upload(np.full(layout.shape, WORLD.rank))
+        whole = gl.gather(ctx, layout, ranks, root=None, framework="numpy")
+        assert_holds(kit, layout.owner_of(kit.upload(cells)), whole[tuple(cells.T)])
+    assert layout.owner_of((6, 1, 4)) == whole[6, 1, 4]
+    assert layout.owner_of([]).shape == (0,)
+    for wrong, complaint in [
+        ([[0, 0, 0], [0, 2, 0]], r"cells\[1\] = \{0, 2, 0\} lies outside"),
+        ([[-1, 0, 0]], "lies outside"),
+        (cells.T, r"shape \(3, 200\)"),
+        (cells / 2, "must hold integers"),
+    ]:
+        with pytest.raises(gl.ArgumentError, match=complaint):
+            layout.owner_of(wrong)
+
+
 @pytest.mark.parametrize("staging_bytes", [100, "1M"])
 def test_rows_arrive_by_sender_and_return(kit, ctx, staging_bytes):
     mine, ranks, random = swarm(1)
