@@ -49,7 +49,7 @@ set(program_standin $<TARGET_FILE:gridloom_standin_tests> --memory=device)
 
 # `calls` leaves out what no route or sync mode can change, and `small` the large arrays too.
 set(suite_all "-Slow.*:Scarcity.*:Stopped.*:Tuner.*:Reports.*")
-set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*")
+set(suite_calls "${suite_all}:Arguments.*:Settings.*:Layouts.*:Routes.*:Files.*:Gathers.*:Migrations.*")
 set(suite_small "${suite_calls}:Large.*")
 set(suite_core "Transposes.*:Halos.*:Overlap.*:Layouts.*:Streams.*:Graphs.*:Lifetimes.Create*")
 string(APPEND suite_core ":Windows.*:Ffts.*:*.RandomStrides*")
