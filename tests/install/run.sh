@@ -4,7 +4,8 @@
 #
 # Usage: run.sh BUILD_DIR [ROUTE...]
 #   package  install the finished build, move it, and use it with find_package and with pkg-config
-#   options  the same in brief, for a build with each option off in turn, in build-options/
+#   decomp2d only the last part of that: the drop-in for 2DECOMP&FFT
+#   options  an installation in brief, for a build with each option off in turn, in build-options/
 #   fetch    FetchContent, from a git URL
 #   wheel    a wheel that is built from the source distribution
 #   git      pip install, from a git URL
@@ -66,6 +67,24 @@ with_pkg_config() {
   run ./program
 }
 
+# Neither program has a run path, and the one from CMake has been installed.
+#
+# Usage: with_decomp2d VARIANT [DEFINITION...]
+with_decomp2d() {
+  local home=$libdir/gridloom/decomp2d/$1 definitions=("${@:2}")
+  rm -rf consumer/build
+  quietly cmake -S consumer/decomp2d -B consumer/build -Ddecomp2d_DIR="$home/lib/decomp2d" \
+    -DPRECISION="$(tr ' ' ';' <<<"${definitions[*]}")" -DMPI_Fortran_COMPILER="${wrappers[Fortran]}" \
+    -DCMAKE_Fortran_COMPILER="$(cached "$build" CMAKE_Fortran_COMPILER)"
+  quietly cmake --build consumer/build
+  quietly cmake --install consumer/build --prefix "$scratch/solver"
+  run solver/bin/solver
+  quietly "${wrappers[Fortran]}" "${definitions[@]/#/-D}" consumer/decomp2d/solver.F90 -o program \
+    -I"$home/include" -L"$home/lib" -ldecomp2d
+  run ./program
+  echo "  decomp2d works in the variant $1"
+}
+
 check_libraries() {
   local symbols
   if grep -rIF -e "$checkout" -e "$build" -e "$scratch/original" moved; then
@@ -107,6 +126,18 @@ route_package() {
     [[ $library == *_source ]] || with_pkg_config "$language" "${package%-gridloom}" "$program"
     echo "  gridloom::$library works"
   done
+  route_decomp2d
+}
+
+route_decomp2d() {
+  install_and_move "$build"
+  if [[ ! -d $libdir/gridloom/decomp2d ]]; then
+    echo "  decomp2d is skipped, since this build lacks Fortran"
+    return
+  fi
+  with_decomp2d double DOUBLE_PREC
+  with_decomp2d single
+  with_decomp2d save_single DOUBLE_PREC SAVE_SINGLE
 }
 
 # One folder serves all of them, so that each compiles only what its option changes.

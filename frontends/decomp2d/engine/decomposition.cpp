@@ -88,10 +88,6 @@ void Decomposition::check_shape(const Field& field, const Grid& grid, int pencil
          listed(field.shape), "XYZ"[pencil], listed(grid.extents()), listed(box.extents()));
 }
 
-void Decomposition::prepare_output(const Field& field) const {
-  if (*context_.options().huge_pages) prefer_huge_pages(field);
-}
-
 void Decomposition::close() {
   context_.close();
   for (MPI_Comm& communicator : communicators_) MPI_Comm_free(&communicator);

@@ -31,8 +31,6 @@ class Decomposition {
 
   /// Refuses a field that is not this rank's share of those pencils.
   void check_shape(const Field& field, const Grid& grid, int pencil) const;
-  /// Comes before all of `field` is overwritten.
-  void prepare_output(const Field& field) const;
 
   /// Collective.
   void close();

@@ -5,7 +5,7 @@ namespace gridloom::decomp2d {
 void Exchanges::transpose(const Grid& grid, int from, int to, const Field& in, const Field& out) {
   decomposition_.check_shape(in, grid, from);
   decomposition_.check_shape(out, grid, to);
-  decomposition_.prepare_output(out);
+  huge_pages_.prefer_if_fresh(out);
   const ProcessGrid& ranks = decomposition_.ranks();
   if (ranks.parts(from, to) == 1 && ranks.parts(to, from) == 1) return copy(in, out);
 
@@ -31,7 +31,7 @@ void Exchanges::update_halo(const Grid& grid, int pencil, int level, const Field
                             const Field& out) {
   Extents halo = Extents::filled(3, level);
   halo[pencil] = 0;
-  decomposition_.prepare_output(out);
+  huge_pages_.prefer_if_fresh(out);
   copy(in, out.section(halo, in.shape));
 
   const Key key{grid, pencil, level, in.element.bytes()};

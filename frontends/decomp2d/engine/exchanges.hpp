@@ -8,6 +8,7 @@
 #include <gridloom/front_end.hpp>
 
 #include "decomposition.hpp"
+#include "huge_pages.hpp"
 
 namespace gridloom::decomp2d {
 
@@ -26,6 +27,7 @@ class Exchanges {
   using Key = std::tuple<Grid, int, int, std::int64_t>;
 
   const Decomposition& decomposition_;
+  HugePages huge_pages_{*decomposition_.context().options().huge_pages};
   std::map<Key, detail::UntypedPlan> transposes_;
   std::map<Key, detail::UntypedPlan> halos_;
 };

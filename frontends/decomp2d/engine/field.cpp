@@ -1,8 +1,5 @@
 #include "field.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <complex>
 #include <cstring>
@@ -93,16 +90,6 @@ void copy(const Field& from, const Field& to) {
   } else {
     bytes == sizeof(float) ? copy_cells<float>(from, to) : copy_cells<double>(from, to);
   }
-}
-
-void prefer_huge_pages(const Field& field) {
-  constexpr std::size_t huge_page = 2 << 20;
-  void* start = field.address;
-  auto bytes = static_cast<std::size_t>(field.cells() * field.element.bytes());
-  if (!field.is_contiguous() || std::align(huge_page, huge_page, start, bytes) == nullptr) return;
-  unsigned char status = 0;
-  if (mincore(start, 1, &status) != 0 || (status & 1) != 0) return;
-  madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 Contiguous::Contiguous(const Field& field, Element element) : field_(field), contiguous_(field) {

@@ -1,4 +1,4 @@
-// The program's arrays, which may be strided and may never have been touched.
+// The program's arrays, which may be strided.
 #pragma once
 
 #include <ISO_Fortran_binding.h>
@@ -44,10 +44,6 @@ struct Field {
 
 /// The two have one shape. Real numbers are converted if their precisions differ.
 void copy(const Field& from, const Field& to);
-
-/// If the pages of a large array have not been touched yet, asks for huge ones. Programs allocate
-/// their pencils for each use, and small pages then cost more in faults than the copy does.
-void prefer_huge_pages(const Field& field);
 
 /// A field as plans take it: the field itself if it is contiguous and of that type, or else memory
 /// that stands in for it.

@@ -25,7 +25,7 @@ void Fourier::run(bool is_forward, const Field& in, const Field& out) {
   const Field& modes = is_forward ? out : in;
   decomposition_.check_shape(field, grid_, pencil_);
   decomposition_.check_shape(modes, spectrum_grid(field.element.is_complex), spectrum_pencil());
-  decomposition_.prepare_output(out);
+  huge_pages_.prefer_if_fresh(out);
 
   detail::UntypedFft& plan = plan_for(field.element);
   const Contiguous source(in);
@@ -38,6 +38,8 @@ void Fourier::run(bool is_forward, const Field& in, const Field& out) {
     plan.backward_fields({&input, 1}, {&output, 1}, {});
   }
   target.store();
+  huge_pages_.move_once(in);
+  huge_pages_.move_once(out);
 }
 
 }  // namespace gridloom::decomp2d

@@ -6,6 +6,7 @@
 #include <gridloom/front_end.hpp>
 
 #include "decomposition.hpp"
+#include "huge_pages.hpp"
 
 namespace gridloom::decomp2d {
 
@@ -28,6 +29,7 @@ class Fourier {
   detail::UntypedFft& plan_for(Element field);
 
   const Decomposition& decomposition_;
+  HugePages huge_pages_{*decomposition_.context().options().huge_pages};
   Grid grid_;
   int pencil_;
   std::optional<detail::UntypedFft> real_;

@@ -199,6 +199,8 @@ contains
     call alloc_z(after)
     call alloc_x(modes, decomp_2d_fft_get_sp())
     call random_number(before)
+    after = 0
+    modes = 0
     call compare("fft", transform, transform_own_arrays, 1 / 1.2)
     call drop_reference()
     call decomp_2d_fft_finalize()
@@ -214,13 +216,13 @@ program bench
   call MPI_Init(error)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks, error)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
+  call map_each_array()
   decomp_log = D2D_LOG_QUIET
   if (rank == 0) print "(a)", "        work     n   ranks  drop-in ms    other ms   ratio  target"
   if (is_wanted("transposes")) call on_each_grid([64, 128, 256], .false.)
   if (is_wanted("ffts")) call on_each_grid([128, 129], .true.)
   if (is_wanted("fresh")) then
     is_fresh = .true.
-    call map_each_array()
     call on_each_grid([128], .false.)
   end if
   call MPI_Finalize(error)
