@@ -32,7 +32,7 @@ gridloom_add_samples_test(cpp "gridloom::gridloom;gridloom::cudecomp"
   ${cxx} -std=c++20 -Wno-return-type -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
 gridloom_add_samples_test(c "gridloom::c;gridloom::cudecomp" ${cxx} -x c -std=c99)
 if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
-  gridloom_add_samples_test(f90 "gridloom::fortran_fft;gridloom::cudecomp_fort"
+  gridloom_add_samples_test(f90 "gridloom::fortran_fft;gridloom::cudecomp_fort;gridloom_decomp2d_double"
     ${CMAKE_Fortran_COMPILER})
 endif()
 
