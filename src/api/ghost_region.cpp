@@ -4,6 +4,7 @@
 #include <array>
 
 #include "geometry/boxes.hpp"
+#include "support/integer.hpp"
 
 namespace gridloom::detail {
 namespace {
@@ -26,35 +27,59 @@ std::string describe_walls(const Walls& walls) {
   return "{" + text + "}";
 }
 
-/// Empty if no wall has a rule.
-Walls checked_walls(const Walls& walls, const AxisList<bool>& periodic) {
-  const std::string text = describe_walls(walls);
-  if (!walls.empty() && walls.size() != periodic.size()) {
+bool goes_by_root(const HaloOptions& options, std::span<const geometry::Placement> layouts) {
+  const geometry::Placement& first = layouts.front();
+  const auto has_list_of = [&](int axes) {
+    return options.periodic.size() == axes || options.sides.size() == axes ||
+           options.walls.size() == axes || (options.width.size() == axes && axes > 1);
+  };
+  const auto has_other_axes = [&](const geometry::Placement& layout) {
+    return layout.root_axes() != first.root_axes();
+  };
+  return std::ranges::any_of(layouts, has_other_axes) ||
+         has_list_of(first.root().extents().size()) ||
+         (layouts.size() > 1 && !has_list_of(first.box().axes()));
+}
+
+/// By the options' axes, or empty if no wall has a rule. A section may give just those of its own
+/// `axes`.
+Walls checked_walls(const Walls& given, const AxisList<int>& axes, bool may_be_own,
+                    const AxisList<bool>& periodic) {
+  const std::string text = describe_walls(given);
+  if (given.empty()) return {};
+  const bool is_own = may_be_own && given.size() == axes.size();
+  if (!is_own && given.size() != periodic.size()) {
     refuse("walls = {} must have {} entries, one for each axis", text, periodic.size());
   }
+  Walls walls = Walls::filled(periodic.size(), {});
   bool has_rule = false;
-  for (int a = 0; a < walls.size(); ++a) {
-    if (walls[a] == WallPair()) continue;
-    if (periodic[a]) refuse("walls = {} has a rule for axis {}, which is periodic", text, a);
+  for (int entry = 0; entry < given.size(); ++entry) {
+    if (given[entry] == WallPair()) continue;
+    const int a = is_own ? axes[entry] : entry;
+    if (periodic[a]) refuse("walls = {} has a rule for axis {}, which is periodic", text, entry);
+    walls[a] = given[entry];
     has_rule = true;
   }
   return has_rule ? walls : Walls();
 }
 
-std::vector<Walls> walls_of_layouts(const HaloOptions& options, const AxisList<bool>& periodic,
-                                    std::size_t layouts) {
-  std::vector<Walls> all = options.walls_by_layout;
-  if (all.empty())
-    all.assign(layouts, options.walls);
-  else if (!options.walls.empty())
-    refuse("give walls or walls_by_layout, but not both");
-  if (all.size() != layouts) {
-    refuse("there are walls for {} layouts, but the plan has {}", all.size(), layouts);
+std::vector<Walls> walls_of_layouts(const HaloOptions& options,
+                                    const std::vector<AxisList<int>>& axes,
+                                    const AxisList<bool>& periodic) {
+  const std::vector<Walls>& each = options.walls_by_layout;
+  if (!each.empty() && !options.walls.empty()) refuse("give walls or walls_by_layout, not both");
+  if (!each.empty() && each.size() != axes.size()) {
+    refuse("there are walls for {} layouts, but the plan has {}", each.size(), axes.size());
   }
-  for (Walls& walls : all) walls = checked_walls(walls, periodic);
+  std::vector<Walls> all(axes.size());
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    all[index] = checked_walls(each.empty() ? options.walls : each[index], axes[index],
+                               !each.empty(), periodic);
+  }
   return all;
 }
 
+/// Along each axis, some layout has `stored` layers, and none has more.
 Extents checked_width(const Extents& given, const Extents& stored) {
   if (given.empty()) return stored;
   const bool is_one = given.size() == 1;
@@ -84,16 +109,25 @@ void check_signs(const Walls& walls, Element element) {
 
 }  // namespace
 
-GhostOptions::GhostOptions(const HaloOptions& options, const Extents& stored, std::size_t layouts,
+GhostOptions::GhostOptions(const HaloOptions& options, std::span<const geometry::Placement> layouts,
                            group::Shared& shared)
-    : periodic_(geometry::per_axis("periodic", options.periodic, stored.size(), false)),
-      sides_(geometry::per_axis("sides", options.sides, stored.size(), Side::both)),
-      exchanged_(options.axes.empty() ? geometry::natural_order(stored.size()) : options.axes),
-      width_(checked_width(options.width, stored)),
-      walls_(walls_of_layouts(options, periodic_, layouts)),
-      faces_only_(options.faces_only),
-      span_ghosts_(options.span_ghosts) {
-  geometry::check_distinct_axes("axes", exchanged_, stored.size());
+    : faces_only_(options.faces_only), span_ghosts_(options.span_ghosts) {
+  const bool by_root = goes_by_root(options, layouts);
+  const int count =
+      by_root ? layouts.front().root().extents().size() : layouts.front().box().axes();
+  Extents stored = geometry::zeros(count);
+  for (const geometry::Placement& layout : layouts) {
+    const AxisList<int>& axes =
+        axes_.emplace_back(by_root ? layout.root_axes() : geometry::natural_order(count));
+    for (int a = 0; a < axes.size(); ++a) raise_to(stored[axes[a]], layout.options().halo[a]);
+    if (axes.size() < count) shared.add("a section's axes", to_string(axes));
+  }
+  periodic_ = geometry::per_axis("periodic", options.periodic, count, false);
+  sides_ = geometry::per_axis("sides", options.sides, count, Side::both);
+  width_ = checked_width(options.width, stored);
+  walls_ = walls_of_layouts(options, axes_, periodic_);
+  exchanged_ = options.axes.empty() ? geometry::natural_order(count) : options.axes;
+  geometry::check_distinct_axes("axes", exchanged_, count);
   std::stable_sort(exchanged_.begin(), exchanged_.end());
   shared.add("periodic", to_string(periodic_));
   shared.add("axes", to_string(exchanged_));
@@ -107,7 +141,8 @@ GhostOptions::GhostOptions(const HaloOptions& options, const Extents& stored, st
 }
 
 geometry::GhostRegion GhostOptions::region(std::size_t index, const geometry::Placement& placement,
-                                           const AxisList<int>& axes, Element element) const {
+                                           Element element) const {
+  const AxisList<int>& axes = axes_[index];
   const Extents& halo = placement.options().halo;
   const Walls& walls = walls_[index];
   geometry::GhostRegion ghosts{{}, {}, {}, {}, faces_only_};
@@ -134,9 +169,7 @@ geometry::GhostRegion GhostOptions::region(std::size_t index, const geometry::Pl
 
 geometry::GhostRegion ghost_region(const geometry::Placement& placement, const HaloOptions& options,
                                    group::Shared& shared, Element element) {
-  const Extents& halo = placement.options().halo;
-  return GhostOptions(options, halo, 1, shared)
-      .region(0, placement, geometry::natural_order(halo.size()), element);
+  return GhostOptions(options, {&placement, 1}, shared).region(0, placement, element);
 }
 
 }  // namespace gridloom::detail

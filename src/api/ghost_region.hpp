@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include <gridloom/halo.hpp>
 
 #include "geometry/overlaps.hpp"
@@ -8,21 +11,23 @@
 
 namespace gridloom::detail {
 
-/// Options for ghosts, checked, with one entry in each list for each axis.
+/// The options of a halo exchange, checked, with one entry in each list for each axis.
+///
+/// For sections, those are the axes of their root, or their own if all have the same. The lengths
+/// of the lists tell which. If none does, a single layout goes by its own.
 class GhostOptions {
  public:
-  /// Refuses options that are wrong, and adds the rest to `shared`. Along each axis, some layout
-  /// stores `stored` layers, and none stores more.
-  GhostOptions(const HaloOptions& options, const Extents& stored, std::size_t layouts,
+  /// Refuses options that are wrong, and adds the rest to `shared`. The layouts share a root.
+  GhostOptions(const HaloOptions& options, std::span<const geometry::Placement> layouts,
                group::Shared& shared);
 
-  /// The ghosts of layout `index`, whose axes are `axes` of the options'. Refuses walls that its
-  /// elements are no numbers for.
+  /// The ghosts of layout `index`. Refuses walls that need numbers, if its elements are none.
   [[nodiscard]] geometry::GhostRegion region(std::size_t index,
                                              const geometry::Placement& placement,
-                                             const AxisList<int>& axes, Element element) const;
+                                             Element element) const;
 
  private:
+  std::vector<AxisList<int>> axes_;  ///< By layout, which of the options' axes it has.
   AxisList<bool> periodic_;
   AxisList<Side> sides_;
   AxisList<int> exchanged_;
@@ -34,6 +39,6 @@ class GhostOptions {
 
 /// The ghosts that `options` ask for of a single layout.
 geometry::GhostRegion ghost_region(const geometry::Placement& placement, const HaloOptions& options,
-                                   group::Shared& shared, Element element = 1);
+                                   group::Shared& shared, Element element = {1, Element::integer});
 
 }  // namespace gridloom::detail

@@ -10,7 +10,6 @@
 #include "api/ghost_region.hpp"
 #include "api/plan_state.hpp"
 #include "schedule/halo_sum.hpp"
-#include "support/integer.hpp"
 #include "support/settings.hpp"
 
 namespace gridloom::detail {
@@ -98,24 +97,19 @@ void check_for_sums(Element element, const HaloOptions& options) {
   }
 }
 
-/// Refuses layouts that cannot share a call. Returns the most ghosts that any of them stores, by
-/// the axes of the layout that they were made from.
-Extents widest_halo(const std::vector<Layout>& layouts) {
+/// Refuses layouts that cannot share a call.
+std::vector<Placement> placements_of(const std::vector<Layout>& layouts) {
   if (layouts.empty()) refuse("the list of layouts is empty");
-  Extents widest = Extents::filled(layouts.front().axes(), 0);
-  for (std::size_t index = 0; index < layouts.size(); ++index) {
-    const Layout& layout = layouts[index];
-    if (Access::placement(layout).decomposition().describe() !=
-        Access::placement(layouts.front()).decomposition().describe()) {
-      refuse(
-          "layouts 0 and {} do not share a decomposition: one is {}, and the other {}. Make them "
-          "from one layout, by with, resized or section",
-          index, Access::placement(layouts.front()).decomposition().describe(),
-          Access::placement(layout).decomposition().describe());
-    }
-    for (int a = 0; a < layout.axes(); ++a) raise_to(widest[a], layout.halo()[a]);
+  std::vector<Placement> all;
+  for (const Layout& layout : layouts) {
+    const Placement& placement = all.emplace_back(Access::placement(layout));
+    if (placement.shares_decomposition(all.front())) continue;
+    refuse(
+        "layouts 0 and {} do not share a decomposition: one comes from {}, and the other from {}. "
+        "Make them from one layout, as its sections or by resizing it",
+        all.size() - 1, all.front().root().describe(), placement.root().describe());
   }
-  return widest;
+  return all;
 }
 
 }  // namespace
@@ -140,15 +134,15 @@ PlanState* plan_halo(const Context& context, const std::vector<Layout>& layouts,
       refuse("there are {} layouts, but {} element types", layouts.size(), elements.size());
     }
     shared.add("layouts", layouts.size());
-    const GhostOptions ghosts(options, widest_halo(layouts), layouts.size(), shared);
+    const std::vector<Placement> placements = placements_of(layouts);
+    const GhostOptions ghosts(options, placements, shared);
     for (std::size_t f = 0; f < layouts.size(); ++f) {
-      const Placement& placement = Access::placement(layouts[f]);
+      const Placement& placement = placements[f];
       const std::string name = fmt::format("layout {}", f);
       check_halo_layout(*runtime, name.c_str(), placement, elements[f], options, shared);
       fill_in(*runtime, options, {}, request, shared, [&](const schedule::Machine& machine) {
-        const auto region =
-            ghosts.region(f, placement, geometry::natural_order(layouts[f].axes()), elements[f]);
-        return schedule::halo_schedule(placement, region, elements[f], machine);
+        return schedule::halo_schedule(placement, ghosts.region(f, placement, elements[f]),
+                                       elements[f], machine);
       });
     }
   });
@@ -167,10 +161,8 @@ PlanState* plan_halo_sum(const Context& context, const Layout& layout, Element e
   runtime->construct("HaloSum", [&](group::Shared& shared) {
     check_for_sums(element, options);
     check_halo_layout(*runtime, "layout", placement, element, options, shared);
-    shared.add("numbers",
-               fmt::format("{} of {} bytes",
-                           element.kind == Element::integer ? "integers" : "floating-point",
-                           element.part_bytes));
+    shared.add("numbers", element.kind == Element::integer ? "integers" : "floating-point");
+    shared.add("number size", element.part_bytes);
     const geometry::GhostRegion ghosts = ghost_region(placement, options, shared, element);
     if (!ghosts.walls.empty()) refuse("it takes no walls: ghosts beyond a wall are left alone");
     fill_in(*runtime, options, {}, request, shared, [&](const schedule::Machine& machine) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <new>
+#include <numeric>
 #include <utility>
 
 #include <gridloom/array.hpp>
@@ -70,7 +71,10 @@ TimedWork::Item TimedWork::plan(const TransposeWork& work) {
 TimedWork::Item TimedWork::plan(const HaloWork& work) {
   const Layout field = layout(work.axis, work.storage);
   const Side side{field.size(), work.element_bytes};
-  return {adopt({context_, field, work.element_bytes, work.options}, work.options.fields),
+  // Walls take as long with integers as with any other numbers of their size.
+  const detail::Element element(work.element_bytes, detail::Element::integer,
+                                static_cast<int>(std::gcd(work.element_bytes, 8)));
+  return {adopt({context_, field, element, work.options}, work.options.fields),
           {side, side},
           work.options.fields,
           true,

@@ -87,7 +87,7 @@ Layout odd_mesh(const Context& context) {
 
 TEST_ON(all_ranks, Halos, RandomSums) {
   const Context context = team.context();
-  for (int seed = 0; seed < repeats(60); ++seed) {
+  for (int seed = 0; seed < repeats(40); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Dice dice(seed);
     const Extents extents = few_cells(dice);

@@ -87,6 +87,16 @@ class NumberField : public Field {
     }
   }
 
+  /// Has the model take the memory's zeros, whose signs depend on the order of the arithmetic.
+  void ignore_signs_of_zeros(Memory memory) {
+    std::vector<std::byte> actual(bytes().size());
+    transfer(memory, actual.data(), bytes().data(), actual.size());
+    for (std::size_t at = 0; at < actual.size(); at += type_.element.part_bytes) {
+      const double found = type_.load(&actual[at]);
+      if (found == 0 && type_.load(&model()[at]) == 0) type_.store(&model()[at], found);
+    }
+  }
+
  private:
   std::byte* place_of(const Extents& cell, std::int64_t part) {
     return &model()[layout_.index(cell) * type_.element.bytes + part * type_.element.part_bytes];
