@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, narrow, optional
-from ._arrays import Form
+from ._arguments import axis_among, choice, each, flag, narrow, optional, wide
+from ._arrays import LISTS, Form
 from ._calls import FORWARD, START_FORWARD, Caller
 from ._context import Context, Workspace, agreeing, core_workspace
 from ._dtypes import dtype_name
 from ._layouts import Array, Layout, core_layout
 from ._options import converts, lists_options
+from ._walls import Walls, rules_by_axis, split_by_layout
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -49,6 +50,13 @@ class HaloOptions(PlanOptions, total=False):
         Leaves edges and corners alone.
     span_ghosts
         Extends each block over the ghosts of the axes that are not exchanged.
+    width
+        How many layers to fill. The default is all that are stored.
+    walls
+        Fills the ghosts beyond the walls too, as `pywt.pad` would: "zero"; "symmetric" and
+        "antisymmetric" for cell centres; "reflect" and "antireflect" for faces on the wall. None
+        leaves them alone. Give one rule for all walls, or for each axis a rule or a low and a high
+        one. With several layouts it may be a list with such a tuple for each.
     symmetric_only, workspace, fields
         As for `Transpose`.
     """
@@ -58,6 +66,8 @@ class HaloOptions(PlanOptions, total=False):
     sides: Side | Sequence[Side]
     faces_only: bool
     span_ghosts: bool
+    width: int | Sequence[int]
+    walls: Walls | Sequence[Walls]
 
 
 @converts(PlanOptions)
@@ -74,24 +84,44 @@ def plan_options(
 @converts(HaloOptions)
 def halo_options(
     count: int,
+    layouts: Sequence[Layout] = (),
+    /,
     *,
     periodic: Any = False,
     axes: Any = None,
     sides: Any = "both",
     faces_only: Any = False,
     span_ghosts: Any = False,
+    width: Any = None,
+    walls: Any = None,
     symmetric_only: Any = False,
     workspace: Any = None,
     fields: Any = 1,
 ) -> _core.HaloOptions:
+    """One value stands for `count` axes. `layouts` are those of a plan for unlike fields."""
+    periods = each(flag, "periodic", periodic, count)
+    by_layout = split_by_layout(walls, count, layouts)
     return _core.halo_options(
-        each(flag, "periodic", periodic, count),
+        periods,
         each(axis_among(count), "axes", axes),
         each(choice(Side), "sides", sides, count),
         flag("faces_only", faces_only),
         flag("span_ghosts", span_ghosts),
         plan_options(symmetric_only=symmetric_only, workspace=workspace, fields=fields),
+        each(wide, "width", width),
+        [] if by_layout else rules_by_axis("walls", walls, periods),
+        [rules_by_axis(f"walls[{index}]", own, periods) for index, own in enumerate(by_layout)],
     )
+
+
+def _option_axes(layouts: Sequence[Layout], options: HaloOptions) -> int:
+    """How many axes the options have: a section's own, or those of the layout that it is from."""
+    own, root = layouts[0].ndim, layouts[0]._root_ndim
+    if any(layout._root_axes != layouts[0]._root_axes for layout in layouts):
+        return root
+    names = ("periodic", "sides", "width") + (("walls",) if len(layouts) == 1 else ())
+    lengths = {len(given) for name in names if isinstance(given := options.get(name), LISTS)}
+    return own if root not in lengths and (own in lengths or len(layouts) == 1) else root
 
 
 class PlanInfo(NamedTuple):
@@ -160,8 +190,76 @@ class Transpose(Plan):
         return result
 
 
+class _Forms(Form):
+    """Those of unlike fields, which a call passes as a list."""
+
+    def __init__(self, context: Context, layouts: Sequence[Layout], dtypes: Sequence[str]) -> None:
+        super().__init__(context, layouts[0], dtypes[0])
+        self.ndim = -1  # No single array fits.
+        self._each = [Form(context, *both) for both in zip(layouts, dtypes, strict=True)]
+
+    def split(self, arrays: Any, is_written: bool) -> Sequence[Any]:
+        fields = arrays if isinstance(arrays, LISTS) else (arrays,)
+        if len(fields) != len(self._each):
+            raise ValueError(
+                f"the plan has {len(self._each)} layouts, so a call takes a list of as many "
+                f"fields, but this one has {len(fields)}"
+            )
+        for index, (form, field) in enumerate(zip(self._each, fields, strict=True)):
+            form.check_origin(f"the field[{index}]", field)
+        return fields
+
+    def check_origin(self, name: str, array: Any) -> None:
+        """Only `split` knows which layout an array is for, so it has done this."""
+
+
 class Halo(Plan):
-    """Fills the ghost cells of a layout from the ranks that own them, however far away."""
+    """Fills the ghost cells of a layout from the ranks that own them, however far away.
+
+    With a list of layouts, a call takes one field for each, and they share their messages. `dtype`
+    may then be a list too. The layouts must share a decomposition, as those do that are made from
+    one by `replace`, `resized` and `section`. The options go by the axes of that one, and a section
+    keeps those of the axes that it has.
+    """
+
+    @lists_options(HaloOptions, halo_options)
+    def __init__(
+        self,
+        context: Context,
+        layout: Layout | Sequence[Layout],
+        dtype: Any = "float64",
+        **options: Unpack[HaloOptions],
+    ) -> None:
+        """Collective."""
+        if not isinstance(layout, LISTS):
+            core, form = _plan_halo("Halo", _core.halo, context, layout, dtype, options)
+            super().__init__(context, core, form, None)
+            return
+        with agreeing(context, "Halo") as shared:
+            boxes = [core_layout(f"layout[{index}]", one) for index, one in enumerate(layout)]
+            if not boxes:
+                raise ValueError("the list of layouts is empty")
+            names = _dtype_names(dtype, len(boxes))
+            shared.dtype = ", ".join(names)
+            converted = halo_options(_option_axes(layout, options), layout, **options)
+        core = _core.UnlikeHalo(context._core, boxes, names, converted)
+        super().__init__(context, core, _Forms(context, layout, names), None)
+
+    def run(self, field: Any) -> None:
+        """Fills the ghosts of an array, or of a list or batch of them. On a GPU it only enqueues,
+        in the current stream."""
+        self._call(FORWARD, field, field)
+
+    def start(self, field: Any) -> None:
+        """Begins what `run` does. Until `finish`, do not touch the ghosts, and do not write the
+        cells that neighbours need or walls mirror. The plan keeps the arrays alive."""
+        self._call(START_FORWARD, field, field)
+
+
+class HaloSum(Plan):
+    """The adjoint of `Halo`. It adds each ghost that a `Halo` with the same options would fill to
+    the cell that it would be filled from, and zeroes the ghost. The order of the sums depends on
+    the layout and the options alone, so their bits repeat."""
 
     @lists_options(HaloOptions, halo_options)
     def __init__(
@@ -171,20 +269,40 @@ class Halo(Plan):
         dtype: Any = "float64",
         **options: Unpack[HaloOptions],
     ) -> None:
-        """Collective."""
-        with agreeing(context, "Halo") as shared:
-            name = shared.dtype = dtype_name(dtype)
-            boxes = core_layout("layout", layout)
-            converted = halo_options(layout.ndim, **options)
-        core = _core.halo(context._core, boxes, name, converted)
-        super().__init__(context, core, Form(context, layout, name), None)
+        """Collective. It refuses `span_ghosts`, `walls` and `symmetric_only`, and booleans and
+        floating-point numbers of 16 bits."""
+        core, form = _plan_halo("HaloSum", _core.halo_sum, context, layout, dtype, options)
+        super().__init__(context, core, form, None)
 
     def run(self, field: Any) -> None:
-        """Fills the ghosts of an array, or of a list or batch of them. On a GPU it only enqueues,
-        in the current stream."""
+        """Adds the ghosts of an array, or of a list or batch of them. On a GPU it only enqueues, in
+        the current stream."""
         self._call(FORWARD, field, field)
 
     def start(self, field: Any) -> None:
-        """Begins what `run` does. Until `finish`, do not touch the ghosts, and do not write the
-        cells that neighbours need. The plan keeps the arrays alive."""
+        """Begins what `run` does. Until `finish`, do not touch the ghosts, nor the cells that they
+        are added to. The plan keeps the arrays alive."""
         self._call(START_FORWARD, field, field)
+
+
+def _plan_halo(
+    subject: str,
+    plan: Callable[[_core.Context, _core.Layout, str, _core.HaloOptions], _core.Exchange],
+    context: Context,
+    layout: Any,
+    dtype: Any,
+    options: HaloOptions,
+) -> tuple[_core.Exchange, Form]:
+    with agreeing(context, subject) as shared:
+        name = shared.dtype = dtype_name(dtype)
+        boxes = core_layout("layout", layout)
+        converted = halo_options(_option_axes([layout], options), **options)
+    return plan(context._core, boxes, name, converted), Form(context, layout, name)
+
+
+def _dtype_names(dtype: Any, layouts: int) -> list[str]:
+    if not isinstance(dtype, LISTS):
+        return [dtype_name(dtype)] * layouts
+    if len(dtype) != layouts:
+        raise ValueError(f"there are {layouts} layouts, but dtype has {len(dtype)} entries")
+    return [dtype_name(one) for one in dtype]
