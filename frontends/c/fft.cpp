@@ -75,7 +75,9 @@ gridloom_status transform_fields(const char* call, gridloom_fft* fft, Step step,
     const Stream stream = Stream::from_handle(handle);
     const auto no_check = [] {};
     it.lists.take(fields, in, out, no_check, [&](std::size_t count, const Error& reason) {
-      detail::refuse_call(it, step.is_forward, count, reason, stream);
+      detail::refuse_call(it,
+                          step.is_forward ? detail::FftCall::forward : detail::FftCall::backward,
+                          count, reason, stream);
     });
     (it.*step.call)(it.lists.in(), it.lists.out(), stream);
   });

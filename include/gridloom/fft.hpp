@@ -16,6 +16,7 @@
 #include <gridloom/fft_options.hpp>
 #include <gridloom/field.hpp>
 #include <gridloom/layout.hpp>
+#include <gridloom/multiplier.hpp>
 #include <gridloom/plan.hpp>
 #include <gridloom/stream.hpp>
 
@@ -34,15 +35,6 @@ struct FftInfo {
 };
 
 namespace detail {
-
-template <class T>
-struct RealOf {
-  using type = T;
-};
-template <class T>
-struct RealOf<std::complex<T>> {
-  using type = T;
-};
 
 struct FftState;
 
@@ -83,6 +75,12 @@ class GRIDLOOM_API FftPlan {
     return all;
   }
 
+  /// The first `convolve` with one multiplier, with several, or with a tridiagonal matrix along an
+  /// axis plans as a constructor does, and so does the first adjoint. These do it at once, as is
+  /// needed before a graph is captured. They are collective.
+  void plan_convolve(std::span<const Multiplier> multipliers);
+  void plan_adjoints();
+
   /// Completes the call that `start_forward` or `start_backward` began, as `Plan::finish` does.
   void finish(Stream stream);
   void finish();
@@ -98,6 +96,10 @@ class GRIDLOOM_API FftPlan {
   void backward_fields(detail::Fields in, detail::Fields out, Stream stream);
   void start_forward_fields(detail::Fields in, detail::Fields out, Stream stream);
   void start_backward_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void forward_adjoint_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void backward_adjoint_fields(detail::Fields in, detail::Fields out, Stream stream);
+  void convolve_fields(detail::Field in, std::span<const Multiplier> multipliers,
+                       detail::Fields out, Stream stream);
 
  private:
   friend struct detail::Access;
@@ -160,8 +162,37 @@ class Fft : public FftPlan {
     backward_fields({modes.data(), modes.size()}, {fields.data(), fields.size()}, stream);
   }
 
-  /// These begin the same calls, and `finish` completes them. On the host, a started transform
-  /// moves while its thread is inside the library.
+  /// `forward`, a product and `backward` in one, without a spectrum in memory.
+  void convolve(One<const T> field, const Multiplier& multiplier, One<T> result,
+                Stream stream = {}) {
+    convolve_fields(field, {&multiplier, 1}, {&result, 1}, stream);
+  }
+  /// With an array in `spectrum()`, real or complex.
+  template <detail::NumberRange Values>
+  void convolve(One<const T> field, const Values& kernel, One<T> result, Stream stream = {}) {
+    convolve(field, Multiplier{.values = kernel}, result, stream);
+  }
+  /// Several multipliers share one forward transform. None of their results may be `field`.
+  void convolve(One<const T> field, std::initializer_list<Multiplier> multipliers, List<T> results,
+                Stream stream = {}) {
+    convolve_fields(field, multipliers, {results.begin(), results.size()}, stream);
+  }
+  void convolve(One<const T> field, std::span<const Multiplier> multipliers,
+                std::span<const std::span<T>> results, Stream stream = {}) {
+    convolve_fields(field, multipliers, {results.data(), results.size()}, stream);
+  }
+
+  /// The adjoints of `forward` and `backward`, under the real part of the inner product of the
+  /// stored values. They take a gradient from a call's output to its input.
+  void forward_adjoint(One<const Mode> modes, One<T> field, Stream stream = {}) {
+    forward_adjoint_fields({&modes, 1}, {&field, 1}, stream);
+  }
+  void backward_adjoint(One<const T> field, One<Mode> modes, Stream stream = {}) {
+    backward_adjoint_fields({&field, 1}, {&modes, 1}, stream);
+  }
+
+  /// These begin `forward` and `backward`, and `finish` completes them. On the host, a started
+  /// transform moves while its thread is inside the library.
   void start_forward(One<const T> field, One<Mode> modes, Stream stream = {}) {
     start_forward_fields({&field, 1}, {&modes, 1}, stream);
   }

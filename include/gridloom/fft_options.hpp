@@ -15,6 +15,11 @@ struct FftOptions {
   AxisList<int> axes{};
   /// By global axis. The default is Fourier.
   AxisList<Basis> bases{};
+  /// By global axis, the cells of the grid whose spectrum this is, from 1 to the field's extent,
+  /// which is the default. `forward` drops the other modes, and `backward` takes them as 0. So it
+  /// is with the Nyquist mode of an even number below the extent. Cosines and sines keep their
+  /// first modes.
+  Extents modes{};
   /// The axis that a real transform halves, or `automatic_axis`. The default is the fastest Fourier
   /// axis in memory.
   std::optional<int> real_axis{};

@@ -83,18 +83,25 @@ class UntypedFft : public FftPlan {
   UntypedFft(const Context& context, const Layout& field, FftTypes types, const FftOptions& options)
       : FftPlan(plan_fft(context, field, types, options)) {}
 
+  using FftPlan::backward_adjoint_fields;
   using FftPlan::backward_fields;
+  using FftPlan::convolve_fields;
+  using FftPlan::forward_adjoint_fields;
   using FftPlan::forward_fields;
   using FftPlan::start_backward_fields;
   using FftPlan::start_forward_fields;
 };
 
+enum class FftCall { forward, backward, forward_adjoint, backward_adjoint };
+
 /// Takes the place of a call with that many fields, whose arguments the front end has refused. It
 /// fails the plan for good, on the peers too, and throws `error`, or the plan's earlier one.
 [[noreturn]] GRIDLOOM_API void refuse_call(Plan& plan, std::size_t fields, const Error& error,
                                            Stream stream);
-[[noreturn]] GRIDLOOM_API void refuse_call(FftPlan& plan, bool is_forward, std::size_t fields,
+[[noreturn]] GRIDLOOM_API void refuse_call(FftPlan& plan, FftCall call, std::size_t fields,
                                            const Error& error, Stream stream);
+[[noreturn]] GRIDLOOM_API void refuse_convolve(FftPlan& plan, std::size_t multipliers,
+                                               const Error& error, Stream stream);
 
 /// Not collective. From now on this rank's spans are stored as `from` and `to` say. Those may
 /// differ from the planned layouts in padding, and for a transpose in halo. For a halo exchange

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include <gridloom/front_end.hpp>
+
 #include "api/access.hpp"
 #include "api/arguments.hpp"
 #include "api/fft_problem.hpp"
-#include "api/plan_state.hpp"
+#include "api/fft_state.hpp"
 #include "group/caller.hpp"
 #include "schedule/fft.hpp"
 
@@ -33,10 +35,6 @@ schedule::FftProblem checked_problem(detail::Runtime& runtime, const geometry::P
   return problem;
 }
 
-const schedule::FftProblem& problem_of(const detail::FftState& state) {
-  return *state.executor->plan().fft;
-}
-
 }  // namespace
 
 detail::FftState* detail::plan_fft(const Context& context, const Layout& field, FftTypes types,
@@ -60,6 +58,41 @@ detail::FftState* detail::plan_fft(const Context& context, const Layout& field, 
   return new detail::FftState{{runtime, std::move(request)}, spectrum};
 }
 
+std::unique_ptr<detail::PlanState> detail::FftState::plan_another(
+    const char* call, Stream stream,
+    const std::function<void(schedule::FftProblem&, group::Shared&)>& change) const {
+  const auto selected = runtime->select();
+  const executor::PreparedPlan& plan = executor->plan();
+  const schedule::Machine& machine = runtime->resources().machine;
+  executor::PlanRequest request{.name = fmt::format("{} ({})", plan.name, call),
+                                .sync = machine.sync,
+                                .workspace = plan.workspace,
+                                .fft = problem()};
+  runtime->construct(request.name, [&](group::Shared& shared) {
+    if (machine.memory == Memory::device && device::capture_id(stream) != 0) {
+      fail(ErrorKind::unsupported,
+           "the stream is capturing a graph, but this call has yet to plan; make it once, or call "
+           "plan_{}, before the capture",
+           call);
+    }
+    change(*request.fft, shared);
+    request.schedules = schedule::fft_schedules(*request.fft, machine);
+  });
+  const int fields = request.fft->convolution ? 1 : plan.sizes.fields_per_round;
+  request.fields = {fields, fields, 0};
+  return std::make_unique<PlanState>(runtime, std::move(request));
+}
+
+detail::PlanState& detail::FftState::adjoints(Stream stream) {
+  if (!planned_adjoints) {
+    planned_adjoints = plan_another("adjoints", stream,
+                                    [](schedule::FftProblem& problem, group::Shared& /*shared*/) {
+                                      problem.is_adjoint = true;
+                                    });
+  }
+  return *planned_adjoints;
+}
+
 FftPlan::FftPlan(detail::FftState* adopted) noexcept : state_(adopted) {}
 FftPlan::FftPlan(FftPlan&& other) noexcept = default;
 FftPlan& FftPlan::operator=(FftPlan&& other) noexcept {
@@ -74,7 +107,7 @@ detail::FftState& FftPlan::state() const {
 }
 
 const Layout& FftPlan::spectrum() const { return state().spectrum; }
-std::optional<int> FftPlan::real_axis() const { return problem_of(state()).real_axis; }
+std::optional<int> FftPlan::real_axis() const { return state().problem().real_axis; }
 std::string FftPlan::describe() const { return state().describe(); }
 
 FftInfo FftPlan::info() const {
@@ -106,12 +139,12 @@ void FftPlan::write_wavenumbers(int axis, const WavenumberOptions& options,
            state_->runtime->world().rank(), *options.length, axis);
   }
   std::int64_t mode = spectrum().box().lo[axis];
-  for (double& number : all) number = problem_of(*state_).wavenumber(axis, mode++, options);
+  for (double& number : all) number = state_->problem().wavenumber(axis, mode++, options);
 }
 
 void FftPlan::write_weights(int axis, std::span<double> all) const {
   std::int64_t mode = spectrum().box().lo[axis];
-  for (double& weight : all) weight = problem_of(*state_).weight(axis, mode++);
+  for (double& weight : all) weight = state_->problem().weight(axis, mode++);
 }
 
 void FftPlan::forward_fields(detail::Fields in, detail::Fields out, Stream stream) {
@@ -128,6 +161,25 @@ void FftPlan::start_forward_fields(detail::Fields in, detail::Fields out, Stream
 
 void FftPlan::start_backward_fields(detail::Fields in, detail::Fields out, Stream stream) {
   state().start(schedule::backward, in, out, stream);
+}
+
+void FftPlan::plan_adjoints() { state().adjoints({}); }
+
+void FftPlan::forward_adjoint_fields(detail::Fields in, detail::Fields out, Stream stream) {
+  state().adjoints(stream).run(schedule::backward, in, out, stream);
+}
+
+void FftPlan::backward_adjoint_fields(detail::Fields in, detail::Fields out, Stream stream) {
+  state().adjoints(stream).run(schedule::forward, in, out, stream);
+}
+
+void detail::refuse_call(FftPlan& plan, FftCall call, std::size_t fields, const Error& error,
+                         Stream stream) {
+  FftState& state = Access::state(plan);
+  const bool is_adjoint = call == FftCall::forward_adjoint || call == FftCall::backward_adjoint;
+  const bool makes_modes = call == FftCall::forward || call == FftCall::backward_adjoint;
+  (is_adjoint ? state.adjoints(stream) : state)
+      .refuse(makes_modes ? schedule::forward : schedule::backward, fields, error, stream);
 }
 
 void FftPlan::finish(Stream stream) { state().finish(stream); }

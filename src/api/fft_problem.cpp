@@ -48,8 +48,8 @@ std::optional<int> choose_real_axis(const FftProblem& problem, std::optional<int
 
 void set_real_axis(FftProblem& problem, std::optional<int> axis) {
   problem.real_axis = axis;
-  problem.spectrum_extents = problem.extents();
-  if (axis) problem.spectrum_extents[*axis] = problem.extents()[*axis] / 2 + 1;
+  problem.spectrum_extents = problem.modes;
+  if (axis) problem.spectrum_extents[*axis] = problem.modes[*axis] / 2 + 1;
 }
 
 /// Of the real axes with the fewest stages, takes the fastest in memory.
@@ -60,6 +60,24 @@ void save_exchanges(FftProblem& problem, Memory memory) {
     set_real_axis(other, axis);
     if (find_stages(other, memory).size() < find_stages(problem, memory).size())
       set_real_axis(problem, axis);
+  }
+}
+
+void check_modes(const FftProblem& problem) {
+  const Extents& extents = problem.extents();
+  if (problem.modes.size() != extents.size()) {
+    refuse("modes has {} entries, but must have {}, one for each axis", problem.modes.size(),
+           extents.size());
+  }
+  for (int axis = 0; axis < extents.size(); ++axis) {
+    if (problem.modes[axis] < 1 || problem.modes[axis] > extents[axis]) {
+      refuse("modes = {} must be from 1 to the field's extents, {}", to_string(problem.modes),
+             to_string(extents));
+    }
+    if (problem.modes[axis] < extents[axis] && !contains(problem.axes, axis)) {
+      refuse("modes = {} must keep all {} cells of axis {}, which is not transformed",
+             to_string(problem.modes), extents[axis], axis);
+    }
   }
 }
 
@@ -92,6 +110,7 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
                                            : options.bases;
   FftProblem problem{.types = types,
                      .field = field,
+                     .modes = options.modes.empty() ? extents : options.modes,
                      .spectrum_extents = extents,
                      .bases = bases,
                      .scaling = options.scaling,
@@ -125,6 +144,7 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
       refuse("bases gives axis {} a dct1, which needs at least 2 cells", axis);
     }
   }
+  check_modes(problem);
   const bool is_automatic = options.real_axis == automatic_axis;
   if (is_automatic && (options.spectrum || options.reproducible)) {
     refuse("real_axis cannot be automatic with {}",
@@ -139,6 +159,7 @@ FftProblem fft_problem(const geometry::Placement& field, FftTypes types, const F
   shared.add("precision", types.real_bytes == 4 ? "single" : "double");
   shared.add("axes", to_string(problem.axes));
   shared.add("bases", fmt::format("{}", fmt::join(names, ", ")));
+  shared.add("modes", to_string(problem.modes));
   shared.add("real_axis", problem.real_axis.value_or(-1));
   shared.add("scaling", checked_name("scaling", options.scaling, scaling_names));
   shared.add("transposed", options.transposed);

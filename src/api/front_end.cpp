@@ -48,12 +48,6 @@ void refuse_call(Plan& plan, std::size_t fields, const Error& error, Stream stre
   Access::state(plan).refuse(0, fields, error, stream);
 }
 
-void refuse_call(FftPlan& plan, bool is_forward, std::size_t fields, const Error& error,
-                 Stream stream) {
-  Access::state(plan).refuse(is_forward ? schedule::forward : schedule::backward, fields, error,
-                             stream);
-}
-
 void restride(Plan& plan, const Layout& from, const Layout& to) {
   PlanState& state = Access::state(plan);
   state.runtime->require_open();

@@ -41,9 +41,4 @@ struct PlanState {
   int exceptions_at_birth = std::uncaught_exceptions();
 };
 
-/// An FFT's schedules are numbered by their schedule::Direction.
-struct FftState : PlanState {
-  Layout spectrum;
-};
-
 }  // namespace gridloom::detail

@@ -61,6 +61,9 @@ bool Executor::may_begin() {
 
 void Executor::begin_turn() {
   const Turn& turn = position_.current();
+  if (!multipliers_.empty() && position_.turn == position_.schedule->shared_turns) {
+    plan_.use(multipliers_[position_.first_field], stream_);
+  }
   // On a GPU, a slice is transformed beside the exchange of the one before.
   const Stream last_stream = plan_.streams && turn.overlaps() ? plan_.streams->fork() : stream_;
   in_turn_ = true;
@@ -100,8 +103,7 @@ void Executor::complete() {
 }
 
 std::byte* Executor::workspace_part(schedule::Buffer part, int field) const {
-  return workspace_ + field * workspace_stride_ +
-         (part == schedule::workspace_1 ? position_.schedule->planned.second_workspace() : 0);
+  return workspace_ + field * workspace_stride_ + position_.schedule->planned.start_of(part);
 }
 
 Field Executor::field_for(const schedule::Step& step, const Work& work, int f) const {
@@ -176,7 +178,7 @@ bool Executor::Position::stays_on_one_route() const {
 
 void Executor::Position::move_on() {
   if (++turn < schedule->turns.size()) return;
-  turn = 0;
+  turn = schedule->shared_turns;
   first_field += round_size();
   if (schedule->next != nullptr) schedule = schedule->next;
 }

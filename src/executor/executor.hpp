@@ -23,11 +23,13 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
 
   [[nodiscard]] const PreparedPlan& plan() const { return plan_; }
 
-  // Neither of these is collective.
+  // None of these is collective.
   /// Returns the schedule for spans that are stored as `from` and `to` say.
   std::size_t restride(const geometry::Placement& from, const geometry::Placement& to);
   /// The next call buffers in `scratch`, if it can.
   void lend(std::span<std::byte> scratch) { lent_ = scratch; }
+  /// A convolution's next call takes one for each field. They must last until its `finish`.
+  void multiply_by(std::span<const kernels::Multiplier> each) { multipliers_ = each; }
 
   /// Other calls may be made before the `finish` of one that runs `beside` them. On a GPU it leaves
   /// `stream` free until then.
@@ -95,6 +97,7 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   WorkspaceLock lock_;
   std::shared_ptr<Claim> claim_;
   std::span<std::byte> lent_;
+  std::span<const kernels::Multiplier> multipliers_;
   std::optional<Error> error_;
   bool is_reported_ = false;
 

@@ -142,6 +142,7 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
                             prepare(resources_, copies_out(planned.steps.back()),
                                     planned.bytes[planned.output_buffer], state.device_state())};
   for (const Step& step : planned.steps) {
+    if (step.arithmetic.has_product()) prepared.shared_turns = prepared.turns.size();
     add_turns(step, prepared.turns);
     prepared.uses_workspace |=
         step.target == schedule::workspace_0 || step.target == schedule::workspace_1;
@@ -207,6 +208,11 @@ std::size_t PreparedPlan::add_schedule(const Placement& from, const Placement& t
   schedules.back().requirements.is_restrided =
       to.size() > 0 && (actual.offset != told.offset || actual.strides != told.strides);
   return schedules.size() - 1;
+}
+
+void PreparedPlan::use(const kernels::Multiplier& multiplier, Stream stream) const {
+  if (gpu_kernels) return gpu_kernels->use(multiplier, stream);
+  host_kernels->multiplier = multiplier;
 }
 
 std::byte* PreparedPlan::slice_buffer(schedule::Buffer buffer, int field) const {

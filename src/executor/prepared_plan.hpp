@@ -67,6 +67,7 @@ struct PreparedSchedule {
   std::vector<Turn> turns;
   std::unique_ptr<kernels::Batches> copy_out;
   bool uses_workspace = false;               ///< Even if nothing is buffered.
+  std::size_t shared_turns = 0;              ///< Those of `planned.shared_steps`.
   std::unique_ptr<kernels::Batches> sums{};  ///< By pass. Null if there are none.
   /// What the next round of unlike fields runs, if there is one.
   const PreparedSchedule* next = nullptr;
@@ -83,6 +84,9 @@ class PreparedPlan {
                                                          const geometry::Placement& to) const;
   /// Not collective. Adds that schedule. If it throws, the plan is of no more use.
   std::size_t add_schedule(const geometry::Placement& from, const geometry::Placement& to);
+
+  /// A convolution multiplies by it from now on, in stream order.
+  void use(const kernels::Multiplier& multiplier, Stream stream) const;
 
   [[nodiscard]] std::byte* slice_buffer(schedule::Buffer buffer, int field) const;
   /// Whether a call needs the host until it is complete.

@@ -14,8 +14,6 @@ namespace {
 
 using geometry::Placement;
 
-Buffer other_part(Buffer workspace) { return workspace == workspace_0 ? workspace_1 : workspace_0; }
-
 /// The nearest peer above `rank` if `side` is 1, or below it if that is -1, or else `rank` itself.
 int nearest(const geometry::Overlaps& overlaps, int rank, int side) {
   int found = rank;
@@ -32,50 +30,56 @@ class StepMaker {
   StepMaker(const FftProblem& problem, const Machine& machine, Schedule& schedule)
       : problem_(problem), machine_(machine), schedule_(schedule), from_(schedule.in.placement) {}
 
-  /// `stages` are in the schedule's direction.
   void add_steps(std::vector<Stage> stages) {
     if (needs_handshake(stages)) add_handshake(stages);
     // A last stage with nothing to transform is only where the exchange before it ends.
     const bool ends_in_exchange = stages.back().axes.empty();
     if (ends_in_exchange) stages.pop_back();
 
-    Buffer part = workspace_0;
-    for (std::size_t s = 0; s + 1 < stages.size(); ++s, part = other_part(part)) {
+    for (std::size_t s = 0; s + 1 < stages.size(); ++s) {
+      const Buffer part = free_part();
       const Placement to = arrival_at(stages[s + 1], stages[s]);
       reserve(part, to, stages[s]);
       add_exchange(stages[s], 1, to, part);
     }
 
     const Placement& to = schedule_.out.placement;
-    const double factor = problem_.factor(schedule_.direction);
-    schedule_.output_buffer = part;
+    const double factor = problem_.convolution
+                              ? problem_.factor(forward) * problem_.factor(backward)
+                              : problem_.factor(schedule_.direction);
+    const Buffer part = schedule_.output_buffer = free_part();
     if (ends_in_exchange || stages.size() == 1) reserve(part, to, stages.back());
     if (ends_in_exchange) return add_exchange(stages.back(), factor, to, output);
     add_local(stages.back(), factor, to, output);
   }
 
  private:
-  [[nodiscard]] const Stage::Side& exit_of(const Stage& stage) const {
-    return stage.exit(schedule_.direction);
+  /// A part of the workspace that the next step does not read. Several multipliers all read the
+  /// same one, which then serves nothing else.
+  [[nodiscard]] Buffer free_part() const {
+    const bool is_kept = problem_.convolution && problem_.convolution->has_several;
+    for (const Buffer part : {workspace_0, workspace_1}) {
+      if (part != source_ && !(is_kept && part == multiplied_)) return part;
+    }
+    return workspace_2;
   }
 
   /// How the data lies in the workspace when it reaches `stage`.
   [[nodiscard]] Placement arrival_at(const Stage& stage, const Stage& previous) const {
     const Handover handover{problem_, schedule_, from_.options().order[0], previous, stage};
-    return {stage.entry(schedule_.direction).decomposition, from_.rank(),
+    return {stage.entry.decomposition, from_.rank(),
             machine_.memory == Memory::device ? gpu_rows(handover) : host_rows(handover)};
   }
 
   void reserve(Buffer part, const Placement& placement, const Stage& stage) {
-    const std::int64_t bytes = placement.size() * problem_.element_bytes(exit_of(stage).is_complex);
+    const std::int64_t bytes = placement.size() * problem_.element_bytes(stage.exit.is_complex);
     schedule_.bytes[part] = std::max(schedule_.bytes[part], bytes);
   }
 
   [[nodiscard]] geometry::Overlaps overlaps_after(const std::vector<Stage>& stages, std::size_t s,
                                                   int rank) const {
-    return geometry::transpose_overlaps(*exit_of(stages[s]).decomposition,
-                                        *stages[s + 1].entry(schedule_.direction).decomposition,
-                                        rank);
+    return geometry::transpose_overlaps(*stages[s].exit.decomposition,
+                                        *stages[s + 1].entry.decomposition, rank);
   }
 
   /// With two exchanges the directions start with different peers, so ranks that disagree on the
@@ -83,10 +87,10 @@ class StepMaker {
   /// grids with no empty rank. But in lockstep they would meet with messages of different sizes.
   [[nodiscard]] bool needs_handshake(const std::vector<Stage>& stages) const {
     const int ranks = from_.decomposition().ranks();
-    if (ranks == 1 || stages.size() == 1) return false;
+    if (ranks == 1 || stages.size() == 1 || problem_.convolution) return false;
     if (stages.size() > 2 || machine_.drive() == Drive::lockstep) return true;
     const auto is_even_grid = [](const Stage& stage) {
-      const auto* grid = dynamic_cast<const geometry::Grid*>(stage.field_side.decomposition.get());
+      const auto* grid = dynamic_cast<const geometry::Grid*>(stage.entry.decomposition.get());
       return grid != nullptr && grid->is_even();
     };
     const auto goes_both_ways = [](const geometry::PeerOverlap& shared) {
@@ -137,9 +141,13 @@ class StepMaker {
   /// Adds a step with no slices yet. The next one reads what it has written.
   Step& add(Step::Kind kind, const Stage& stage, double factor, const Placement& to,
             Buffer target) {
-    const Stage::Side& exit = exit_of(stage);
-    const Arithmetic arithmetic{stage.axes, schedule_.direction, factor,
-                                stage.entry(schedule_.direction).is_complex, exit.is_complex};
+    const Stage::Side& exit = stage.exit;
+    const Arithmetic arithmetic{stage.axes, stage.direction, factor, stage.entry.is_complex,
+                                stage.kind};
+    if (arithmetic.has_product()) {
+      schedule_.shared_steps = schedule_.steps.size();
+      multiplied_ = source_;
+    }
     return schedule_.steps.emplace_back(Step{
         kind, arithmetic, std::exchange(source_, target), target, std::exchange(from_, to), to,
         problem_.element_bytes(exit.is_complex), kind == Step::local ? Sync::signal : machine_.sync,
@@ -157,9 +165,9 @@ class StepMaker {
   }
 
   void add_exchange(const Stage& stage, double factor, const Placement& to, Buffer target) {
-    const Stage::Side& exit = exit_of(stage);
+    const Stage::Side& exit = stage.exit;
     if (stage.axes.empty()) return add_copy(exit, to, target);
-    const int last = stage.axes_in_turn(schedule_.direction)[stage.axes.size() - 1];
+    const int last = stage.axes[stage.axes.size() - 1];
     const bool needs_copy = machine_.memory == Memory::device && from_.options().order[0] == last &&
                             to.options().order[0] != last && is_too_long_to_cross(problem_, last);
     add(problem_.may_fuse && !needs_copy ? Step::fused : Step::staged, stage, factor, to, target);
@@ -174,19 +182,20 @@ class StepMaker {
   // Where the data is, after the steps so far.
   Buffer source_ = input;
   Placement from_;
+  Buffer multiplied_ = input;  ///< The source of a convolution's middle step.
 };
 
 Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memory) {
   if (problem.spectrum) return *problem.spectrum;
   LayoutOptions storage = problem.storage;
   if (storage.order.empty()) {
-    const Box largest = last.spectrum_side.decomposition->largest_box();
+    const Box largest = last.exit.decomposition->largest_box();
     const auto fastest =
         memory == Memory::host ? host_row_axis(problem, last, largest) : std::nullopt;
     storage.order =
         problem.transposed ? problem.order_for(last.axes, fastest) : problem.field.options().order;
   }
-  return {last.spectrum_side.decomposition, problem.field.rank(), storage};
+  return {last.exit.decomposition, problem.field.rank(), storage};
 }
 
 }  // namespace
@@ -194,15 +203,20 @@ Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memor
 std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine) {
   std::vector<Stage> stages = find_stages(problem, machine.memory);
   Argument in{problem.field, problem.element_bytes(problem.types.is_field_complex)};
+  std::deque<Schedule> schedules;
+  if (problem.convolution) {
+    StepMaker(problem, machine, schedules.emplace_back(Schedule{.in = in, .out = in}))
+        .add_steps(convolution_stages(problem, stages));
+    return schedules;
+  }
   Argument out{spectrum_of(problem, stages.back(), machine.memory),
                problem.element_bytes(problem.types.is_spectrum_complex)};
-  std::deque<Schedule> schedules;
   for (const Direction direction : {forward, backward}) {
     Schedule& schedule = schedules.emplace_back(Schedule{
         .in = in, .out = out, .direction = direction, .overwrites_input = !problem.preserve_input});
     StepMaker(problem, machine, schedule).add_steps(stages);
     std::swap(in, out);
-    std::ranges::reverse(stages);
+    stages = reversed(std::move(stages));
   }
   return schedules;
 }

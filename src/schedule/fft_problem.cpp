@@ -44,11 +44,12 @@ double FftProblem::factor(Direction direction) const {
     cells *= logical_length(bases[axis], static_cast<double>(extents()[axis]));
   }
   if (scaling == Scaling::symmetric || scaling == Scaling::orthonormal) return 1 / std::sqrt(cells);
-  return scaling == (direction == forward ? Scaling::forward : Scaling::backward) ? 1 / cells : 1;
+  const bool is_forwards = (direction == forward) != is_adjoint;
+  return scaling == (is_forwards ? Scaling::forward : Scaling::backward) ? 1 / cells : 1;
 }
 
 double FftProblem::wavenumber(int axis, std::int64_t mode, const WavenumberOptions& options) const {
-  const std::int64_t n = extents()[axis];
+  const std::int64_t n = modes[axis];
   const bool is_nyquist = is_fourier(axis) && 2 * mode == n;
   if (!contains(axes, axis) || (is_nyquist && options.nyquist == Nyquist::zero)) return 0;
   if (is_fourier(axis) && axis != real_axis && 2 * mode >= n) mode -= n;
@@ -58,10 +59,9 @@ double FftProblem::wavenumber(int axis, std::int64_t mode, const WavenumberOptio
 }
 
 double FftProblem::weight(int axis, std::int64_t mode) const {
-  const std::int64_t n = extents()[axis];
-  if (axis == real_axis) return mode == 0 || 2 * mode == n ? 1 : 2;
+  if (axis == real_axis) return mode == 0 || 2 * mode == modes[axis] ? 1 : 2;
   const Ends ends = scaling == Scaling::orthonormal ? Ends{} : weighted_ends(bases[axis]);
-  return (ends.first && mode == 0) || (ends.last && mode == n - 1) ? 0.5 : 1;
+  return (ends.first && mode == 0) || (ends.last && mode == extents()[axis] - 1) ? 0.5 : 1;
 }
 
 Order FftProblem::order_for(const AxisList<int>& transformed, std::optional<int> fastest) const {

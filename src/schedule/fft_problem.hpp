@@ -10,10 +10,18 @@
 
 namespace gridloom::schedule {
 
+/// A forward transform, a product, and the way back.
+struct Convolution {
+  geometry::Placement spectrum;  ///< Of the FFT. A multiplier's values lie so.
+  bool has_several = false;      ///< Multipliers.
+  std::optional<int> tridiagonal_axis{};
+};
+
 /// An FFT whose options have been checked.
 struct FftProblem {
   detail::FftTypes types;
   geometry::Placement field;
+  Extents modes;  ///< The extents of the grid whose spectrum is kept.
   Extents spectrum_extents;
   /// Those that are transformed, fastest in the field's memory first.
   AxisList<int> axes{};
@@ -30,10 +38,18 @@ struct FftProblem {
   bool may_fuse = true;
   bool reproducible = false;
 
+  /// Each direction is then the adjoint of the other's transform.
+  bool is_adjoint = false;
+  std::optional<Convolution> convolution{};
+
   [[nodiscard]] const Extents& extents() const { return field.decomposition().extents(); }
   [[nodiscard]] bool is_fourier(int axis) const { return bases[axis] == Basis::fourier; }
   [[nodiscard]] std::int64_t element_bytes(bool is_complex) const {
     return types.real_bytes * (is_complex ? 2 : 1);
+  }
+  /// The modes of a line before any are dropped.
+  [[nodiscard]] std::int64_t all_modes(int axis) const {
+    return axis == real_axis ? extents()[axis] / 2 + 1 : extents()[axis];
   }
   /// An even share of the spectrum.
   [[nodiscard]] std::int64_t pencil_bytes() const;

@@ -31,7 +31,7 @@ class GpuRowCosts {
     const double idle =
         1 - static_cast<double>(row) / static_cast<double>(round_up(row, line_cells_));
     if (is_too_long_to_cross(at_.problem, lines)) return idle + 2;
-    return idle + (at_.problem.spectrum_extents[lines] > 3000 ? 0.2 : 0);
+    return idle + (at_.problem.all_modes(lines) > 3000 ? 0.2 : 0);
   }
 
   /// The rows on a stage's two sides should not cross each other as well as its lines.
@@ -41,7 +41,7 @@ class GpuRowCosts {
   }
 
   [[nodiscard]] double of_writing(int axis) const {
-    const AxisList<int> axes = at_.from.axes_in_turn(direction_);
+    const AxisList<int> axes = at_.from.axes;
     const double turning = of_turning(at_.from, axis, at_.read_axis);
     if (axes.empty() || axis == axes[axes.size() - 1]) return turning;
     const std::int64_t piece = sent_.extent(axis);
@@ -50,11 +50,11 @@ class GpuRowCosts {
   }
 
   [[nodiscard]] double of_reading(int axis) const {
-    const AxisList<int> axes = at_.to.axes_in_turn(direction_);
+    const AxisList<int> axes = at_.to.axes;
     const geometry::Placement& out = at_.schedule.out.placement;
     double cost =
         axes.empty() || axis == axes[0] ? 0 : of_crossing(axes[0], received_.extent(axis));
-    if (at_.to.exit(direction_).decomposition->describe() == out.decomposition().describe()) {
+    if (at_.to.exit.decomposition->describe() == out.decomposition().describe()) {
       cost += of_turning(at_.to, axis, out.options().order[0]);
     } else if (axes.size() > 1) {
       cost += of_turning(at_.to, axis, std::nullopt);
@@ -63,18 +63,16 @@ class GpuRowCosts {
   }
 
   const Handover& at_;
-  Direction direction_ = at_.schedule.direction;
-  std::int64_t line_cells_ =
-      gpu_line_bytes / at_.problem.element_bytes(at_.to.entry(direction_).is_complex);
-  Box sent_ = at_.from.exit(direction_).decomposition->largest_box();
-  Box received_ = at_.to.entry(direction_).decomposition->largest_box();
+  std::int64_t line_cells_ = gpu_line_bytes / at_.problem.element_bytes(at_.to.entry.is_complex);
+  Box sent_ = at_.from.exit.decomposition->largest_box();
+  Box received_ = at_.to.entry.decomposition->largest_box();
 };
 
 /// Rows along `axis`, and then the axes of `stage`.
 template <class Padding>
 LayoutOptions rows_along(int axis, const Stage& stage, const Handover& handover,
                          Padding padding_of) {
-  const auto& [decomposition, is_complex] = handover.to.entry(handover.schedule.direction);
+  const auto& [decomposition, is_complex] = handover.to.entry;
   Extents padding = Extents::filled(decomposition->extents().size(), 0);
   padding[axis] = padding_of(decomposition->largest_box().extent(axis),
                              handover.problem.element_bytes(is_complex));
@@ -94,15 +92,14 @@ std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
 // What a tile writes lies together. A tile that is a plane has rows along no other axis.
 LayoutOptions host_rows(const Handover& handover) {
   const auto& [problem, schedule, read_axis, from, to] = handover;
-  const Box largest = to.entry(schedule.direction).decomposition->largest_box();
+  const Box largest = to.entry.decomposition->largest_box();
   const int axis = host_row_axis(problem, to, largest)
                        .value_or(problem.order_for((from.axes.size() == 2 ? from : to).axes)[0]);
   return rows_along(axis, from, handover, host_row_padding);
 }
 
 LayoutOptions gpu_rows(const Handover& handover) {
-  const Order candidates =
-      handover.problem.order_for(handover.to.axes_in_turn(handover.schedule.direction));
+  const Order candidates = handover.problem.order_for(handover.to.axes);
   const int axis = std::ranges::min(candidates, {}, GpuRowCosts(handover));
   return rows_along(axis, handover.to, handover, gpu_row_padding);
 }
@@ -113,7 +110,7 @@ std::int64_t gpu_row_padding(std::int64_t cells, std::int64_t cell_bytes) {
 }
 
 bool is_too_long_to_cross(const FftProblem& problem, int axis) {
-  return problem.spectrum_extents[axis] > 6000;
+  return problem.all_modes(axis) > 6000;
 }
 
 }  // namespace gridloom::schedule

@@ -36,7 +36,7 @@ std::string describe_blocks(const Step& step) {
 
 std::string describe_step(const Step& step) {
   if (step.kind == Step::handshake) return "handshake with the nearest peers";
-  constexpr std::array buffers{"input", "output", "workspace 0", "workspace 1"};
+  constexpr std::array buffers{"input", "output", "workspace 0", "workspace 1", "workspace 2"};
   const AxisList<int>& axes = step.arithmetic.axes;
   std::string text =
       fmt::format("{}{}, {} {} -> {} {}", step.name(),
@@ -77,10 +77,14 @@ std::int64_t Step::sent_bytes() const {
   return cells * element_bytes;
 }
 
-std::int64_t Schedule::second_workspace() const { return round_up(bytes[workspace_0], 256); }
+std::int64_t Schedule::start_of(Buffer part) const {
+  std::int64_t start = 0;
+  for (int before = workspace_0; before < part; ++before) start += round_up(bytes[before], 256);
+  return start;
+}
 
 std::int64_t Schedule::workspace_bytes() const {
-  return second_workspace() + round_up(bytes[workspace_1], 256);
+  return start_of(workspace_2) + round_up(bytes[workspace_2], 256);
 }
 
 std::int64_t Schedule::sent_bytes() const {

@@ -15,7 +15,16 @@ namespace gridloom::schedule {
 
 /// The memory of one field. Peers can write the workspace, and the output if it is symmetric. The
 /// slice buffers are private.
-enum Buffer { input, output, workspace_0, workspace_1, slice_0, slice_1, buffer_count };
+enum Buffer {
+  input,
+  output,
+  workspace_0,
+  workspace_1,
+  workspace_2,
+  slice_0,
+  slice_1,
+  buffer_count
+};
 
 /// One block. Its sender and its receiver hold equal copies, but for where the other's end starts.
 struct Transfer {
@@ -98,11 +107,21 @@ enum Direction { forward, backward };
 
 /// The arithmetic of a step, along axes that are whole.
 struct Arithmetic {
-  AxisList<int> axes{};  ///< The real axis first.
+  enum Kind {
+    transforms,
+    /// In the middle of a convolution: along its one axis forward, a product, and back.
+    convolves,
+    /// The same with no transform, and perhaps a tridiagonal solve. Only that needs a whole axis.
+    multiplies,
+  };
+
+  AxisList<int> axes{};  ///< In turn.
   Direction direction = forward;
   double factor = 1;
   bool reads_complex = false;
-  bool yields_complex = false;
+  Kind kind = transforms;
+
+  [[nodiscard]] bool has_product() const { return kind != transforms; }
 };
 
 /// One pass over memory.
@@ -157,6 +176,8 @@ struct Schedule {
   bool overwrites_input = false;
 
   std::vector<Step> steps{};
+  /// The steps of a convolution before its product, which only a call's first round goes through.
+  std::size_t shared_steps = 0;
   /// What one field needs of the workspace and of the slice buffers.
   std::array<std::int64_t, buffer_count> bytes{};
   /// Where the last step buffers the blocks that cannot go straight to the output.
@@ -172,8 +193,8 @@ struct Schedule {
   /// takes the fields after those.
   std::vector<Schedule> members{};
 
-  /// Where `workspace_1` starts.
-  [[nodiscard]] std::int64_t second_workspace() const;
+  /// Where a part of the workspace starts.
+  [[nodiscard]] std::int64_t start_of(Buffer part) const;
   [[nodiscard]] std::int64_t workspace_bytes() const;
   /// What all exchanges send of one field, this rank's own blocks included.
   [[nodiscard]] std::int64_t sent_bytes() const;

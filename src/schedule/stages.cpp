@@ -15,6 +15,20 @@ AxisList<int> filtered(const AxisList<int>& axes, const Keep& keep) {
   return kept;
 }
 
+Stage forward_stage(const FftProblem& problem, const Stage::Side& entry,
+                    const AxisList<int>& axes) {
+  Stage::Side exit = entry;
+  Extents extents = entry.decomposition->extents();
+  for (const int axis : axes) {
+    extents[axis] = problem.spectrum_extents[axis];
+    exit.is_complex |= axis == problem.real_axis;
+  }
+  if (extents != entry.decomposition->extents()) {
+    exit.decomposition = entry.decomposition->resized(extents);
+  }
+  return {entry, exit, axes};
+}
+
 class StageFinder {
  public:
   /// With `splits_first_plane`, the first stage does one axis even where two are whole.
@@ -34,19 +48,19 @@ class StageFinder {
 
   /// Stops in `decomposition`, and transforms all that can be transformed there.
   Stage visit(const SharedDecomposition& decomposition) {
-    Stage stage{.field_side = {decomposition, is_complex()}, .spectrum_side = {}, .axes = {}};
-    stage.axes = axes_ready_in(*decomposition);
-    pending_ = filtered(pending_, [&](int axis) { return !contains(stage.axes, axis); });
-    const bool halves = is_complex() != stage.field_side.is_complex;
-    stage.spectrum_side = {
-        halves ? decomposition->resized(problem_.spectrum_extents) : decomposition, is_complex()};
-    return stage;
+    const Stage::Side entry{decomposition, is_complex()};
+    const AxisList<int> axes = axes_ready_in(*decomposition);
+    pending_ = filtered(pending_, [&](int axis) { return !contains(axes, axis); });
+    return forward_stage(problem_, entry, axes);
   }
 
   /// Where to go from `here`: to `end` if the rest can be done there, or else to the next axis.
   [[nodiscard]] SharedDecomposition next(const SharedDecomposition& here,
                                          const SharedDecomposition& end) const {
-    if (end && axes_ready_in(*end).size() == pending_.size()) return end->resized(here->extents());
+    if (end) {
+      SharedDecomposition there = end->resized(here->extents());
+      if (axes_ready_in(*there).size() == pending_.size()) return there;
+    }
     const auto split = filtered(pending_, [&](int axis) { return !here->is_whole(axis); });
     return gather(here, splits_first_plane_ && !split.empty() ? split[0] : pending_[0]);
   }
@@ -111,7 +125,7 @@ std::vector<Stage> stages_of(const FftProblem& problem, bool splits_first_plane)
   const SharedDecomposition end = wanted_end(problem);
   StageFinder finder(problem, splits_first_plane);
   std::vector<Stage> stages{finder.visit(field.shared_decomposition())};
-  const auto here = [&] { return stages.back().spectrum_side.decomposition; };
+  const auto here = [&] { return stages.back().exit.decomposition; };
   while (!finder.is_done()) stages.push_back(finder.visit(finder.next(here(), end)));
 
   const SharedDecomposition last = whole_axis ? finder.gather(here(), *whole_axis) : end;
@@ -124,11 +138,25 @@ std::int64_t plane_bytes(const FftProblem& problem, const std::vector<Stage>& st
   std::int64_t most = 0;
   for (const Stage& stage : stages) {
     if (stage.axes.size() < 2) continue;
-    const Extents& extents = stage.spectrum_side.decomposition->extents();
-    most = std::max(most, extents[stage.axes[0]] * extents[stage.axes[1]] *
-                              problem.element_bytes(stage.spectrum_side.is_complex));
+    most =
+        std::max(most, problem.spectrum_extents[stage.axes[0]] * problem.extents()[stage.axes[1]] *
+                           problem.element_bytes(stage.exit.is_complex));
   }
   return most;
+}
+
+/// The stage that multiplies a spectrum which arrives with nothing left to transform.
+Stage multiplying_stage(const FftProblem& problem, Stage::Side side) {
+  AxisList<int> order = problem.field.options().order;
+  const auto whole = filtered(order, [&](int a) { return side.decomposition->is_whole(a); });
+  const int axis =
+      problem.convolution->tridiagonal_axis.value_or((whole.empty() ? order : whole)[0]);
+  if (problem.convolution->tridiagonal_axis && !contains(whole, axis)) {
+    // Only axes that were whole become split, so a rank knows the terms of its new modes.
+    std::reverse(order.begin(), order.end());
+    side.decomposition = side.decomposition->gathered(axis, order, nullptr);
+  }
+  return {side, side, {axis}, forward, Arithmetic::multiplies};
 }
 
 }  // namespace
@@ -142,6 +170,34 @@ std::vector<Stage> find_stages(const FftProblem& problem, Memory memory) {
   const std::vector<Stage> split = stages_of(problem, true);
   const bool is_as_short = split.size() <= std::max<std::size_t>(stages.size(), 2);
   return is_as_short && plane_bytes(problem, split) <= room ? split : stages;
+}
+
+std::vector<Stage> reversed(std::vector<Stage> stages) {
+  std::ranges::reverse(stages);
+  for (Stage& stage : stages) {
+    std::swap(stage.entry, stage.exit);
+    std::reverse(stage.axes.begin(), stage.axes.end());
+    stage.direction = backward;
+  }
+  return stages;
+}
+
+std::vector<Stage> convolution_stages(const FftProblem& problem, std::vector<Stage> there) {
+  const Stage last = there.back();
+  Stage middle;
+  if (last.axes.empty() || problem.convolution->tridiagonal_axis) {
+    if (last.axes.empty()) there.pop_back();
+    middle = multiplying_stage(problem, last.exit);
+  } else {
+    there.pop_back();
+    if (last.axes.size() == 2) there.push_back(forward_stage(problem, last.entry, {last.axes[0]}));
+    const Stage::Side& side = last.axes.size() == 2 ? there.back().exit : last.entry;
+    middle = {side, side, {last.axes[last.axes.size() - 1]}, forward, Arithmetic::convolves};
+  }
+  const std::vector<Stage> back = reversed(there);
+  there.push_back(middle);
+  there.insert(there.end(), back.begin(), back.end());
+  return there;
 }
 
 }  // namespace gridloom::schedule

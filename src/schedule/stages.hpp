@@ -1,7 +1,6 @@
 // Where the data goes on its way from field to spectrum. It is the same on all ranks.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -14,32 +13,27 @@ using SharedDecomposition = std::shared_ptr<const geometry::Decomposition>;
 
 /// A decomposition in which some axes are whole, and are transformed.
 struct Stage {
-  /// The data on one side of those transforms. Only the real axis makes the sides differ.
+  /// The data on one side of those transforms. A real axis and dropped modes make the sides differ.
   struct Side {
     SharedDecomposition decomposition;
     bool is_complex = false;
   };
 
-  Side field_side;
-  Side spectrum_side;
-  /// At most two, the real axis first. The first and the last stage may have none.
+  Side entry;
+  Side exit;
+  /// At most two, in turn. The first and the last stage may have none.
   AxisList<int> axes;
-
-  [[nodiscard]] const Side& entry(Direction direction) const {
-    return direction == forward ? field_side : spectrum_side;
-  }
-  [[nodiscard]] const Side& exit(Direction direction) const {
-    return direction == forward ? spectrum_side : field_side;
-  }
-  /// The real axis is the last on the way back.
-  [[nodiscard]] AxisList<int> axes_in_turn(Direction direction) const {
-    AxisList<int> turns = axes;
-    if (direction == backward) std::reverse(turns.begin(), turns.end());
-    return turns;
-  }
+  Direction direction = forward;
+  Arithmetic::Kind kind = Arithmetic::transforms;
 };
 
 /// From the field's decomposition to the spectrum's, with an exchange between any two stages.
 std::vector<Stage> find_stages(const FftProblem& problem, Memory memory);
+
+/// The way back through those.
+std::vector<Stage> reversed(std::vector<Stage> stages);
+
+/// The way there and back of `problem.convolution`. The stage in the middle has its product.
+std::vector<Stage> convolution_stages(const FftProblem& problem, std::vector<Stage> there);
 
 }  // namespace gridloom::schedule

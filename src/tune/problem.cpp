@@ -110,6 +110,8 @@ struct Describer {
     shared.add("in_place", work.in_place);
     shared.add("axes", to_string(options.axes));
     shared.add("bases", to_string(bases));
+    // Nor has a key this line for a whole spectrum.
+    if (!options.modes.empty()) shared.add("modes", to_string(options.modes));
     shared.add("real_axis", options.real_axis.value_or(-1));
     shared.add("scaling", static_cast<int>(options.scaling));
     shared.add("transposed", options.transposed);

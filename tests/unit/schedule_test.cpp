@@ -36,6 +36,7 @@ Placement pencils(const Extents& extents, const AxisList<int>& grid, int axis, i
 FftProblem fft_of(const Placement& field, bool is_real) {
   FftProblem problem{.types = {8, !is_real, true},
                      .field = field,
+                     .modes = field.decomposition().extents(),
                      .spectrum_extents = field.decomposition().extents(),
                      .axes = field.options().order,
                      .bases = AxisList<Basis>::filled(field.box().axes(), Basis::fourier)};

@@ -60,10 +60,7 @@ Line transformed(const Line& line, Basis basis, Scaling scaling) {
   const std::size_t n = line.size();
   Line modes(n);
   for (std::size_t k = 0; k < n; ++k) {
-    for (std::size_t j = 0; j < n; ++j) {
-      modes[k] += line[j] * weight(basis, j, k, n) *
-                  (scaling == Scaling::orthonormal ? correction(basis, j, k, n) : 1);
-    }
+    for (std::size_t j = 0; j < n; ++j) modes[k] += line[j] * matrix_entry(basis, scaling, j, k, n);
   }
   return modes;
 }
@@ -81,6 +78,11 @@ Formula sum_of_products(std::vector<std::vector<Line>> terms) {
 }
 
 }  // namespace
+
+Exact matrix_entry(Basis basis, Scaling scaling, std::size_t j, std::size_t k, std::size_t n) {
+  return weight(basis, j, k, n) *
+         (scaling == Scaling::orthonormal ? correction(basis, j, k, n) : 1);
+}
 
 Solution random_solution(const Extents& extents, const FftOptions& options, bool is_complex,
                          std::uint64_t seed) {

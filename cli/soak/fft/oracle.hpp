@@ -21,6 +21,9 @@ struct Solution {
   long double round_trip = 1;
 };
 
+/// What cell `j` of `n` adds to mode `k`, before any division by the length.
+Exact matrix_entry(Basis basis, Scaling scaling, std::size_t j, std::size_t k, std::size_t n);
+
 /// A sum of products of random lines, one along each axis. The transform of such a product is the
 /// product of the lines' transforms, so even a large array costs only one sum per line.
 Solution random_solution(const Extents& extents, const FftOptions& options, bool is_complex,

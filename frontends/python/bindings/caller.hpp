@@ -17,10 +17,18 @@ namespace gridloom::python {
 /// the arrays that are held here.
 class Caller {
  public:
-  /// Only an FFT goes backward.
-  enum Way { forward, backward, start_forward, start_backward };
+  /// All but `forward` and `start_forward` are an FFT's. The odd ones start from its modes.
+  enum Way {
+    forward,
+    backward,
+    start_forward,
+    start_backward,
+    backward_adjoint,
+    forward_adjoint,
+    convolve
+  };
 
-  static bool is_backward(Way way) { return way == backward || way == start_backward; }
+  static bool is_backward(Way way) { return way % 2 == 1; }
   static bool is_started(Way way) { return way == start_forward || way == start_backward; }
 
   using Spans = std::vector<std::span<std::byte>>;
@@ -48,7 +56,9 @@ class Caller {
     const bool is_one_list = in.is(out);
     Spans from = admit(is_backward(way) ? target_ : source_, in,
                        is_one_list ? "the field" : "the input", writes_input_ || is_one_list);
-    Spans to = is_one_list ? from : admit(is_backward(way) ? source_ : target_, out, "out", true);
+    Spans to = is_one_list ? from
+                           : admit(is_backward(way) || way == convolve ? source_ : target_, out,
+                                   "out", true);
     return {way, std::move(from), std::move(to), in, out};
   }
 

@@ -26,6 +26,20 @@ class Transform final : public Caller, public FftPlan {
                writes_input),
         FftPlan(std::move(plan)) {}
 
+  /// Adds one to the next convolution, which must follow before `values` dies.
+  void add_multiplier(std::size_t index, const Multiplier& terms, const Form* form,
+                      nb::handle values, int real_bytes, bool is_complex) {
+    multipliers_.resize(index);
+    Multiplier& added = multipliers_.emplace_back(terms);
+    if (form == nullptr) return;
+    try {
+      const std::span<std::byte> memory = form->admit(values, false);
+      added.values = {{memory.data(), memory.size()}, real_bytes, is_complex};
+    } catch (const std::invalid_argument& why) {
+      throw std::invalid_argument(std::string("the multiplier's array of values ") + why.what());
+    }
+  }
+
  private:
   void enter(Way way, detail::Fields in, detail::Fields out, Stream stream) override {
     switch (way) {
@@ -37,15 +51,53 @@ class Transform final : public Caller, public FftPlan {
         return start_forward_fields(in, out, stream);
       case start_backward:
         return start_backward_fields(in, out, stream);
+      case backward_adjoint:
+        return backward_adjoint_fields(in, out, stream);
+      case forward_adjoint:
+        return forward_adjoint_fields(in, out, stream);
+      case convolve:
+        return convolve_fields(in[0], multipliers_, out, stream);
     }
   }
 
   void leave(Stream stream) override { finish(stream); }
 
   void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) override {
-    detail::refuse_call(*this, !is_backward(way), fields, refusal, stream);
+    using Which = detail::FftCall;
+    if (way == convolve) detail::refuse_convolve(*this, fields, refusal, stream);
+    constexpr std::array calls{Which::forward,  Which::backward,         Which::forward,
+                               Which::backward, Which::backward_adjoint, Which::forward_adjoint};
+    detail::refuse_call(*this, calls.at(way), fields, refusal, stream);
   }
+
+  std::vector<Multiplier> multipliers_;
 };
+
+AxisList<AxisValues> by_axis(const std::vector<std::optional<AxisValues>>& given) {
+  AxisList<AxisValues> all;
+  for (const auto& values : given) all.push_back(values.value_or(AxisValues()));
+  return all;
+}
+
+void bind_multipliers(nb::module_& module) {
+  nb::class_<AxisValues>(module, "AxisValues")
+      .def("__init__", [](AxisValues* self, const nb::bytes& numbers, int real_bytes,
+                          bool is_complex) {
+        const std::size_t count = numbers.size() / real_bytes / (is_complex ? 2 : 1);
+        new (self) AxisValues(detail::Numbers({numbers.data(), count}, real_bytes, is_complex));
+      });
+  using Terms = std::vector<std::optional<AxisValues>>;
+  nb::class_<Multiplier>(module, "Multiplier")
+      .def(
+          "__init__",
+          [](Multiplier* self, const Terms& factors, const Terms& divisor_terms,
+             std::optional<int> axis, const std::vector<AxisValues>& diagonals) {
+            new (self) Multiplier{{}, by_axis(factors), by_axis(divisor_terms)};
+            if (axis)
+              self->tridiagonal = {*axis, diagonals.at(0), diagonals.at(1), diagonals.at(2)};
+          },
+          nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+}
 
 Transform* plan(Guarded& context, const Layout& field, const std::string& dtype,
                 const std::string& mode_dtype, const FftOptions& options) {
@@ -56,13 +108,14 @@ Transform* plan(Guarded& context, const Layout& field, const std::string& dtype,
                        !options.preserve_input);
 }
 
-FftOptions options(const AxisList<int>& axes, const AxisList<Basis>& bases,
+FftOptions options(const AxisList<int>& axes, const AxisList<Basis>& bases, const Extents& modes,
                    std::optional<int> real_axis, int scaling, bool transposed,
                    std::optional<int> whole_axis, const std::optional<Layout>& spectrum,
                    const LayoutOptions& storage, bool preserve_input, bool reproducible,
                    int strategy, const std::optional<Workspace>& workspace, int fields) {
   return {.axes = axes,
           .bases = bases,
+          .modes = modes,
           .real_axis = real_axis,
           .scaling = static_cast<Scaling>(scaling),
           .transposed = transposed,
@@ -98,8 +151,9 @@ void bind_ffts(nb::module_& module) {
   const auto optional = nb::arg().none();
   module.attr("automatic_axis") = automatic_axis;
   bind_opaque<FftOptions>(module, "FftOptions");
-  module.def("fft_options", options, given, given, optional, given, given, optional, optional,
-             given, given, given, given, optional, given);
+  module.def("fft_options", options, given, given, given, optional, given, given, optional,
+             optional, given, given, given, given, optional, given);
+  bind_multipliers(module);
   module.def("fft", plan);
   module.def("fft_work", work);
 
@@ -113,6 +167,12 @@ void bind_ffts(nb::module_& module) {
           },
           given, optional, given)
       .def("weights", [](const Transform& self, int axis) { return self.weights(axis); })
+      .def("add_multiplier", &Transform::add_multiplier, given, given, optional, optional, given,
+           given)
+      .def("plan_adjoints",
+           [](Transform& self, Guarded& context) {
+             context.use([&](Context&) { self.plan_adjoints(); });
+           })
       .def("describe", [](const Transform& self) { return self.describe(); })
       .def("info", [](const Transform& self) {
         const FftInfo info = self.info();

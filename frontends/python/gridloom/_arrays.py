@@ -112,6 +112,24 @@ class Form:
         copy[...] = array
         return copy
 
+    def converted(self, array: Any, helper: Framework) -> Any:
+        """As `readable`, but it also copies an array of another dtype, or one that broadcasts."""
+        own = framework_of(array)
+        shape, wanted = tuple(getattr(array, "shape", ())), self.layout.shape
+        broadcasts = len(shape) <= self.ndim and all(
+            n in (1, extent) for n, extent in zip(shape[::-1], wanted[::-1], strict=False)
+        )
+        if (
+            own is OTHER
+            or not broadcasts
+            or (shape, dtype_name(array.dtype)) == (wanted, self.dtype)
+        ):
+            return self.readable(array, helper)
+        _prepare_to_copy(self._context, own)
+        copy = self.new(own)
+        copy[...] = array
+        return copy
+
 
 def zeros(
     context: Context,

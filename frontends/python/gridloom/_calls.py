@@ -1,6 +1,6 @@
 """The path that every call of a plan takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +12,7 @@ from ._frameworks import OTHER, Framework, framework_of, known_framework
 
 # As in Caller::Way.
 FORWARD, BACKWARD, START_FORWARD, START_BACKWARD = range(4)
+BACKWARD_ADJOINT, FORWARD_ADJOINT, CONVOLVE = range(4, 7)
 _STARTED = START_FORWARD, START_BACKWARD
 
 
@@ -42,7 +43,7 @@ class Caller(Handle):
         self._rank = context.rank
         self._gpu = context._gpu
         # The forms of the input and the output, for each way.
-        self._forms = ((source, target), (target or source, source)) * 2
+        self._forms = ((source, target), (target or source, source)) * 3 + ((source, source),)
         self._overwrites_input = overwrites_input
         self._started: Operands | None = None
 
@@ -77,7 +78,14 @@ class Caller(Handle):
             self._started = Operands(own, {own}, (result,))
         return result
 
-    def _call_any(self, way: int, source: Any, out: Any) -> Any:
+    def _call_any(
+        self,
+        way: int,
+        source: Any,
+        out: Any,
+        admit_more: Callable[[Framework, int], Sequence[Any]] = lambda _leader, _stream: (),
+    ) -> Any:
+        """`admit_more` hands the plan further inputs for a stream, and returns those arrays."""
         given, wanted = self._forms[way]
         stream = 0
         try:
@@ -86,11 +94,12 @@ class Caller(Handle):
             inputs, outputs = _fields(source, out, given, wanted)
             leader = framework_of(outputs[0])
             stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
-            frameworks = {framework_of(array) for array in (*inputs, *outputs)}
+            more = admit_more(leader, stream)
+            frameworks = {framework_of(array) for array in (*inputs, *outputs, *more)}
             if wanted:
                 inputs = [given.readable(a, leader, self._overwrites_input) for a in inputs]
-            capsules = _export(inputs, leader, stream)
-            results = _export(outputs, leader, stream) if wanted else capsules
+            capsules = export(inputs, leader, stream)
+            results = export(outputs, leader, stream) if wanted else capsules
             call = self._caller.admit(way, capsules, results)
         except Exception as cause:
             self._refuse(way, given.count(source), stream, cause)
@@ -161,7 +170,7 @@ def _fields(
     return inputs, outputs
 
 
-def _export(arrays: Sequence[Any], leader: Framework, stream: int) -> list[Any]:
+def export(arrays: Sequence[Any], leader: Framework, stream: int) -> list[Any]:
     capsules = []
     for array in arrays:
         own = framework_of(array)

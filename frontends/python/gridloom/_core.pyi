@@ -234,6 +234,7 @@ class FftOptions: ...
 def fft_options(
     axes: tuple[int, ...],
     bases: tuple[int, ...],
+    modes: tuple[int, ...],
     real_axis: int | None,
     scaling: int,
     transposed: bool,
@@ -248,7 +249,31 @@ def fft_options(
     /,
 ) -> FftOptions: ...
 
+class AxisValues:
+    def __init__(self, numbers: bytes, real_bytes: int, is_complex: bool, /) -> None: ...
+
+class Multiplier:
+    def __init__(
+        self,
+        factors: list[AxisValues | None],
+        divisor_terms: list[AxisValues | None],
+        tridiagonal_axis: int | None,
+        diagonals: list[AxisValues],
+        /,
+    ) -> None: ...
+
 class Fft(Caller):
+    def add_multiplier(
+        self,
+        index: int,
+        terms: Multiplier,
+        form: Form | None,
+        values: Any,
+        real_bytes: int,
+        is_complex: bool,
+        /,
+    ) -> None: ...
+    def plan_adjoints(self, context: Context, /) -> None: ...
     def spectrum(self) -> Layout: ...
     def real_axis(self) -> int | None: ...
     def wavenumbers(self, axis: int, length: float | None, nyquist: int, /) -> list[float]: ...

@@ -8,14 +8,25 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 import numpy
 
 from . import _core
-from ._arguments import axis_among, choice, each, flag, is_single, narrow, optional, real
-from ._arrays import Form
-from ._calls import BACKWARD, FORWARD, START_BACKWARD, START_FORWARD, Caller
+from ._arguments import axis_among, choice, each, flag, is_single, narrow, optional, real, wide
+from ._arrays import LISTS, Form
+from ._calls import (
+    BACKWARD,
+    BACKWARD_ADJOINT,
+    CONVOLVE,
+    FORWARD,
+    FORWARD_ADJOINT,
+    START_BACKWARD,
+    START_FORWARD,
+    Caller,
+    export,
+)
 from ._context import Context, Workspace, agreeing, core_workspace
 from ._dtypes import dtype_name, like_dtype
 from ._errors import checking
-from ._frameworks import FrameworkName, choose_framework
+from ._frameworks import Framework, FrameworkName, choose_framework
 from ._layouts import Array, Layout, Storage, core_layout, layout_options, wrap_layout
+from ._multipliers import as_multiplier
 from ._options import converts, lists_options
 
 if TYPE_CHECKING:
@@ -51,6 +62,10 @@ class FftOptions(TypedDict, total=False):
         "fourier", or scipy.fft's "dct1" to "dct4" and "dst1" to "dst4". Give one for all the
         transformed axes, or one for each global axis, or, where `axes` leaves some out, one for
         each of `axes`.
+    modes
+        By global axis, the cells of the grid whose spectrum this is, from 1 to the field's extent.
+        `forward` drops the other modes, and `backward` takes them as 0. So it is with the Nyquist
+        mode of an even number below the extent.
     real_axis
         The axis that a real transform halves. The default is the fastest Fourier axis in memory.
         "auto" takes whichever needs the fewest exchanges.
@@ -79,6 +94,7 @@ class FftOptions(TypedDict, total=False):
 
     axes: int | Sequence[int] | None
     bases: Basis | Sequence[Basis]
+    modes: int | Sequence[int] | None
     real_axis: int | Literal["auto"]
     norm: Norm | None
     transposed: bool
@@ -123,6 +139,7 @@ def fft_options(
     *,
     axes: Any = None,
     bases: Any = "fourier",
+    modes: Any = None,
     real_axis: Any = None,
     norm: Any = "backward",
     transposed: Any = True,
@@ -148,6 +165,7 @@ def fft_options(
     options = _core.fft_options(
         axes,
         bases,
+        each(wide, "modes", modes, count),
         _core.automatic_axis if is_automatic else optional(axis, "real_axis", real_axis),
         _norm("norm", norm),
         flag("transposed", transposed),
@@ -183,6 +201,11 @@ class Fft(Caller):
         self._core: _core.Fft = _core.fft(context._core, field, name, modes, converted)
         spectrum = wrap_layout(self._core.spectrum(), layout._ranks)
         self._modes = Form(context, spectrum, modes)
+        real_dtype = str(numpy.finfo(modes).dtype)
+        # Those of a multiplier's values, by whether they are complex.
+        self._values = [Form(context, spectrum, d) for d in (real_dtype, _COMPLEX_OF[real_dtype])]
+        transformed = each(axis_among(layout.ndim), "axes", options.get("axes"))
+        self._axes = transformed or tuple(range(layout.ndim))
         self._given_dtype = dtype
         overwrites = options.get("preserve_input") not in (None, True)
         super().__init__(context, self._core, Form(context, layout, name), self._modes, overwrites)
@@ -233,6 +256,52 @@ class Fft(Caller):
         result: Array = self._call(START_BACKWARD, modes, out)
         return result
 
+    def convolve(self, field: Array, multiplier: Any, out: Any = None) -> Any:
+        """`backward(multiplier * forward(field))`, without a spectrum in memory.
+
+        `multiplier` is a `Multiplier`, or an array in `spectrum`, real or complex. A list of them
+        shares one forward transform, and gives a list. The first call with one multiplier, with
+        several, or with a tridiagonal matrix along an axis plans as a constructor does.
+        """
+        is_list = isinstance(multiplier, LISTS)
+        capsules: list[Any] = []
+
+        def admit_multipliers(leader: Framework, stream: int) -> list[Any]:
+            arrays = []
+            for index, given in enumerate(multiplier if is_list else [multiplier]):
+                one = as_multiplier(given)
+                terms = one._for_modes(self._modes, self._axes)
+                if one.values is None:
+                    self._core.add_multiplier(index, terms, None, None, 0, False)
+                    continue
+                is_complex = "complex" in str(getattr(one.values, "dtype", ""))
+                form = self._values[is_complex]
+                arrays.append(form.converted(one.values, leader))
+                capsules.extend(export(arrays[-1:], leader, stream))
+                real_bytes = numpy.dtype(self._values[False].dtype).itemsize
+                self._core.add_multiplier(
+                    index, terms, form._core, capsules[-1], real_bytes, is_complex
+                )
+            return arrays
+
+        fields = [field] * len(multiplier) if is_list else field
+        return self._call_any(CONVOLVE, fields, out, admit_multipliers)
+
+    def forward_adjoint(self, modes: Array, out: Any = None) -> Array:
+        """Takes a gradient from the output of `forward` to its input. The inner product is the real
+        part of that of the stored values. The first adjoint plans as a constructor does."""
+        result: Array = self._call(FORWARD_ADJOINT, modes, out)
+        return result
+
+    def backward_adjoint(self, field: Array, out: Any = None) -> Array:
+        """The same for `backward`."""
+        result: Array = self._call(BACKWARD_ADJOINT, field, out)
+        return result
+
+    def plan_adjoints(self) -> None:
+        """Collective. Does at once the planning that the first adjoint would do."""
+        self._core.plan_adjoints(self._context)
+
     def wavenumbers(
         self,
         *,
@@ -276,6 +345,5 @@ class Fft(Caller):
         lines = [numpy.zeros(n, numpy.finfo(self._modes.dtype).dtype) for n in spectrum.shape]
         for axis, line in enumerate(lines):
             values = values_along(axis)
-            if spectrum.size > 0:
-                line[spectrum.owned[axis]] = values
+            line[spectrum.owned[axis]] = values
         return numpy.meshgrid(*lines, indexing="ij", sparse=True)

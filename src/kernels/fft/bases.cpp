@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "kernels/fft/roots.hpp"
@@ -84,7 +85,8 @@ class Bases {
     return line;
   }
 
-  static void make_orthonormal(Line<Real>& line, Basis basis) {
+  /// Multiplies the end points that `basis` reads by `weight`, and divides those that it yields.
+  static void weigh_ends(Line<Real>& line, Basis basis, Real weight) {
     const auto weights = [](const std::vector<Place>& modes, Basis of, Real factor) {
       const schedule::Ends ends = schedule::weighted_ends(of);
       Scales<Real> scales;
@@ -92,8 +94,38 @@ class Bases {
       if (ends.last) scales.terms.push_back({modes.back(), modes.back(), factor});
       return scales;
     };
-    prepend(line, weights(line.in, schedule::inverse_of(basis), root_of_2));
-    append(line, weights(line.out, basis, root_of_2 / 2));
+    prepend(line, weights(line.in, schedule::inverse_of(basis), weight));
+    append(line, weights(line.out, basis, 1 / weight));
+  }
+
+  /// The adjoints of a real line count each mode twice that stands for its mirror image too.
+  static void weigh_mirrored_modes(Line<Real>& line, const LineKind& kind) {
+    const std::vector<Place>& modes = kind.is_forward ? line.out : line.in;
+    const Real weight = kind.is_forward ? 0.5 : 2;
+    Scales<Real> own_images{{{modes[0], modes[0], weight}}};
+    if (kind.length % 2 == 0) {
+      own_images.terms.push_back({modes[kind.length], modes[kind.length], weight});
+    }
+    (kind.is_forward ? append : prepend)(line, std::move(own_images));
+    line.factor /= weight;
+  }
+
+  /// Leaves the dropped modes out of the line's output, or takes them as 0 in its input.
+  static void truncate(Line<Real>& line, const LineKind& kind) {
+    if (kind.dropped == 0) return;
+    const KeptModes kept = kept_modes(kind);
+    std::vector<Place>& modes = kind.is_forward ? line.out : line.in;
+    std::vector<Place> cells;
+    Zeros zeros;
+    for (std::uint32_t i = 0; i < modes.size(); ++i) {
+      const std::uint32_t k = kind.basis == Basis::fourier ? i / 2 : i;
+      if (kept.has_cell(k)) cells.push_back(modes[i]);
+      if (!kept.keeps(k) && (kept.has_cell(k) || !kind.is_forward)) {
+        zeros.places.push_back(modes[i]);
+      }
+    }
+    modes = std::move(cells);
+    (kind.is_forward ? append : prepend)(line, std::move(zeros));
   }
 
   /// Applies `real` to the real and to the imaginary parts of a complex line.
@@ -102,10 +134,8 @@ class Bases {
     Line<Real> line{.size = checked_size(2 * std::int64_t{pitch}),
                     .factor = real.factor,
                     .work = 2 * real.work};
-    for (std::size_t j = 0; j < real.in.size(); ++j) {
-      line.in.insert(line.in.end(), {real.in[j], real.in[j] + pitch});
-      line.out.insert(line.out.end(), {real.out[j], real.out[j] + pitch});
-    }
+    for (const Place place : real.in) line.in.insert(line.in.end(), {place, place + pitch});
+    for (const Place place : real.out) line.out.insert(line.out.end(), {place, place + pitch});
     append(line, Repeat<Real>{std::make_shared<Line<Real>>(std::move(real)), 0, 2, pitch});
     return line;
   }
@@ -281,21 +311,46 @@ Place checked_size(std::int64_t size) {
   return size;
 }
 
+KeptModes kept_modes(const LineKind& kind) {
+  if (kind.dropped == 0) return {};
+  const auto dropped = static_cast<std::uint32_t>(kind.dropped);
+  const auto cells = static_cast<std::uint32_t>(kind.length) - dropped;
+  if (kind.basis != Basis::fourier) return {cells, cells};
+  const bool is_real = kind.reads_complex != kind.yields_complex;
+  return {(cells + 1) / 2, cells / 2 + 1, is_real ? KeptModes::none : cells / 2 + 1 + dropped,
+          dropped};
+}
+
 template <class Real>
 Line<Real> plan_line(const DftOf<Real>& dft_of, const LineKind& kind) {
   Bases<Real> bases(dft_of);
-  if (kind.basis == Basis::fourier) {
-    if (!kind.reads_complex) return bases.from_real(kind.length);
-    if (!kind.yields_complex) return bases.to_real(kind.length);
-    Line<Real> line = bases.complex(kind.length, kind.is_forward);
-    if (!kind.is_reproducible) line.plain_dft = dft_of(kind.length).get();
-    line.is_forward = kind.is_forward;
+  Line<Real> line;
+  if (kind.is_identity) {
+    line.size = checked_size(kind.length * (kind.reads_complex ? 2 : 1));
+    line.in.resize(line.size);
+    std::iota(line.in.begin(), line.in.end(), 0);
+    line.out = line.in;
     return line;
   }
-  const Basis basis = kind.is_forward ? kind.basis : schedule::inverse_of(kind.basis);
-  Line<Real> line = bases.trigonometric(basis, kind.length);
-  if (kind.is_orthonormal) bases.make_orthonormal(line, basis);
-  return kind.reads_complex ? bases.on_both_parts(std::move(line)) : std::move(line);
+  if (kind.basis != Basis::fourier) {
+    const Basis basis = kind.is_forward ? kind.basis : schedule::inverse_of(kind.basis);
+    line = bases.trigonometric(basis, kind.length);
+    if (kind.is_orthonormal || kind.is_adjoint) {
+      bases.weigh_ends(line, basis, kind.is_orthonormal ? std::numbers::sqrt2_v<Real> : 2);
+    }
+    bases.truncate(line, kind);
+    return kind.reads_complex ? bases.on_both_parts(std::move(line)) : std::move(line);
+  }
+  if (kind.reads_complex && kind.yields_complex) {
+    line = bases.complex(kind.length, kind.is_forward);
+    if (!kind.is_reproducible) line.plain_dft = dft_of(kind.length).get();
+    line.is_forward = kind.is_forward;
+  } else {
+    line = kind.is_forward ? bases.from_real(kind.length) : bases.to_real(kind.length);
+    if (kind.is_adjoint) bases.weigh_mirrored_modes(line, kind);
+  }
+  bases.truncate(line, kind);
+  return line;
 }
 
 template Line<float> plan_line(const DftOf<float>&, const LineKind&);

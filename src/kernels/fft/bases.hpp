@@ -7,6 +7,7 @@
 
 #include <gridloom/fft_kinds.hpp>
 
+#include "kernels/fft/kept_modes.hpp"
 #include "kernels/fft/line.hpp"
 
 namespace gridloom::kernels {
@@ -24,9 +25,18 @@ struct LineKind {
   bool is_reproducible = false;
   /// Whether the host does lines one by one, each as a matrix. They must be long.
   bool is_split = false;
+  /// Whether it is weighted so as to be the adjoint of the other direction.
+  bool is_adjoint = false;
+  /// Whether it leaves the line as it is.
+  bool is_identity = false;
+  /// By how many cells the spectrum's grid is shorter.
+  std::int64_t dropped = 0;
 
   auto operator<=>(const LineKind&) const = default;
 };
+
+/// Those of its modes that lie in the spectrum.
+KeptModes kept_modes(const LineKind& kind);
 
 /// `size` as a place. It refuses a line whose buffer would be too large for those.
 Place checked_size(std::int64_t size);

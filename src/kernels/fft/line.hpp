@@ -104,7 +104,8 @@ struct Line {
   double factor = 1;      ///< That the output must still be multiplied by.
   std::int64_t work = 0;  ///< The points of all butterflies.
 
-  /// If the line is nothing but this DFT, its first and last passes may load and store it.
+  /// If the line is nothing but this DFT, truncated or not, its first and last passes may load and
+  /// store it.
   const Line* plain_dft = nullptr;
   bool is_forward = true;
 };

@@ -20,12 +20,17 @@ void launch(const BetweenWrites&, bool, Stream) { load_kernels(); }
 namespace gridloom::kernels::gpu_fft {
 
 template <class Real>
-bool Kernels<Real>::load(std::int64_t) {
+bool Kernels<Real>::load(Kernel, std::int64_t) {
   return gpu::load_kernels();
 }
 
 template <class Real>
 void Kernels<Real>::launch(Kernel, const Launch&, const device::Grid&, Stream) {
+  gpu::load_kernels();
+}
+
+template <class Real>
+void Kernels<Real>::upload(const Upload&, Stream) {
   gpu::load_kernels();
 }
 

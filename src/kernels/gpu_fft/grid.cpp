@@ -13,9 +13,9 @@ namespace {
 
 /// The first stage has the fewest, and so bounds the threads that a tile keeps busy.
 std::int64_t fewest_items(const Pass& pass) {
+  const bool has_butterflies = pass.stage_count > 0 && pass.stages[0].kind == Stage::dft;
   return std::int64_t{pass.lines()} *
-         (pass.stage_count > 0 ? pass.stages[0].spread : pass.in.spread).per_line /
-         pass.segments.value;
+         (has_butterflies ? pass.stages[0].spread : pass.in.spread).per_line / pass.segments.value;
 }
 
 /// Puts copies of the tables after the first `bytes` of shared memory, and returns where they end.

@@ -4,15 +4,17 @@
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
+#include "kernels/gpu_fft/multiply.hpp"
 #include "kernels/gpu_fft/sides.hpp"
 #include "kernels/gpu_fft/stages.hpp"
 #include "kernels/gpu_fft/tile_loop.hpp"
 
 namespace gridloom::kernels::gpu_fft {
 
-/// What `each_tile` does with a tile.
+// These two are what `each_tile` does with a tile.
+
 template <class Real, Kernel kernel>
-struct TileWork {
+struct PackedWork {
   static GRIDLOOM_DEVICE Work<Real> work(const Launch& launch, const Tile<Real>& tile) {
     const Pass& pass = launch.passes[0];
     return {pass, tile,
@@ -28,17 +30,22 @@ struct TileWork {
 
   static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
     if constexpr (kernel == Kernel::unpack) {
-      store_tile(work(launch, state.tile), has_aligned_owners(launch.passes[0], state));
+      const Pass& pass = launch.passes[0];
+      if (pass.stage_count > 0) {
+        solve_tile(work(launch, state.tile), pass.stages[0]);
+        device::sync_block();
+      }
+      store_tile(work(launch, state.tile), has_aligned_owners(pass, state));
     }
   }
 };
 
-template <class Real>
-struct TileWork<Real, Kernel::transform> {
+template <class Real, bool is_plain>
+struct TileWork {
   static GRIDLOOM_DEVICE Work<Real> work(const Launch& launch, const Tile<Real>& tile) {
     std::byte* const shared = device::shared_memory();
     return {launch.passes[tile.pass], tile, reinterpret_cast<Point<Real>*>(shared),
-            reinterpret_cast<BlockLines<Real>*>(shared + launch.block_lines_at)};
+            reinterpret_cast<BlockLines<Real>*>(shared + launch.block_lines_at), is_plain};
   }
 
   static GRIDLOOM_DEVICE bool first_stage_loads(const Work<Real>& work) {
@@ -61,7 +68,12 @@ struct TileWork<Real, Kernel::transform> {
       if (s + 1 == pass.stage_count && pass.out.joins_stage && is_aligned) {
         return run_stage<Owners<Real>>(now, pass.stages[s]);
       }
-      run_stage<Nothing>(now, pass.stages[s]);
+      const Stage& stage = pass.stages[s];
+      if (is_plain || stage.kind == Stage::dft) {
+        run_stage<Nothing>(now, stage);
+      } else {
+        stage.kind == Stage::product ? multiply_tile(now, stage) : solve_tile(now, stage);
+      }
       device::sync_block();
     }
   }
@@ -70,28 +82,45 @@ struct TileWork<Real, Kernel::transform> {
 template <class Real, Kernel kernel>
 GRIDLOOM_KERNEL(resident_threads(sizeof(Real)), 1)
 void fft_lines(GRIDLOOM_CONSTANT Launch launch) {
-  each_tile<Real, TileWork<Real, kernel>>(launch);
+  if constexpr (kernel == Kernel::pack || kernel == Kernel::unpack) {
+    each_tile<Real, PackedWork<Real, kernel>>(launch);
+  } else {
+    each_tile<Real, TileWork<Real, kernel == Kernel::plain>>(launch);
+  }
+}
+
+template <class Real>
+GRIDLOOM_KERNEL(512, 1)
+void write_words(GRIDLOOM_CONSTANT Upload upload) {
+  device::each_index(upload.count, [&](int i) { upload.to[i] = upload.words[i]; });
 }
 
 template <class Real>
 auto function_of(Kernel kernel) {
   if (kernel == Kernel::transform) return fft_lines<Real, Kernel::transform>;
+  if (kernel == Kernel::plain) return fft_lines<Real, Kernel::plain>;
   return kernel == Kernel::pack ? fft_lines<Real, Kernel::pack> : fft_lines<Real, Kernel::unpack>;
 }
 
 template <class Real>
-bool Kernels<Real>::load(std::int64_t shared_bytes) {
+bool Kernels<Real>::load(Kernel kernel, std::int64_t shared_bytes) {
   static_assert(sizeof(BlockState<Real>) + 32 <= fixed_shared_bytes);
+  device::load_kernel(write_words<Real>);
   device::load_kernel(function_of<Real>(Kernel::pack));
   device::load_kernel(function_of<Real>(Kernel::unpack));
-  device::allow_shared_bytes(function_of<Real>(Kernel::transform), shared_bytes);
-  return device::load_kernel(function_of<Real>(Kernel::transform));
+  device::allow_shared_bytes(function_of<Real>(kernel), shared_bytes);
+  return device::load_kernel(function_of<Real>(kernel));
 }
 
 template <class Real>
 void Kernels<Real>::launch(Kernel kernel, const Launch& work, const device::Grid& grid,
                            Stream stream) {
   device::launch_kernel(function_of<Real>(kernel), grid, stream, work);
+}
+
+template <class Real>
+void Kernels<Real>::upload(const Upload& words, Stream stream) {
+  device::launch_kernel(write_words<Real>, {1, 512}, stream, words);
 }
 
 }  // namespace gridloom::kernels::gpu_fft

@@ -16,6 +16,8 @@
 #include <gridloom/stream.hpp>
 
 #include "device/grid.hpp"
+#include "kernels/fft/kept_modes.hpp"
+#include "kernels/fft/multiplier.hpp"
 #include "kernels/gpu/divisor.hpp"
 #include "kernels/gpu/phases.hpp"
 
@@ -25,7 +27,7 @@ using gpu::Divisor;
 
 /// A cosine or sine of complex cells takes their two parts for one more axis.
 inline constexpr int most_axes = max_axes + 1;
-inline constexpr int most_stages = 6;
+inline constexpr int most_stages = 6;  ///< Of butterflies.
 inline constexpr int most_slots = 64;
 
 /// On one multiprocessor, at 72 registers each in single precision and 128 in double.
@@ -68,14 +70,22 @@ struct Spread {
   std::uint32_t all_threads = 0;  ///< A worker may have to stand for several.
 };
 
-/// One stage of a decimation in frequency, in place. Its items are butterflies.
+/// What is done to a tile between two barriers, in place.
 struct Stage {
+  enum Kind {
+    dft,      ///< One stage of a decimation in frequency. Its items are butterflies.
+    product,  ///< Between a DFT and its inverse. `butterflies` has the place of each mode.
+    solve,    ///< Of a tridiagonal system. A line is one item.
+  };
+  static constexpr int products_each = 4;  ///< In an item.
+
   Spread spread{};
   int radix = 1;
   std::uint32_t step = 1;  ///< Between the places of a butterfly's points.
   /// The place of each one's first point, and in the upper half the index of its first twiddle.
   Offset<std::uint32_t> butterflies{};
-  Offset<void> twiddles{};  ///< Points. The last stage has none.
+  Offset<void> twiddles{};  ///< Points. A DFT's last stage has none.
+  Kind kind = dft;
 
   /// Twiddles lie in groups of so many butterflies, and in each group mode by mode.
   static constexpr std::uint32_t group = 16;
@@ -108,6 +118,10 @@ struct Side {
   bool is_aligned = false;
   /// Whether the stage next to it then moves the points itself.
   bool joins_stage = false;
+  /// Whether it has only the modes that `Pass::kept` says. Sums leave them out by themselves.
+  bool is_truncated = false;
+  bool multiplies = false;  ///< What it loads.
+  float end_weight = 1;     ///< For the first and the last mode of pairs.
   Spread spread{};
   std::uint32_t count = 0;         ///< Of points, pairs or sums.
   Offset<std::uint16_t> places{};  ///< Of each point in the tile, unless they are in order.
@@ -141,6 +155,18 @@ struct alignas(16) BlockLines {
   std::uint32_t line_stride;
 };
 
+/// What a pass multiplies by. Its terms have been copied to device memory.
+struct Product {
+  Multiplier multiplier{};
+  /// The axes that are the spectrum's. One before them has the parts of complex cells.
+  int first_axis = 0;
+  int end_axis = 0;
+  /// These are for the pass's first cell, and count cells.
+  std::array<std::uint32_t, most_axes> first_terms{};
+  std::int64_t value_offset = 0;
+  std::array<std::int64_t, most_axes> value_strides{};
+};
+
 struct Pass {
   std::uint32_t points = 0;  ///< Of the DFT.
   std::uint32_t pitch = 0;   ///< Between the lines of a tile, in points.
@@ -148,7 +174,9 @@ struct Pass {
   Side out{};
   double factor = 1;
   int stage_count = 0;
-  std::array<Stage, most_stages> stages{};
+  std::array<Stage, most_stages + 1> stages{};
+  KeptModes kept{};
+  Product product{};
 
   int axis = 0;
   /// The two axes along which a tile has several lines. The first counts fastest.
@@ -235,8 +263,20 @@ struct Launch {
   std::uint32_t block_lines_each = 0;
 };
 
+static_assert(sizeof(Launch) <= 4096, "the most that every GPU takes as a kernel's arguments");
+
+/// Bytes on their way to device memory as a kernel's argument. So they are taken when the call is
+/// made, and a graph keeps them.
+struct Upload {
+  std::uint64_t* to = nullptr;
+  int count = 0;
+  std::array<std::uint64_t, 508> words{};
+};
+
 enum class Kernel {
   transform,
+  /// The same without truncation and products, whose code would cost it registers.
+  plain,
   // For lengths that are left to the vendor's library, which transforms the packed points.
   pack,
   unpack,
@@ -244,10 +284,11 @@ enum class Kernel {
 
 template <class Real>
 struct Kernels {
-  /// At planning, because loading a kernel lazily can deadlock behind one that is waiting. Returns
-  /// whether they may start early.
-  static bool load(std::int64_t shared_bytes);
+  /// Loads `transform` or `plain`, and the others. It is for planning, because loading a kernel
+  /// lazily can deadlock behind one that is waiting. Returns whether they may start early.
+  static bool load(Kernel kernel, std::int64_t shared_bytes);
   static void launch(Kernel kernel, const Launch& work, const device::Grid& grid, Stream stream);
+  static void upload(const Upload& words, Stream stream);
 };
 
 /// What the kernels need of shared memory, beside what a launch asks for.

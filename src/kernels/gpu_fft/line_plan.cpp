@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kernels/fft/roots.hpp"
+#include "kernels/gpu_fft/pass.hpp"
 #include "kernels/gpu_fft/sums.hpp"
 #include "support/fail.hpp"
 #include "support/integer.hpp"
@@ -41,22 +42,33 @@ class Digits {
     if (radices.size() > 1) strides_[0] |= 1U;
   }
 
+  [[nodiscard]] const std::vector<int>& radices() const { return radices_; }
+  [[nodiscard]] std::uint32_t points() const { return points_; }
   [[nodiscard]] std::uint32_t stride(std::size_t stage) const { return strides_[stage]; }
   [[nodiscard]] std::uint32_t places() const {
     return radices_.empty() ? 1 : radices_[0] * strides_[0];
   }
 
-  [[nodiscard]] std::uint32_t of_point(std::uint32_t j) const {
-    const std::uint32_t rest = radices_.empty() ? 1 : points_ / radices_[0];
-    return j / rest * (radices_.empty() ? 0 : strides_[0]) + j % rest;
+  /// Of a DFT that takes its points where this one leaves its modes.
+  [[nodiscard]] Digits reversed() const {
+    Digits other = *this;
+    std::ranges::reverse(other.radices_);
+    std::ranges::reverse(other.strides_);
+    return other;
   }
+
+  [[nodiscard]] std::uint32_t of_point(std::uint32_t j) const { return of_mode(j, 0); }
+  [[nodiscard]] std::uint32_t of_mode(std::uint32_t k) const { return of_mode(k, radices_.size()); }
 
   /// The place of `k`, whose lowest digits are those that the first `stages` have made. What is
   /// left of it counts the points that are still to be combined.
   [[nodiscard]] std::uint32_t of_mode(std::uint32_t k, std::size_t stages) const {
     std::uint32_t place = 0;
     for (std::size_t s = 0; s < stages; k /= radices_[s++]) place += k % radices_[s] * strides_[s];
-    return place + k;
+    for (std::size_t s = radices_.size(); s-- > stages; k /= radices_[s]) {
+      place += k % radices_[s] * strides_[s];
+    }
+    return place;
   }
 
  private:
@@ -67,17 +79,17 @@ class Digits {
 
 template <class Real>
 Point<Real> as_point(const Exact& value) {
-  return {static_cast<Real>(value.re), static_cast<Real>(value.im)};
+  const auto [re, im] = rounded<Real>(value);
+  return {re, im};
 }
 
 template <class Real>
-std::vector<Stage> plan_stages(const std::vector<int>& radices, std::uint32_t n,
-                               TableMaker& table) {
-  const Digits digits(radices);
+std::vector<Stage> plan_stages(const Digits& digits, TableMaker& table) {
+  const std::uint32_t n = digits.points();
   const Roots roots(n);
   std::vector<Stage> stages;
   std::uint32_t done = 1;
-  for (const int radix : radices) {
+  for (const int radix : digits.radices()) {
     const std::uint32_t left = n / done / radix;
     std::vector<std::uint32_t> butterflies;
     for (std::uint32_t u = 0; u < n / radix; ++u) {
@@ -116,9 +128,9 @@ template <class Real>
 Side pairs_side(std::int64_t points, TableMaker& table) {
   Side side = side_of(Side::pairs, true, points / 2 + 1);
   const Roots roots(2 * points);
-  std::vector<Point<Real>> rounded(side.count);
-  for (std::int64_t k = 0; k < side.count; ++k) rounded[k] = as_point<Real>(roots(k));
-  side.roots = {table.add(rounded).bytes};
+  std::vector<Point<Real>> all(side.count);
+  for (std::int64_t k = 0; k < side.count; ++k) all[k] = as_point<Real>(roots(k));
+  side.roots = {table.add(all).bytes};
   return side;
 }
 
@@ -140,8 +152,62 @@ Side sums_side(const std::vector<Sum>& sums, bool is_complex, const IndexOf& ind
   return side;
 }
 
+/// Lines that are only multiplied, and perhaps solved for. Their cells lie in order.
 template <class Real>
-LinePlan plan_in(const LineKind& kind, std::int64_t room, Tables& tables) {
+LinePlan plan_untransformed(const LineRequest& request, Tables& tables) {
+  const std::int64_t n = narrowed(request.kind.length, "cells along an axis");
+  const bool solves = request.middle == LineRequest::solves;
+  LinePlan plan{.points = request.kind.reads_complex ? n : divide_up(n, 2), .has_dft = false};
+  plan.places = plan.points + (solves ? divide_up(n, 2) : 0);
+  plan.is_packed = plan.places * std::int64_t{sizeof(Point<Real>)} > request.room;
+  if (solves) plan.stages.push_back({.spread = {1}, .kind = Stage::solve});
+  if (request.kind.reads_complex) {
+    plan.in = side_of(Side::points, true, n);
+  } else {
+    std::vector<Sum> themselves;
+    for (std::uint32_t j = 0; j < n; ++j) themselves.push_back({{j, 1}});
+    plan.in = sums_side<Real>(themselves, false, std::identity{}, tables);
+  }
+  plan.out = plan.in;
+  return plan;
+}
+
+/// The sides of a complex Fourier line, or of an even real one.
+template <class Real>
+void add_fourier_sides(LinePlan& plan, const LineKind& kind, TableMaker& table) {
+  // A backward DFT is the conjugate of the forward one of the conjugate.
+  plan.in = side_of(Side::points, kind.reads_complex, plan.points);
+  plan.out = side_of(Side::points, kind.yields_complex, plan.points);
+  plan.in.conjugates = plan.out.conjugates = !kind.is_forward;
+  Side& modes = kind.is_forward ? plan.out : plan.in;
+  if (kind.reads_complex != kind.yields_complex) {
+    modes = pairs_side<Real>(plan.points, table);
+    if (kind.is_adjoint) modes.end_weight = kind.is_forward ? 0.5 : 2;
+    plan.factor = (kind.is_forward ? 0.5 : 1) / modes.end_weight;
+  }
+  modes.is_truncated = kind.dropped > 0;
+  plan.kept = kept_modes(kind);
+}
+
+/// The way back starts from the modes where they lie, and so takes the radices in reverse.
+template <class Real>
+void add_way_back(LinePlan& plan, const Digits& digits, TableMaker& table) {
+  std::vector<std::uint32_t> places(plan.points);
+  for (std::uint32_t k = 0; k < places.size(); ++k) places[k] = digits.of_mode(k);
+  const auto items = static_cast<std::uint32_t>(divide_up(plan.points, Stage::products_each));
+  plan.stages.push_back(
+      {.spread = {items}, .butterflies = table.add(places), .kind = Stage::product});
+  for (const Stage& stage : plan_stages<Real>(digits.reversed(), table)) {
+    plan.stages.push_back(stage);
+  }
+  plan.out.is_truncated = false;
+  plan.out.conjugates = true;
+}
+
+template <class Real>
+LinePlan plan_in(const LineRequest& request, Tables& tables) {
+  const LineKind& kind = request.kind;
+  if (kind.is_identity) return plan_untransformed<Real>(request, tables);
   const bool is_real = kind.reads_complex != kind.yields_complex;
   const bool has_sums = kind.basis != Basis::fourier || (is_real && kind.length % 2 != 0);
   if (kind.length > std::int64_t{1} << (has_sums ? 26 : 29)) {
@@ -155,38 +221,35 @@ LinePlan plan_in(const LineKind& kind, std::int64_t room, Tables& tables) {
 
   const std::optional<std::vector<int>> radices = fewest_radices(n);
   const Digits digits(radices.value_or(std::vector<int>{}));
-  LinePlan plan{n, n, !radices || digits.places() * std::int64_t{sizeof(Point<Real>)} > room};
-  const auto place_of_mode = [&](std::uint32_t k) {
-    return plan.needs_vendor ? k : digits.of_mode(k, radices->size());
-  };
+  LinePlan plan{n, n,
+                !radices || digits.places() * std::int64_t{sizeof(Point<Real>)} > request.room};
 
   TableMaker of_sides;
   if (has_sums) {
-    const auto in_tile = [&](std::uint32_t i) { return 2 * place_of_mode(i / 2) + i % 2; };
+    const auto in_tile = [&](std::uint32_t i) {
+      return plan.is_packed ? i : 2 * digits.of_mode(i / 2) + i % 2;
+    };
     plan.in = sums_side<Real>(sums.before, kind.reads_complex, std::identity{}, tables);
     plan.out = sums_side<Real>(sums.after, kind.yields_complex, in_tile, tables);
     plan.factor = sums.factor;
   } else {
-    // A backward DFT is the conjugate of the forward one of the conjugate.
-    plan.in = side_of(Side::points, kind.reads_complex, n);
-    plan.out = side_of(Side::points, kind.yields_complex, n);
-    plan.in.conjugates = plan.out.conjugates = !kind.is_forward;
-    if (is_real) (kind.is_forward ? plan.out : plan.in) = pairs_side<Real>(n, of_sides);
-    if (is_real && kind.is_forward) plan.factor = 0.5;
+    add_fourier_sides<Real>(plan, kind, of_sides);
   }
-  if (!plan.needs_vendor) {
+  if (!plan.is_packed) {
+    const bool goes_back = request.middle == LineRequest::convolves;
     TableMaker of_stages;
     plan.places = digits.places();
-    plan.stages = plan_stages<Real>(*radices, n, of_stages);
+    plan.stages = plan_stages<Real>(digits, of_stages);
+    if (goes_back) add_way_back<Real>(plan, digits, of_stages);
     plan.of_stages = tables.add(of_stages);
     std::vector<std::uint16_t> points(n);
     std::vector<std::uint16_t> modes(n);
     for (std::uint32_t k = 0; k < n; ++k) {
       points[k] = digits.of_point(k);
-      modes[k] = place_of_mode(k);
+      modes[k] = digits.of_mode(k);
     }
     plan.in.places = of_sides.add(points);
-    plan.out.places = of_sides.add(modes);
+    plan.out.places = goes_back ? plan.in.places : of_sides.add(modes);
   }
   plan.of_sides = tables.add(of_sides);
   return plan;
@@ -194,8 +257,13 @@ LinePlan plan_in(const LineKind& kind, std::int64_t room, Tables& tables) {
 
 }  // namespace
 
-LinePlan plan_lines(const LineKind& kind, int real_bytes, std::int64_t room, Tables& tables) {
-  return (real_bytes == sizeof(float) ? plan_in<float> : plan_in<double>)(kind, room, tables);
+bool can_convolve(const LinePlan& forward) {
+  return forward.in.method == Side::points && forward.out.method == Side::points &&
+         forward.stages.size() > 1 && 2 * forward.stages.size() <= most_stages;
+}
+
+LinePlan plan_lines(const LineRequest& request, int real_bytes, Tables& tables) {
+  return (real_bytes == sizeof(float) ? plan_in<float> : plan_in<double>)(request, tables);
 }
 
 }  // namespace gridloom::kernels::gpu_fft

@@ -20,6 +20,13 @@ GRIDLOOM_DEVICE Point<Real> point_of(const Complex<Real>& value) {
 }
 
 template <class Real>
+GRIDLOOM_DEVICE Complex<Real> if_kept(const Pass& pass, std::uint32_t mode,
+                                      const Complex<Real>& value) {
+  const bool keeps = pass.kept.keeps(mode);
+  return {keeps ? value.re : 0, keeps ? value.im : 0};
+}
+
+template <class Real>
 struct TileLine {
   Point<Real>* points;
   std::uint32_t first;  ///< Its place along each band.

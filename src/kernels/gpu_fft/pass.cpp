@@ -72,7 +72,7 @@ Bands with_lines(Bands bands, std::int64_t count, const PassRequest& request) {
 
 /// Where fewer lines lie side by side than shared memory has banks, the pitch spreads them evenly.
 std::int64_t pitch_for(const LinePlan& plan, std::int64_t lines, std::int64_t point_bytes) {
-  if (plan.needs_vendor) return round_up(plan.places, sector_bytes / point_bytes);
+  if (plan.is_packed) return round_up(plan.places, sector_bytes / point_bytes);
   if (lines == 1) return plan.places;
   const std::int64_t unit =
       std::max<std::int64_t>(row_bytes / point_bytes / std::bit_ceil<std::uint64_t>(lines), 1);
@@ -103,7 +103,7 @@ Bands choose_bands(const PassRequest& request, const TileLimits& limits) {
         bands.lines[1] * std::ssize(request.owned) * std::int64_t{sizeof(BlockLines<float>)};
     if (bands.lines[1] > 1 && of_blocks > TileLimits::block_lines_bytes) continue;
     // Rows of half the length cost less than having one block on a multiprocessor.
-    const bool may_be_alone = count * point_bytes < row_bytes || plan.needs_vendor;
+    const bool may_be_alone = count * point_bytes < row_bytes || plan.is_packed;
     if (count == 1 || bytes <= limits.most_bytes / (may_be_alone ? 1 : 2)) return bands;
   }
 }
@@ -120,12 +120,10 @@ std::int64_t side_by_side(const Bands& bands, const PerAxis& strides, int axis) 
 bool holds_points(const Side& side, std::int64_t offset, const PerAxis& strides,
                   const PassRequest& request) {
   if (side.method == Side::sums || side.is_complex) return side.method != Side::sums;
-  const auto is_even = [&](int a) { return strides[a] % 2 == 0; };
-  std::vector<int> others;
   for (int a = 0; a < most_axes; ++a) {
-    if (a != request.axis && request.extents[a] > 1) others.push_back(a);
+    if (a != request.axis && request.extents[a] > 1 && strides[a] % 2 != 0) return false;
   }
-  return strides[request.axis] == 1 && offset % 2 == 0 && std::ranges::all_of(others, is_even);
+  return strides[request.axis] == 1 && offset % 2 == 0;
 }
 
 }  // namespace
@@ -140,6 +138,8 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
             .in = plan.in,
             .out = plan.out,
             .stage_count = static_cast<int>(plan.stages.size()),
+            .kept = plan.kept,
+            .product = request.product,
             .axis = request.axis,
             .bands = bands.axes,
             .first_band = Divisor::of(bands.lines[0]),
@@ -150,8 +150,11 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
                              request.source_strides[bands.axes[1]]},
             .tables = {plan.of_stages, plan.of_sides}};
 
+  pass.in.multiplies = request.multiplies_source;
+
+  const bool may_share = plan.is_packed && plan.stages.empty();
   const std::int64_t segments =
-      plan.needs_vendor ? divide_up(bands.count() * plan.points * point_bytes, 128 * kib) : 1;
+      may_share ? divide_up(bands.count() * plan.points * point_bytes, 128 * kib) : 1;
   std::int64_t tiles = segments;
   for (int a = 0; a < most_axes; ++a) {
     const std::int64_t step = a == request.axis    ? request.batch[a]
@@ -169,7 +172,7 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
 
   std::int64_t loaded = side_by_side(bands, request.source_strides, request.axis);
   std::int64_t stored = side_by_side(bands, first.strides, request.axis);
-  if (plan.needs_vendor) {  // Packed lines are contiguous, so a warp needs a sector along them too.
+  if (plan.is_packed) {  // Packed lines are contiguous, so a warp needs a sector along them too.
     loaded = std::min<std::int64_t>(loaded, 32 / (sector_bytes / point_bytes));
     stored = std::min<std::int64_t>(stored, 32 / (sector_bytes / point_bytes));
   }
@@ -182,14 +185,16 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
     pass.stages[s].spread.side_by_side =
         Divisor::of(is_last && pass.out.method == Side::points ? stored
                     : s == 0 && pass.in.method == Side::points ? loaded
-                                                               : bands.count());
+                    : pass.stages[s].kind == Stage::product
+                        ? side_by_side(bands, request.product.value_strides, request.axis)
+                        : bands.count());
   }
 
   pass.in.is_aligned = holds_points(pass.in, 0, request.source_strides, request);
   pass.out.is_aligned = holds_points(pass.out, first.offset, first.strides, request) &&
                         (pass.out.is_complex || request.owned.size() == 1);
   const auto joins = [&](const Side& side, const Spread& spread) {
-    return side.method == Side::points && side.is_aligned &&
+    return side.method == Side::points && side.is_aligned && !side.multiplies &&
            spread.side_by_side.value * spread.per_line * point_bytes >= sector_bytes;
   };
   pass.in.joins_stage = pass.stage_count > 1 && joins(pass.in, pass.stages[0].spread);

@@ -29,6 +29,8 @@ struct PassRequest {
   std::int64_t source_offset;
   PerAxis source_strides;
   std::vector<Owned> owned;
+  bool multiplies_source = false;
+  Product product{};  ///< But for its multiplier.
 };
 
 /// The GPU, and what the pass may use of it.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
-#include "kernels/gpu_fft/lines.hpp"
+#include "kernels/gpu_fft/multiply.hpp"
 
 namespace gridloom::kernels::gpu_fft {
 
@@ -30,14 +30,16 @@ GRIDLOOM_DEVICE void each_of_item(const Side& side, std::uint32_t u, const Visit
   }
 }
 
-/// The same for loads. It repeats the last `k` in place of a branch, which would let each load
-/// begin only when the one before has ended.
+/// Loads repeat the last `k` in place of a branch, which would let each begin only when the one
+/// before has ended.
+GRIDLOOM_DEVICE std::uint32_t to_load(const Side& side, std::uint32_t u, int r) {
+  return least_of(u + r * side.spread.per_line, side.count - 1);
+}
+
 template <Side::Method method, class Visit>
 GRIDLOOM_DEVICE void load_item(const Side& side, std::uint32_t u, const Visit& visit) {
   GRIDLOOM_UNROLL
-  for (int r = 0; r < Side::unrolled(method); ++r) {
-    visit(r, least_of(u + r * side.spread.per_line, side.count - 1));
-  }
+  for (int r = 0; r < Side::unrolled(method); ++r) visit(r, to_load(side, u, r));
 }
 
 template <class Real>
@@ -69,9 +71,34 @@ GRIDLOOM_DEVICE void with_source(const Work<Real>& work, const TileLine<Real>& l
   });
 }
 
+/// Loads `values[r]` from point `point_of(r)` of the line in the source.
+template <class Real, int count, class PointOf>
+GRIDLOOM_DEVICE void load_points(const Work<Real>& work, const TileLine<Real>& line,
+                                 const PointOf& point_of, Complex<Real> (&values)[count]) {
+  const Pass& pass = work.pass;
+  const auto cell_of = [&](int r) {
+    return work.truncates(pass.in) ? pass.kept.cell_or_first(point_of(r)) : point_of(r);
+  };
+  with_source(work, line, [&](const auto& load) {
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < count; ++r) values[r] = load(cell_of(r));
+  });
+  if (work.multiplies_source()) LineMultiplier<Real>(work, line).apply(values, cell_of);
+  if (!work.truncates(pass.in)) return;
+  GRIDLOOM_UNROLL
+  for (int r = 0; r < count; ++r) values[r] = if_kept(pass, point_of(r), values[r]);
+}
+
 template <class Real>
-GRIDLOOM_DEVICE void store_point(const Owners<Real>& owners, const Side& side, bool is_aligned,
-                                 std::uint32_t point, const Complex<Real>& value) {
+GRIDLOOM_DEVICE void store_point(const Work<Real>& work, const Owners<Real>& owners,
+                                 bool is_aligned, std::uint32_t point, Complex<Real> value) {
+  const Pass& pass = work.pass;
+  const Side& side = pass.out;
+  if (work.truncates(side)) {
+    if (!pass.kept.has_cell(point)) return;
+    value = if_kept(pass, point, value);
+    point = pass.kept.cell_of(point);
+  }
   Real* at = owners.address_of(side.is_complex ? point : 2 * point);
   if (is_aligned) return owners.store_aligned(at, value);
   owners.store_parts(at, side.is_complex ? at + 1 : owners.address_of(2 * point + 1), value);
@@ -100,19 +127,20 @@ GRIDLOOM_DEVICE void load_pairs(const Work<Real>& work, const TileLine<Real>& li
                                 std::uint32_t u) {
   const Side& side = work.pass.in;
   const std::uint32_t n = work.pass.points;
-  Complex<Real> lows[Side::unrolled(Side::pairs)];
-  Complex<Real> highs[Side::unrolled(Side::pairs)];
-  with_source(work, line, [&](const auto& load) {
-    load_item<Side::pairs>(side, u, [&](int r, std::uint32_t k) {
-      lows[r] = load(k);
-      highs[r] = load(n - k);
-    });
-  });
+  Complex<Real> modes[2 * Side::unrolled(Side::pairs)];
+  const auto mode_of = [&](int i) {
+    return i % 2 == 0 ? to_load(side, u, i / 2) : n - to_load(side, u, i / 2);
+  };
+  load_points(work, line, mode_of, modes);
   each_of_item<Side::pairs>(side, u, [&](int r, std::uint32_t k) {
-    if (k == 0) lows[r].im = highs[r].im = 0;
-    const Complex<Real> even = lows[r] + conjugate(highs[r]);
-    const Complex<Real> odd =
-        times_minus_i((lows[r] - conjugate(highs[r])) * conjugate(root_of(work, side, k)));
+    Complex<Real> low = modes[2 * r];
+    Complex<Real> high = conjugate(modes[2 * r + 1]);
+    if (k == 0) {
+      low = {low.re * side.end_weight, 0};
+      high = {high.re * side.end_weight, 0};
+    }
+    const Complex<Real> even = low + high;
+    const Complex<Real> odd = times_minus_i((low - high) * conjugate(root_of(work, side, k)));
     line.points[place_of(work, side, k)] = point_of(conjugate(even - odd));
     if (k > 0) line.points[place_of(work, side, n - k)] = point_of(even + odd);
   });
@@ -132,12 +160,40 @@ GRIDLOOM_DEVICE void store_pairs(const Work<Real>& work, bool is_aligned,
     highs[r] = line.points[place_of(work, side, k > 0 ? n - k : 0)];
   });
   each_of_item<Side::pairs>(side, u, [&](int r, std::uint32_t k) {
-    const Complex<Real> low = value_of(lows[r]);
-    const Complex<Real> high = conjugate(value_of(highs[r]));
+    const Real weight = r == 0 && k == 0 ? side.end_weight : 1;
+    const Complex<Real> low = scaled(value_of(lows[r]), weight);
+    const Complex<Real> high = scaled(conjugate(value_of(highs[r])), weight);
     const Complex<Real> odd = times_minus_i((low - high) * root_of(work, side, k));
-    store_point(owners, side, is_aligned, k, low + high + odd);
-    store_point(owners, side, is_aligned, n - k, conjugate(low + high - odd));
+    store_point(work, owners, is_aligned, k, low + high + odd);
+    store_point(work, owners, is_aligned, n - k, conjugate(low + high - odd));
   });
+}
+
+/// A real number of the product needs both parts of its cell, which may be in two lines. Sums of
+/// those are made one at a time.
+template <class Real, class Put>
+GRIDLOOM_DEVICE void add_up_products(const Work<Real>& work, const TileLine<Real>& line,
+                                     std::uint32_t u, const Put& put) {
+  const Side& side = work.pass.in;
+  const Source<Real> source(work, line);
+  const LineMultiplier<Real> multiplier(work, line);
+  const bool is_complex = side.is_complex || work.pass.product.first_axis > 0;
+  GRIDLOOM_NO_UNROLL
+  for (std::uint32_t k = u; k < side.count; k += side.spread.per_line) {
+    Real sum = 0;
+    GRIDLOOM_NO_UNROLL
+    for (std::uint32_t a = 0; a < side.addends_each; ++a) {
+      const Addend<Real> addend =
+          device::load_table(static_cast<const Addend<Real>*>(side.addends) + a * side.count + k);
+      const std::uint32_t cell = side.is_complex ? addend.index / 2 : addend.index;
+      const Real* at = source.start + cell * source.cell_stride - multiplier.part();
+      Complex<Real> mode[1] = {{source.number(at), is_complex ? source.number(at + 1) : 0}};
+      multiplier.apply(mode, [&](int /*r*/) { return cell; });
+      const std::uint32_t part = side.is_complex ? addend.index % 2 : multiplier.part();
+      sum += addend.weight * (part == 0 ? mode[0].re : mode[0].im);
+    }
+    put(k, sum);
+  }
 }
 
 template <class Real>
@@ -151,9 +207,8 @@ GRIDLOOM_DEVICE void load_tile(const Work<Real>& work) {
   if (side.method == Side::points) {
     return each_item(work, side, [&](const TileLine<Real>& line, std::uint32_t u) {
       Complex<Real> values[Side::unrolled(Side::points)];
-      with_source(work, line, [&](const auto& load) {
-        load_item<Side::points>(side, u, [&](int r, std::uint32_t k) { values[r] = load(k); });
-      });
+      const auto point_at = [&](int r) { return to_load(side, u, r); };
+      load_points(work, line, point_at, values);
       each_of_item<Side::points>(side, u, [&](int r, std::uint32_t k) {
         line.points[place_of(work, side, k)] =
             point_of(side.conjugates ? conjugate(values[r]) : values[r]);
@@ -161,6 +216,10 @@ GRIDLOOM_DEVICE void load_tile(const Work<Real>& work) {
     });
   }
   each_item(work, side, [&](const TileLine<Real>& line, std::uint32_t u) {
+    const auto put = [&](std::uint32_t k, Real sum) {
+      reinterpret_cast<Real*>(line.points + place_of(work, side, k / 2))[k % 2] = sum;
+    };
+    if (work.multiplies_source()) return add_up_products(work, line, u, put);
     const Source<Real> source(work, line);
     const std::uint32_t parts = side.is_complex ? 1 : 0;
     add_up<Real>(
@@ -168,9 +227,7 @@ GRIDLOOM_DEVICE void load_tile(const Work<Real>& work) {
         [&](std::uint32_t i) {
           return source.number(source.start + (i >> parts) * source.cell_stride + (i & parts));
         },
-        [&](std::uint32_t k, Real sum) {
-          reinterpret_cast<Real*>(line.points + place_of(work, side, k / 2))[k % 2] = sum;
-        });
+        put);
   });
 }
 
@@ -190,7 +247,7 @@ GRIDLOOM_DEVICE void store_tile(const Work<Real>& work, bool is_aligned) {
         values[r] = line.points[place_of(work, side, k)];
       });
       each_of_item<Side::points>(side, u, [&](int r, std::uint32_t k) {
-        store_point(owners, side, is_aligned, k, value_of(values[r]));
+        store_point(work, owners, is_aligned, k, value_of(values[r]));
       });
     });
   }

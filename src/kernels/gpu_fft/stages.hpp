@@ -25,12 +25,23 @@ struct Nothing {
 
 /// Butterfly `u` of a first stage has the points `u + r * count`.
 template <class Real, int radix>
-GRIDLOOM_DEVICE void load_from(const Source<Real>& source, const Side& side, std::uint32_t u,
+GRIDLOOM_DEVICE void load_from(const Work<Real>& work, const Source<Real>& source, std::uint32_t u,
                                std::uint32_t count, Complex<Real> (&values)[radix]) {
+  const Pass& pass = work.pass;
+  const Side& side = pass.in;
   const std::int64_t stride = side.is_complex ? source.cell_stride : 2;
-  const Real* at = source.start + u * stride;
-  GRIDLOOM_UNROLL
-  for (int r = 0; r < radix; ++r, at += count * stride) values[r] = source.aligned(at);
+  if (work.truncates(side)) {
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < radix; ++r) {
+      values[r] = source.aligned(source.start + pass.kept.cell_or_first(u + r * count) * stride);
+    }
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < radix; ++r) values[r] = if_kept(pass, u + r * count, values[r]);
+  } else {
+    const Real* at = source.start + u * stride;
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < radix; ++r, at += count * stride) values[r] = source.aligned(at);
+  }
   const Real sign = side.conjugates ? -1 : 1;
   GRIDLOOM_UNROLL
   for (int r = 0; r < radix; ++r) values[r].im *= sign;
@@ -39,8 +50,18 @@ GRIDLOOM_DEVICE void load_from(const Source<Real>& source, const Side& side, std
 /// Butterfly `u` of a last stage has the modes `u + r * count`, so its addresses undo the reversal
 /// of digits.
 template <class Real, int radix>
-GRIDLOOM_DEVICE void store_to(Owners<Real> owners, const Side& side, std::uint32_t u,
+GRIDLOOM_DEVICE void store_to(const Work<Real>& work, Owners<Real> owners, std::uint32_t u,
                               std::uint32_t count, const Complex<Real> (&values)[radix]) {
+  const Pass& pass = work.pass;
+  const Side& side = pass.out;
+  if (work.truncates(side)) {
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < radix; ++r, u += count) {
+      if (!pass.kept.has_cell(u)) continue;
+      owners.store_aligned(owners.address_of(pass.kept.cell_of(u)), if_kept(pass, u, values[r]));
+    }
+    return;
+  }
   if (owners.blocks == nullptr) {
     const std::uint32_t cells = side.is_complex ? 1 : 2;
     const std::uint64_t step = std::uint64_t{count * cells} * owners.block_lines->cell_stride;
@@ -87,7 +108,7 @@ GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage)
       Point<Real>* const points = line.points + (entry & 0xffffU);
       Complex<Real> values[radix];
       if constexpr (loads) {
-        load_from(array, work.pass.in, u, count, values);
+        load_from(work, array, u, count, values);
       } else {
         GRIDLOOM_UNROLL
         for (int r = 0; r < radix; ++r) values[r] = value_of(points[r * stage.step]);
@@ -96,7 +117,7 @@ GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage)
       butterfly<Real, radix>(Registers<Real, radix>{values});
 
       if constexpr (stores) {
-        store_to(array, work.pass.out, u, count, values);
+        store_to(work, array, u, count, values);
       } else if (loads || stage.twiddles.exists()) {
         const auto* twiddles = static_cast<const Point<Real>*>(stage.twiddles.in(table));
         store_twiddled(values, twiddles + (entry >> 16U), points, stage.step);

@@ -17,38 +17,36 @@ StepShape::StepShape(const schedule::FftProblem& problem, const schedule::Step& 
       cells_(slice.cells),
       stores_(stores_of(step, slice)),
       largest_(cells_.extents()) {
-  const schedule::Arithmetic& arithmetic = step.arithmetic;
-  AxisList<int> axes = arithmetic.axes;
-  // The real axis is the last on the way back.
-  if (arithmetic.direction == schedule::backward) std::reverse(axes.begin(), axes.end());
-  Cells cells{cells_.extents(), arithmetic.reads_complex};
-  for (const int axis : axes) cells.extents[axis] = step.from.box().extent(axis);
-  for (const int axis : axes) {
+  Cells cells{cells_.extents(), step.arithmetic.reads_complex};
+  for (const int axis : step.arithmetic.axes) cells.extents[axis] = step.from.box().extent(axis);
+  for (const AxisPass& pass : passes_of(problem, step)) {
     const Cells from = cells;
-    cells.extents[axis] = cells_.extent(axis);
-    if (axis == problem.real_axis) cells.is_complex = arithmetic.yields_complex;
-    passes_.push_back({axis, from, cells});
+    cells.extents[pass.axis] = pass.to_length;
+    cells.is_complex = pass.kind.yields_complex;
+    const bool solves = pass.multiplies && problem.convolution->tridiagonal_axis;
+    passes_.push_back({pass, from, cells, solves ? LineRequest::solves : LineRequest::none});
     has_parts_ = has_parts_ || takes_parts(passes_.back());
-    largest_[axis] = std::max(from.extents[axis], cells.extents[axis]);
+    largest_[pass.axis] = std::max(pass.from_length, pass.to_length);
   }
   batch_ = largest_;
 }
 
-bool StepShape::takes_parts(const OnePass& pass) const {
-  return pass.from.is_complex && !problem_.is_fourier(pass.axis);
+bool StepShape::takes_parts(const OnePass& pass) {
+  return pass.from.is_complex && pass.kind.basis != Basis::fourier;
 }
 
 int StepShape::axes() const { return std::max(cells_.axes() + (has_parts_ ? 1 : 0), 3); }
 
-LineKind StepShape::kind(int pass) const {
-  const auto& [axis, from, to] = passes_[pass];
-  const bool is_fourier = problem_.is_fourier(axis);
-  return {problem_.bases[axis],
-          problem_.extents()[axis],
-          step_.arithmetic.direction == schedule::forward,
-          is_fourier && from.is_complex,
-          is_fourier && to.is_complex,
-          problem_.scaling == Scaling::orthonormal};
+LineRequest StepShape::lines(int pass, std::int64_t room) const {
+  LineKind kind = passes_[pass].kind;
+  if (takes_parts(passes_[pass])) kind.reads_complex = kind.yields_complex = false;
+  return {kind, passes_[pass].middle, room};
+}
+
+void StepShape::convolve_in_tiles() {
+  passes_[0].to = passes_[1].to;
+  passes_[0].middle = LineRequest::convolves;
+  passes_.pop_back();
 }
 
 std::int64_t StepShape::blocks(int pass) const {
@@ -112,6 +110,22 @@ std::int64_t StepShape::slot_numbers() const {
                   32);
 }
 
+Product StepShape::product() const {
+  const Box modes = multiplied_modes(problem_, step_);
+  const geometry::View values = problem_.convolution->spectrum.view(cells_);
+  const int first_axis = has_parts_ ? 1 : 0;
+  Product product{.first_axis = first_axis,
+                  .end_axis = first_axis + cells_.axes(),
+                  .value_offset = values.offset,
+                  .value_strides = listed(values.strides, 0, 0)};
+  for (int a = 0; a < cells_.axes(); ++a) {
+    const int axis = step_.from.options().order[a];
+    product.first_terms[first_axis + a] =
+        narrowed(first_term(modes, axis) + cells_.lo[axis] - modes.lo[axis], "terms");
+  }
+  return product;
+}
+
 PassRequest StepShape::request(int pass, const LinePlan& lines) const {
   const int axis = passes_[pass].axis;
   const Cells& from = passes_[pass].from;
@@ -128,7 +142,9 @@ PassRequest StepShape::request(int pass, const LinePlan& lines) const {
       batch_extents(),
       source.offset * (from.is_complex ? 2 : 1),
       strides_of(source, from.is_complex),
-      {}};
+      {},
+      passes_[pass].multiplies};
+  if (step_.arithmetic.has_product()) request.product = product();
 
   const auto add = [&](const Box& box, const geometry::View& view, int target) {
     request.owned.push_back({listed(box.lo, 0, 0), listed(box.hi, parts, 1),

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/fft/passes.hpp"
 #include "kernels/fft/stores.hpp"
 #include "kernels/gpu_fft/pass.hpp"
 #include "schedule/fft_problem.hpp"
@@ -19,9 +20,12 @@ class StepShape {
   [[nodiscard]] int passes() const { return static_cast<int>(passes_.size()); }
   /// A pass needs two axes for its bands, even if they have one cell each.
   [[nodiscard]] int axes() const;
-  [[nodiscard]] LineKind kind(int pass) const;
+  [[nodiscard]] LineRequest lines(int pass, std::int64_t room) const;
   [[nodiscard]] std::int64_t blocks(int pass) const;
   [[nodiscard]] std::int64_t bytes() const;
+
+  /// Makes one pass of the two around a product.
+  void convolve_in_tiles();
 
   /// Cuts the slice into batches of about `bytes`, which are whole along the transformed axes.
   /// Until then it is one batch.
@@ -39,17 +43,18 @@ class StepShape {
     Extents extents;
     bool is_complex;
   };
-  struct OnePass {
-    int axis;
+  struct OnePass : AxisPass {
     Cells from;
     Cells to;
+    LineRequest::Middle middle;
   };
 
-  [[nodiscard]] bool takes_parts(const OnePass& pass) const;
+  static bool takes_parts(const OnePass& pass);
   [[nodiscard]] PerAxis listed(const Extents& values, std::int64_t for_parts,
                                std::int64_t for_rest) const;
   [[nodiscard]] PerAxis strides_of(const geometry::View& view, bool is_complex) const;
   [[nodiscard]] Extents slot_extents() const;
+  [[nodiscard]] Product product() const;
 
   const schedule::FftProblem& problem_;
   const schedule::Step& step_;

@@ -49,6 +49,15 @@ struct Work {
   const Tile<Real>& tile;
   Point<Real>* points;
   BlockLines<Real>* block_lines;
+  /// A constant of the kernel. If it is true, no pass truncates or multiplies.
+  bool is_plain = false;
+
+  [[nodiscard]] GRIDLOOM_DEVICE bool truncates(const Side& side) const {
+    return !is_plain && side.is_truncated;
+  }
+  [[nodiscard]] GRIDLOOM_DEVICE bool multiplies_source() const {
+    return !is_plain && pass.in.multiplies;
+  }
 };
 
 GRIDLOOM_DEVICE std::uint32_t least_of(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }

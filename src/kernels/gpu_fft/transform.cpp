@@ -1,6 +1,7 @@
 #include "kernels/gpu_fft/transform.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/gpu_fft/grid.hpp"
 #include "support/integer.hpp"
@@ -13,14 +14,25 @@ Transforms::Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, i
       slice_bytes_(slice_bytes),
       most_fields_(most_fields),
       share_(share),
-      starts_early_((is_single_ ? Kernels<float>::load : Kernels<double>::load)(shared_bytes_)) {}
+      starts_early_(
+          (is_single_ ? Kernels<float>::load : Kernels<double>::load)(kernel_, shared_bytes_)) {}
 
-const LinePlan& Transforms::lines_for(const LineKind& kind, std::int64_t room) {
-  const std::pair key{kind, room};
-  if (!lines_.contains(key)) {
-    lines_[key] = plan_lines(kind, problem_.types.real_bytes, room, tables_);
+const LinePlan& Transforms::lines_for(const LineRequest& request) {
+  if (!lines_.contains(request)) {
+    lines_[request] = plan_lines(request, problem_.types.real_bytes, tables_);
   }
-  return lines_[key];
+  return lines_[request];
+}
+
+void Transforms::reserve_terms(const schedule::Step& step) {
+  const Box modes = multiplied_modes(problem_, step);
+  const std::int64_t point_bytes = 2 * problem_.types.real_bytes;
+  scratch_bytes_[factors] = scratch_bytes_[divisors] =
+      first_term(modes, modes.axes()) * point_bytes;
+  if (const auto axis = problem_.convolution->tridiagonal_axis) {
+    scratch_bytes_[rows] =
+        modes.extent(*axis) * (is_single_ ? sizeof(MatrixRow<float>) : sizeof(MatrixRow<double>));
+  }
 }
 
 std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& slice) {
@@ -33,14 +45,19 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
       shared_bytes_ - round_up(8 * targets + std::max(16 * shape.blocks(shape.passes() - 1),
                                                       TileLimits::block_lines_bytes),
                                kib);
+  if (step.arithmetic.has_product()) reserve_terms(step);
+  if (step.arithmetic.kind == schedule::Arithmetic::convolves &&
+      can_convolve(lines_for(shape.lines(0, room)))) {
+    shape.convolve_in_tiles();
+  }
   std::vector<const LinePlan*> lines(shape.passes());
-  for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.kind(p), room);
+  for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.lines(p, room));
 
   // Long lines across leave one block on a multiprocessor, which would slow the other pass too.
-  const bool needs_vendor = lines.front()->needs_vendor || lines.back()->needs_vendor;
+  const bool is_packed = lines.front()->is_packed || lines.back()->is_packed;
   const std::int64_t longest = std::max(lines.front()->points, lines.back()->points);
-  const bool has_ring = lines.size() == 2 && !needs_vendor && 2 * 64 * longest <= shared_bytes_;
-  prepared.goes_batch_by_batch = needs_vendor || (lines.size() == 2 && !has_ring);
+  const bool has_ring = lines.size() == 2 && !is_packed && 2 * 64 * longest <= shared_bytes_;
+  prepared.goes_batch_by_batch = is_packed || (lines.size() == 2 && !has_ring);
   if (has_ring) shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
   if (prepared.goes_batch_by_batch) shape.cut_batches(std::min(8 * slice_bytes_, 64 * mib));
 
@@ -56,7 +73,7 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
 
   for (Part& part : prepared.parts) {
     Launch& launch = part.launch;
-    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.vendor != nullptr});
+    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.is_packed});
     part.grid.starts_early = starts_early_;
     if (has_ring) part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_);
     raise_to(scratch_bytes_[ring], launch.slots.value * launch.slot_numbers * limits.real_bytes);
@@ -85,28 +102,30 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
     }
     Part& part = prepared.parts.back();
     Pass& pass = part.launch.passes[part.launch.pass_count - 1];
-    pass = plan_pass(shape.request(p, *lines[p]), lines[p]->needs_vendor ? if_packed : limits,
-                     tables_);
+    pass =
+        plan_pass(shape.request(p, *lines[p]), lines[p]->is_packed ? if_packed : limits, tables_);
     pass.reads_ring = p > 0;
     pass.writes_ring = p + 1 < shape.passes();
     pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
     prepared.tiles += pass.tiles.value * prepared.batches;
-    if (lines[p]->needs_vendor) add_vendor(part);
+    if (lines[p]->is_packed) add_packing(part, lines[p]->has_dft);
   }
   narrowed(prepared.tiles * most_fields_, "tiles");
 }
 
-void Transforms::add_vendor(Part& part) {
+void Transforms::add_packing(Part& part, bool has_dft) {
   const Pass& pass = part.launch.passes[0];
   const std::int64_t n = pass.points;
   const std::int64_t count = pass.tiles.value / pass.segments.value * pass.lines();
+  part.is_packed = true;
+  raise_to(scratch_bytes_[packed], count * pass.pitch * 2 * problem_.types.real_bytes);
+  if (!has_dft) return;
   const device::FftBatch batch{
       device::FftBatch::forward, problem_.types.real_bytes, 1, {n, 1, 1}, count,
       {1, n, pass.pitch},        {1, n, pass.pitch}};
   auto known = std::ranges::find(vendors_, batch, [](const auto& each) { return each.first; });
   if (known == vendors_.end()) known = vendors_.emplace(known, batch, device::plan_fft(batch));
   part.vendor = known->second.get();
-  raise_to(scratch_bytes_[packed], count * pass.pitch * 2 * batch.real_bytes);
   raise_to(scratch_bytes_[vendor_work], part.vendor->work_bytes());
 }
 
@@ -119,14 +138,14 @@ std::int64_t Transforms::allocate() {
   device::fill_zero(scratch_.get(), starts.back(), device::stream_of(stream));
   device::synchronize(device::stream_of(stream));
 
-  const auto start_of = [&](Scratch which) { return scratch_.get() + starts[which]; };
-  for (const auto& [batch, vendor] : vendors_) vendor->use_work(start_of(vendor_work));
+  for (int s = 0; s < scratch_count; ++s) scratch_starts_[s] = scratch_.get() + starts[s];
+  for (const auto& [batch, vendor] : vendors_) vendor->use_work(scratch_starts_[vendor_work]);
   for (Prepared& slice : slices_) {
     for (Part& part : slice.parts) {
-      part.launch.counters = reinterpret_cast<Counters*>(start_of(counters));
-      part.launch.ring = start_of(ring);
-      part.launch.packed = start_of(packed);
-      part.launch.block_lines = start_of(block_lines);
+      part.launch.counters = reinterpret_cast<Counters*>(scratch_starts_[counters]);
+      part.launch.ring = scratch_starts_[ring];
+      part.launch.packed = scratch_starts_[packed];
+      part.launch.block_lines = scratch_starts_[block_lines];
     }
   }
   return starts.back() + tables_.bytes();
@@ -144,9 +163,31 @@ bool Transforms::can_signal(std::size_t slice, int fields) const {
   return prepared.tiles * fields <= std::min(6 * waiting_blocks(prepared.parts[0]), 1024);
 }
 
+void Transforms::use(const Multiplier& multiplier, Stream stream) {
+  const auto upload = [&](const std::byte* terms, Scratch place) -> const std::byte* {
+    if (terms == nullptr) return nullptr;
+    Upload part;
+    for (std::int64_t done = 0; done < scratch_bytes_[place]; done += sizeof part.words) {
+      const auto bytes = std::min<std::int64_t>(scratch_bytes_[place] - done, sizeof part.words);
+      part.to = reinterpret_cast<std::uint64_t*>(scratch_starts_[place] + done);
+      part.count = static_cast<int>(bytes / sizeof(std::uint64_t));
+      std::memcpy(part.words.data(), terms + done, bytes);
+      (is_single_ ? Kernels<float>::upload : Kernels<double>::upload)(part, stream);
+    }
+    return scratch_starts_[place];
+  };
+  multiplier_ = multiplier;
+  multiplier_.factors = upload(multiplier.factors, factors);
+  multiplier_.divisors = upload(multiplier.divisors, divisors);
+  multiplier_.rows = upload(multiplier.rows, rows);
+}
+
 void Transforms::run(std::size_t slice, const Call& call, Stream stream) {
   Prepared& prepared = slices_[slice];
-  for (Part& part : prepared.parts) part.launch.call = call;
+  for (Part& part : prepared.parts) {
+    part.launch.call = call;
+    part.launch.passes[part.launch.pass_count - 1].product.multiplier = multiplier_;
+  }
   const std::uint32_t all = prepared.batches * call.field_count;
   const std::uint32_t at_once = prepared.goes_batch_by_batch ? 1 : all;
   for (std::uint32_t batch = 0; batch < all; batch += at_once) {
@@ -167,9 +208,9 @@ void Transforms::launch(Part& part, std::uint32_t first_batch, std::uint32_t bat
   if (!work.call.signals.is_empty()) grid.blocks = std::min(grid.blocks, waiting_blocks(part));
 
   const auto enqueue = is_single_ ? Kernels<float>::launch : Kernels<double>::launch;
-  if (part.vendor == nullptr) return enqueue(Kernel::transform, work, grid, stream);
+  if (!part.is_packed) return enqueue(kernel_, work, grid, stream);
   enqueue(Kernel::pack, work, grid, stream);
-  part.vendor->run(work.packed, work.packed, stream);
+  if (part.vendor != nullptr) part.vendor->run(work.packed, work.packed, stream);
   enqueue(Kernel::unpack, work, grid, stream);
 }
 

@@ -28,6 +28,9 @@ class Transforms {
   /// Whether the slice is small enough for its launch to take on `Call::signals`.
   [[nodiscard]] bool can_signal(std::size_t slice, int fields) const;
 
+  /// Enqueues a copy of the terms, by which the middle of a convolution multiplies from then on.
+  void use(const Multiplier& multiplier, Stream stream);
+
   /// Enqueues the slice's lines for all fields: each is loaded, transformed, and stored wherever
   /// the slice's transfers say.
   void run(std::size_t slice, const Call& call, Stream stream);
@@ -37,6 +40,7 @@ class Transforms {
   struct Part {
     Launch launch;
     device::Grid grid;
+    bool is_packed = false;
     const device::FftLaunch* vendor = nullptr;
     std::uint32_t lag = 0;  ///< If a call has that many batches.
   };
@@ -47,11 +51,12 @@ class Transforms {
     bool goes_batch_by_batch = false;
   };
 
-  const LinePlan& lines_for(const LineKind& kind, std::int64_t room);
+  const LinePlan& lines_for(const LineRequest& request);
   void add_passes(Prepared& prepared, const StepShape& shape,
                   const std::vector<const LinePlan*>& lines, const TileLimits& limits,
                   double factor);
-  void add_vendor(Part& part);
+  void add_packing(Part& part, bool has_dft);
+  void reserve_terms(const schedule::Step& step);
   [[nodiscard]] int waiting_blocks(const Part& part) const;
   void launch(Part& part, std::uint32_t first_batch, std::uint32_t batches, Stream stream) const;
 
@@ -62,16 +67,30 @@ class Transforms {
   device::Properties gpu_ = device::properties(device::current());
   std::int64_t shared_bytes_ = gpu_.shared_bytes - fixed_shared_bytes;
   bool is_single_ = problem_.types.real_bytes == sizeof(float);
+  Kernel kernel_ = problem_.convolution || problem_.modes != problem_.extents() ? Kernel::transform
+                                                                                : Kernel::plain;
   bool starts_early_;
 
   Tables tables_;
-  std::map<std::pair<LineKind, std::int64_t>, LinePlan> lines_;
+  std::map<LineRequest, LinePlan> lines_;
   std::vector<std::pair<device::FftBatch, std::unique_ptr<device::FftLaunch>>> vendors_;
   std::deque<Prepared> slices_;
 
-  enum Scratch { counters, ring, packed, block_lines, vendor_work, scratch_count };
+  enum Scratch {
+    counters,
+    ring,
+    packed,
+    block_lines,
+    vendor_work,
+    factors,
+    divisors,
+    rows,
+    scratch_count
+  };
   std::array<std::int64_t, scratch_count> scratch_bytes_{sizeof(Counters)};
   device::Buffer scratch_;
+  std::array<std::byte*, scratch_count> scratch_starts_{};
+  Multiplier multiplier_;  ///< With its terms in the scratch.
 };
 
 }  // namespace gridloom::kernels::gpu_fft

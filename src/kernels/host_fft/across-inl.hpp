@@ -22,17 +22,55 @@ inline Complex<Vector<Real>> swap_parts(Vector<Real> first, Vector<Real> second)
 #endif
 }
 
+/// Which of the lines that lie side by side is in `lane`, if the lanes have that order.
+constexpr int line_in(int lane, int count, bool is_swapped) {
+  return is_swapped ? lane % 2 * (count / 2) + lane / 2 : lane;
+}
+
+template <class Real>
+inline Complex<Vector<Real>> load_swapped(const Real* cell) {
+  Vector<Real> low;
+  Vector<Real> high;
+  std::memcpy(&low, cell, sizeof low);
+  std::memcpy(&high, cell + lanes<Real>, sizeof high);
+  return swap_parts<Real>(low, high);
+}
+
+template <class Real>
+inline void store_swapped(const Complex<Vector<Real>>& mode, Real factor, Real* cell) {
+  const auto [first, second] = swap_parts<Real>(mode.re * factor, mode.im * factor);
+  std::memcpy(cell, &first, sizeof first);
+  std::memcpy(cell + lanes<Real>, &second, sizeof second);
+}
+
+// These two are for the side on which a line is truncated.
+
+template <class Real>
+HWY_FLATTEN void load_swapped(const Lanes<Real>& from, Places places, Vector<Real>* buffer) {
+  const std::int64_t stride = from.stride;
+  const Real* cell = from.data + from.starts[0];
+  for (std::size_t j = 0; j < places.size(); j += 2, cell += stride) {
+    put(buffer + places[j], load_swapped(cell));
+  }
+}
+
+template <class Real>
+HWY_FLATTEN void store_swapped(const Vector<Real>* buffer, Places places, Real factor,
+                               const Lanes<Real>& to) {
+  const std::int64_t stride = to.stride;
+  Real* cell = to.data + to.starts[0];
+  for (std::size_t j = 0; j < places.size(); j += 2, cell += stride) {
+    store_swapped(complex_at(buffer + places[j]), factor, cell);
+  }
+}
+
 template <class Real>
 struct LoadingPoints : PassPoints<Vector<Real>, Real, true> {
   const Real* cell;
   std::int64_t distance;
 
   [[nodiscard]] Complex<Vector<Real>> load(int j) const {
-    Vector<Real> low;
-    Vector<Real> high;
-    std::memcpy(&low, cell + j * distance, sizeof low);
-    std::memcpy(&high, cell + j * distance + lanes<Real>, sizeof high);
-    return swap_parts<Real>(low, high);
+    return load_swapped(cell + j * distance);
   }
 };
 
@@ -46,10 +84,7 @@ struct StoringPoints {
 
   [[nodiscard]] Complex<Vector<Real>> load(int j) const { return complex_at(block + 2 * j); }
   void store(int k, const Complex<Vector<Real>>& mode) const {
-    const auto [first, second] = swap_parts<Real>(mode.re * factor, mode.im * factor);
-    Real* const to = k == 0 ? lowest : cell + k * distance;
-    std::memcpy(to, &first, sizeof first);
-    std::memcpy(to + lanes<Real>, &second, sizeof second);
+    store_swapped(mode, factor, k == 0 ? lowest : cell + k * distance);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "geometry/boxes.hpp"
+#include "kernels/fft/passes.hpp"
 #include "kernels/fft/stores.hpp"
 #include "kernels/host/cache_line.hpp"
 #include "kernels/host_fft/dft.hpp"
@@ -93,24 +94,16 @@ class Tiler {
            (problem_.reproducible || bytes > std::min(spare_bytes_ / room_.threads, 8 * mib));
   }
 
-  /// Backward undoes the axes in reverse, so the real one comes last.
+  /// The passes on both sides of a product are one sweep.
   void list_sweeps() {
-    const schedule::Arithmetic& arithmetic = step_.arithmetic;
-    const bool is_forward = arithmetic.direction == schedule::forward;
-    AxisList<int> axes = arithmetic.axes;
-    if (!is_forward) std::ranges::reverse(axes);
-    bool is_complex = arithmetic.reads_complex;
-    for (const int axis : axes) {
-      const bool yields_complex = axis == problem_.real_axis ? is_forward : is_complex;
-      tiling_.sweeps.push_back(
-          {.axis = axis,
-           .kind = {problem_.bases[axis], problem_.extents()[axis], is_forward, is_complex,
-                    yields_complex, problem_.scaling == Scaling::orthonormal,
-                    problem_.reproducible},
-           .from = {step_.from.box().extent(axis), is_complex ? 2 : 1},
-           .to = {all_[axis], yields_complex ? 2 : 1}});
-      tiling_.sweeps.back().kind.is_split = splits(problem_.extents()[axis]);
-      is_complex = yields_complex;
+    for (auto [axis, kind, from_length, to_length, multiplies] : passes_of(problem_, step_)) {
+      kind.is_split = splits(kind.length);
+      if (!multiplies || tiling_.sweeps.empty()) {
+        tiling_.sweeps.push_back(
+            {.axis = axis, .kind = kind, .from = {from_length, kind.reads_complex ? 2 : 1}});
+      }
+      if (multiplies) tiling_.sweeps.back().kind_back = kind;
+      tiling_.sweeps.back().to = {to_length, kind.yields_complex ? 2 : 1};
     }
     tiling_.sweeps.front().other_length = tiling_.sweeps.back().from.length;
     tiling_.sweeps.back().other_length = tiling_.sweeps.front().to.length;
@@ -267,7 +260,9 @@ Box Parts::operator[](std::int64_t index) const {
 }
 
 Box Tiling::lines_of(const Sweep& sweep, Box cells) const {
-  for (const Sweep& each : sweeps) cells.hi[each.axis] = &each == &sweep ? 1 : sweep.other_length;
+  for (const Sweep& each : sweeps) {
+    cells.hi[each.axis] = cells.lo[each.axis] + (&each == &sweep ? 1 : sweep.other_length);
+  }
   return cells;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "kernels/fft/bases.hpp"
@@ -36,6 +37,8 @@ struct LineSide {
 struct Sweep {
   int axis = 0;
   LineKind kind{};
+  /// In the middle of a convolution, what is done to the lines after they are multiplied.
+  std::optional<LineKind> kind_back{};
   LineSide from{};
   LineSide to{};
   /// The other transformed axis, if there is one, has this length meanwhile.

@@ -8,6 +8,7 @@
 #include "geometry/boxes.hpp"
 #include "kernels/fft/stores.hpp"
 #include "kernels/host/host_copy.hpp"
+#include "kernels/host_fft/convolution.hpp"
 #include "kernels/host_fft/dft.hpp"
 #include "kernels/host_fft/tiling.hpp"
 #include "kernels/private_memory.hpp"
@@ -49,7 +50,7 @@ View from_origin(const View& view, const Extents& corner) {
 }
 
 Box with_length(Box lines, int axis, std::int64_t length) {
-  lines.hi[axis] = length;
+  lines.hi[axis] = lines.lo[axis] + length;
   return lines;
 }
 
@@ -66,16 +67,25 @@ class HostTransform final : public Transform {
     const Vectors<Real>& vectors;
     ThreadPool& pool;
     std::vector<Worker>& workers;
+    const Multiplier& multiplier;
+  };
+
+  /// What a step needs that multiplies its lines.
+  struct Middle {
+    Convolution<Real> lines;
+    TermFinder<Real> terms;
   };
 
   HostTransform(const Shared& shared, const schedule::Step& step, const schedule::Slice& slice,
-                Tiling tiling, std::vector<const Line<Real>*> lines, std::vector<Store> stores)
+                Tiling tiling, std::vector<const Line<Real>*> lines, const Middle* middle,
+                std::vector<Store> stores)
       : shared_(shared),
         tiling_(std::move(tiling)),
         tiles_(slice.cells, tiling_.tile, tiling_.tile_order,
                tiling_.sweeps.size() == 1 ? tiling_.sweeps[0].lanes : 1),
         lines_(std::move(lines)),
-        factor_(step.arithmetic.factor),
+        middle_(middle),
+        factor_(step.arithmetic.factor * (middle ? middle->lines.backward->factor : 1)),
         source_(from_origin(step.from.view(slice.cells), slice.cells.lo)),
         prefetches_(step.from.size() * step.element_bytes > 512 * kib),
         stores_(std::move(stores)) {
@@ -145,7 +155,8 @@ class HostTransform final : public Transform {
              const std::optional<Box>& next_tile, Worker& worker) const {
     const Sweep& sweep = tiling_.sweeps[s];
     const Line<Real>& line = *lines_[s];
-    const auto work_of = [&](const Box& lines) { return lines.volume() * line.work / sweep.lanes; };
+    const std::int64_t work = line.work + (middle_ ? middle_->lines.backward->work : 0);
+    const auto work_of = [&](const Box& lines) { return lines.volume() * work / sweep.lanes; };
     const Cells plane{tiling_.shares_tiles ? worker.shared_plane : worker.plane,
                       from_origin({0, tiling_.plane_strides}, tile.lo)};
     const Cells& from = s == 0 ? call.source : plane;
@@ -200,11 +211,18 @@ class HostTransform final : public Transform {
     };
     Lanes<Real> in = lanes_in(from, sweep.from.parts);
     Lanes<Real> out = lanes_in(to, sweep.to.parts);
-    const auto transform =
-        sweep.kind.is_split ? shared_.vectors.transform_split : shared_.vectors.transform;
-    const auto run_lanes = [&] {
-      transform(line, in, out, static_cast<Real>(factor * line.factor),
-                reinterpret_cast<Real*>(worker.vectors), worker.prefetcher);
+    const Vectors<Real>& code = shared_.vectors;
+    const auto scale = static_cast<Real>(factor * line.factor);
+    auto* const buffer = reinterpret_cast<Real*>(worker.vectors);
+    const auto run_lanes = [&](std::int64_t first_line) {
+      if (middle_ == nullptr) {
+        const auto transform = sweep.kind.is_split ? code.transform_split : code.transform;
+        return transform(line, in, out, scale, buffer, worker.prefetcher);
+      }
+      const auto convolve = sweep.kind.is_split ? code.convolve_split : code.convolve;
+      convolve(middle_->lines,
+               middle_->terms.find(shared_.multiplier, strip, sweep.order, first_line, sweep.lanes),
+               in, out, scale, buffer, worker.prefetcher);
     };
 
     Loops lines;
@@ -224,18 +242,20 @@ class HostTransform final : public Transform {
       Real* const source = in.data;
       Real* const target = out.data;
       Odometer rows(lines, 1);
+      std::int64_t done = 0;
       do {
         for (std::int64_t next = 0; next < row.count; next += lanes) {
           const std::int64_t first = std::min(next, row.count - lanes);  // The last may overlap.
           in.data = source + rows.from() + first * row.from_stride;
           out.data = target + rows.to() + first * row.to_stride;
-          run_lanes();
+          run_lanes(done + first);
         }
+        done += row.count;
       } while (rows.advance());
       return;
     }
     Odometer each(lines, 0);
-    for (std::int64_t left = strip.volume(); left > 0; run_lanes()) {
+    for (std::int64_t first = 0, left = strip.volume(); left > 0; first += lanes) {
       in.are_adjacent = out.are_adjacent = true;
       for (int lane = 0; lane < lanes; ++lane) {
         in.starts[lane] = each.from();
@@ -244,6 +264,7 @@ class HostTransform final : public Transform {
         out.are_adjacent &= each.to() == out.starts[0] + lane * out.parts;
         if (--left > 0) each.advance();
       }
+      run_lanes(first);
     }
   }
 
@@ -262,6 +283,7 @@ class HostTransform final : public Transform {
   Tiling tiling_;
   Parts tiles_;
   std::vector<const Line<Real>*> lines_;  ///< By sweep.
+  const Middle* middle_;                  ///< Or null.
   double factor_;
   View source_;
   bool prefetches_;
@@ -291,19 +313,23 @@ class HostTransforms final : public Transforms {
     Tiling tiling =
         choose_tiling(problem_, step, slice.cells, {vectors_.lanes, pool_.size(), slice_bytes_});
     std::vector<Store> stores = stores_of(step, slice);
-    const auto need = [](auto& most, auto bytes) { most = std::max(most, bytes); };
     std::vector<const Line<Real>*> lines;
     for (const Sweep& sweep : tiling.sweeps) {
-      if (!lines_.contains(sweep.kind)) lines_.emplace(sweep.kind, dfts_.line_for(sweep.kind));
-      lines.push_back(&lines_.at(sweep.kind));
-      need(needs_.vectors,
-           std::int64_t{lines.back()->size} * sweep.lanes * problem_.types.real_bytes);
+      lines.push_back(&line_for(sweep.kind));
+      if (sweep.kind_back && !middle_) {
+        middle_ = {
+            plan_convolution(*lines.back(), line_for(*sweep.kind_back), sweep.kind.yields_complex),
+            {problem_, step}};
+      }
+      const std::int64_t size = sweep.kind_back ? middle_->lines.size : lines.back()->size;
+      raise_to(needs_.vectors, size * sweep.lanes * problem_.types.real_bytes);
     }
-    need(needs_.strip, tiling.strip_bytes);
-    need(tiling.shares_tiles ? needs_.shared_plane : needs_.plane, tiling.plane_bytes);
+    const auto* middle = tiling.sweeps[0].kind_back ? &*middle_ : nullptr;
+    raise_to(needs_.strip, tiling.strip_bytes);
+    raise_to(tiling.shares_tiles ? needs_.shared_plane : needs_.plane, tiling.plane_bytes);
     return std::make_unique<HostTransform<Real>>(
-        typename HostTransform<Real>::Shared{vectors_, pool_, workers_}, step, slice,
-        std::move(tiling), std::move(lines), std::move(stores));
+        typename HostTransform<Real>::Shared{vectors_, pool_, workers_, multiplier}, step, slice,
+        std::move(tiling), std::move(lines), middle, std::move(stores));
   }
 
   std::int64_t allocate() override {
@@ -325,12 +351,18 @@ class HostTransforms final : public Transforms {
   }
 
  private:
+  const Line<Real>& line_for(const LineKind& kind) {
+    if (!lines_.contains(kind)) lines_.emplace(kind, dfts_.line_for(kind));
+    return lines_.at(kind);
+  }
+
   schedule::FftProblem problem_;
   std::int64_t slice_bytes_;
   ThreadPool& pool_;
   const Vectors<Real>& vectors_ = dispatch_vectors<Real>();
   Dfts<Real> dfts_{vectors_};
   std::map<LineKind, Line<Real>> lines_;
+  std::optional<typename HostTransform<Real>::Middle> middle_;  ///< Its slices share it.
   Needs needs_;
   device::Buffer memory_;
   std::vector<Worker> workers_;

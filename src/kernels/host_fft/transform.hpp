@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "kernels/fft/multiplier.hpp"
 #include "kernels/host/thread_pool.hpp"
 #include "schedule/fft_problem.hpp"
 
@@ -33,6 +34,9 @@ class Transforms {
                                           const schedule::Slice& slice) = 0;
   /// Ends planning. Returns the bytes that it allocated.
   virtual std::int64_t allocate() = 0;
+
+  /// What the middle of a convolution multiplies by, until this is called again.
+  Multiplier multiplier;
 };
 
 /// A tile has at most about `slice_bytes`, unless a line or plane is larger.

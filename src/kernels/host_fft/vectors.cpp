@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/fft/division.hpp"
 #include "kernels/host/simd.hpp"
 #include "kernels/host/simd_targets.hpp"
 #include "kernels/host_fft/operations.hpp"
@@ -21,6 +22,8 @@
 #include "kernels/host_fft/lanes-inl.hpp"
 // After that one.
 #include "kernels/host_fft/across-inl.hpp"
+// After both.
+#include "kernels/host_fft/multiply-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gridloom::kernels::host_fft::HWY_NAMESPACE {
@@ -119,24 +122,90 @@ struct Runner {
   }
 };
 
+/// Whether the line's first and last passes can move it.
+template <class Real>
+bool goes_across(const Line<Real>& line, const Lanes<Real>& from, const Lanes<Real>& to) {
+  if (line.plain_dft == nullptr || !from.are_adjacent || !to.are_adjacent) return false;
+  const std::vector<Operation<Real>>& all = line.plain_dft->operations;
+  const auto* first = all.size() > 1 ? std::get_if<Pass<Real>>(&all.front()) : nullptr;
+  const auto* last = first ? std::get_if<Pass<Real>>(&all.back()) : nullptr;
+  return last != nullptr && std::max(first->radix, last->radix) <= largest_butterfly;
+}
+
+/// Runs such a line. Without `from` its points are in the buffer, and without `to` they stay there.
+template <class Real>
+void run_across(const Line<Real>& line, const Lanes<Real>* from, const Lanes<Real>* to, Real factor,
+                const Runner<Real, Vector<Real>>& runner) {
+  const std::vector<Operation<Real>>& all = line.plain_dft->operations;
+  const std::size_t whole = line.plain_dft->in.size();
+  const auto& first = std::get<Pass<Real>>(all.front());
+  const auto& last = std::get<Pass<Real>>(all.back());
+  if (from != nullptr && line.in.size() == whole) {
+    code_for(first).loading(first, *from, runner.buffer, runner.prefetcher);
+  } else {
+    if (from != nullptr) load_swapped(*from, line.in, runner.buffer);
+    if (const auto* dropped = std::get_if<Zeros>(&line.operations.front())) runner(*dropped);
+    runner(first);
+  }
+  if (all.size() > 2) runner(std::get<Repeat<Real>>(all[1]));
+  if (to != nullptr && line.out.size() == whole) {
+    return code_for(last).storing(last, line.is_forward, runner.buffer, factor, *to,
+                                  runner.prefetcher);
+  }
+  runner(last);
+  if (const auto* nyquist = std::get_if<Zeros>(&line.operations.back())) runner(*nyquist);
+  if (to != nullptr) store_swapped(runner.buffer, line.out, factor, *to);
+}
+
 template <class Real>
 void transform(const Line<Real>& line, const Lanes<Real>& from, const Lanes<Real>& to, Real factor,
                Real* buffer, Prefetcher& prefetcher) {
   auto* vectors = reinterpret_cast<Vector<Real>*>(buffer);
   const Runner<Real, Vector<Real>> runner{vectors, prefetcher};
-  if (line.plain_dft != nullptr && from.are_adjacent && to.are_adjacent) {
-    const std::vector<Operation<Real>>& all = line.plain_dft->operations;
-    const auto* first = all.size() > 1 ? std::get_if<Pass<Real>>(&all.front()) : nullptr;
-    const auto* last = first ? std::get_if<Pass<Real>>(&all.back()) : nullptr;
-    if (last != nullptr && std::max(first->radix, last->radix) <= largest_butterfly) {
-      code_for(*first).loading(*first, from, vectors, prefetcher);
-      if (all.size() > 2) runner(std::get<Repeat<Real>>(all[1]));
-      return code_for(*last).storing(*last, line.is_forward, vectors, factor, to, prefetcher);
-    }
-  }
+  if (goes_across(line, from, to)) return run_across(line, &from, &to, factor, runner);
   load(from, line.in, vectors);
   runner.run(line);
   store(vectors, line.out, factor, to);
+}
+
+template <class Real>
+Places places_of_values(const Convolution<Real>& lines, const LaneTerms<Real>& terms) {
+  return Places(lines.in_order).first(lines.modes * terms.values.parts);
+}
+
+template <class Real>
+void load_values(const Convolution<Real>& lines, const LaneTerms<Real>& terms, bool is_swapped,
+                 Vector<Real>* spare) {
+  Lanes<Real> values = terms.values;
+  const Places places = places_of_values(lines, terms);
+  if (is_swapped && values.are_adjacent && values.parts == 2) {
+    return load_swapped(values, places, spare);
+  }
+  values.are_adjacent &= !is_swapped;
+  for (int lane = 0; lane < lanes<Real>; ++lane) {
+    values.starts[lane] = terms.values.starts[line_in(lane, lanes<Real>, is_swapped)];
+  }
+  load(values, places, spare);
+}
+
+template <class Real>
+void convolve(const Convolution<Real>& lines, const LaneTerms<Real>& terms, const Lanes<Real>& from,
+              const Lanes<Real>& to, Real factor, Real* buffer, Prefetcher& prefetcher) {
+  auto* vectors = reinterpret_cast<Vector<Real>*>(buffer);
+  const Runner<Real, Vector<Real>> there{vectors, prefetcher};
+  const Runner<Real, Vector<Real>> back{vectors + lines.backward_at, prefetcher};
+  const bool is_across = goes_across(*lines.forward, from, to);
+  if (is_across) {
+    run_across<Real>(*lines.forward, &from, nullptr, 1, there);
+  } else {
+    load(from, lines.forward->in, vectors);
+    there.run(*lines.forward);
+  }
+  if (terms.values.data != nullptr) load_values(lines, terms, is_across, vectors + lines.spare_at);
+  multiply(lines, terms, is_across, vectors);
+  if (is_across) return run_across<Real>(*lines.backward, nullptr, &to, factor, back);
+  back.run(*lines.backward);
+  store(back.buffer, lines.backward->out, factor, to);
 }
 
 template <class Real>
@@ -148,6 +217,20 @@ void transform_split(const Line<Real>& line, const Lanes<Real>& from, const Lane
 }
 
 template <class Real>
+void convolve_split(const Convolution<Real>& lines, const LaneTerms<Real>& terms,
+                    const Lanes<Real>& from, const Lanes<Real>& to, Real factor, Real* buffer,
+                    Prefetcher& prefetcher) {
+  gather<1>(from, lines.forward->in, buffer);
+  Runner<Real, Real>{buffer, prefetcher}.run(*lines.forward);
+  if (terms.values.data != nullptr) {
+    gather<1>(terms.values, places_of_values(lines, terms), buffer + lines.spare_at);
+  }
+  multiply(lines, terms, false, buffer);
+  Runner<Real, Real>{buffer + lines.backward_at, prefetcher}.run(*lines.backward);
+  scatter<1>(buffer + lines.backward_at, lines.backward->out, factor, to);
+}
+
+template <class Real>
 void run_split(const Line<Real>& line, Real* buffer) {
   Prefetcher none;
   Runner<Real, Real>{buffer, none}.run(line);
@@ -156,8 +239,9 @@ void run_split(const Line<Real>& line, Real* buffer) {
 constexpr int registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
 
 template <class Real>
-constexpr Vectors<Real> table{lanes<Real>, registers, transform<Real>, transform_split<Real>,
-                              run_split<Real>};
+constexpr Vectors<Real> table{
+    lanes<Real>,          registers,      transform<Real>, convolve<Real>, transform_split<Real>,
+    convolve_split<Real>, run_split<Real>};
 
 const Vectors<float>* float_vectors() { return &table<float>; }
 const Vectors<double>* double_vectors() { return &table<double>; }

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "kernels/fft/line.hpp"
+#include "kernels/fft/multiplier.hpp"
 #include "kernels/host_fft/prefetcher.hpp"
 
 namespace gridloom::kernels::host_fft {
@@ -21,6 +23,32 @@ struct Lanes {
   bool are_adjacent = false;  ///< Whether each line starts one cell after the last.
 };
 
+/// Two lines with a product between them. The buffer holds the first, the second, and spare room.
+template <class Real>
+struct Convolution {
+  const Line<Real>* forward;
+  const Line<Real>* backward;
+  bool is_complex;  ///< Its modes.
+  std::size_t modes;
+  Place backward_at;
+  Place spare_at;
+  Place size;
+  std::vector<Place> in_order;  ///< 0, 1, 2 and so on, for each real number of the modes.
+};
+
+/// A multiplier, for the lines that fill a vector's lanes.
+template <class Real>
+struct LaneTerms {
+  const Multiplier* multiplier;
+  /// Those along the lines, or null.
+  const Complex<Real>* factors;
+  const Complex<Real>* divisors;
+  Lanes<Real> values;
+  /// The product and the sum of those along the other axes.
+  std::array<Complex<Real>, most_lanes> factor_by_line{};
+  std::array<Complex<Real>, most_lanes> divisor_by_line{};
+};
+
 /// The transforms' vector code for one instruction set.
 template <class Real>
 struct Vectors {
@@ -28,11 +56,17 @@ struct Vectors {
   /// result times `factor`. Between butterflies it advances `prefetcher`.
   using Transform = void (*)(const Line<Real>& line, const Lanes<Real>& from, const Lanes<Real>& to,
                              Real factor, Real* buffer, Prefetcher& prefetcher);
+  using Convolve = void (*)(const Convolution<Real>& lines, const LaneTerms<Real>& terms,
+                            const Lanes<Real>& from, const Lanes<Real>& to, Real factor,
+                            Real* buffer, Prefetcher& prefetcher);
 
   int lanes;
   int registers;
   Transform transform;
-  Transform transform_split;  ///< For the first lane alone.
+  Convolve convolve;
+  /// These two are for the first lane alone.
+  Transform transform_split;
+  Convolve convolve_split;
   /// Only the operations of a split line.
   void (*run_split)(const Line<Real>& line, Real* buffer);
 };

@@ -23,7 +23,7 @@ def assert_close(kit, array, layout, whole):
     np.testing.assert_allclose(values[layout.owned], whole[layout.box.slices], 0, tolerance)
 
 
-def check_both_ways(kit, ctx, layout, whole, modes, **options):
+def check_both_ways(kit, ctx, layout, whole, modes, /, **options):
     """Each direction starts from the oracle's values."""
     fft = gl.Fft(ctx, layout, kit.dtype(whole.dtype.name), **options)
     assert fft.spectrum.extents == modes.shape

@@ -1,0 +1,153 @@
+// Device code: the middle of a convolution.
+#pragma once
+
+#include <cstdint>
+#include <kernel_dialect.hpp>
+
+#include "kernels/fft/division.hpp"
+#include "kernels/gpu_fft/lines.hpp"
+
+namespace gridloom::kernels::gpu_fft {
+
+template <class Real>
+struct Math {
+  static GRIDLOOM_DEVICE void drop_sign(Real& x) { x = x < 0 ? -x : x; }
+  static GRIDLOOM_DEVICE void invert(Real& x, Real least) {
+    x = x <= least && -x <= least ? 0 : 1 / x;
+  }
+};
+
+/// The multiplier along one line of a tile.
+template <class Real>
+class LineMultiplier {
+ public:
+  GRIDLOOM_DEVICE LineMultiplier(const Work<Real>& work, const TileLine<Real>& line)
+      : product_(work.pass.product),
+        values_(reinterpret_cast<const Real*>(product_.multiplier.values)),
+        axis_(work.pass.axis) {
+    std::int64_t offset = product_.value_offset;
+    GRIDLOOM_NO_UNROLL
+    for (int a = 0; a < product_.end_axis; ++a) {
+      const std::uint32_t at = work.tile.corner[a] + (a == work.pass.bands[0] ? line.first : 0) +
+                               (a == work.pass.bands[1] ? line.second : 0);
+      if (a < product_.first_axis) part_ = at;
+      if (a < product_.first_axis || a == axis_) continue;
+      offset += at * product_.value_strides[a];
+      if (multiplier().factors != nullptr) factor_ = factor_ * term(multiplier().factors, a, at);
+      if (multiplier().divisors != nullptr)
+        divisor_ = divisor_ + term(multiplier().divisors, a, at);
+    }
+    if (values_ != nullptr) values_ += multiplier().has_complex_values ? 2 * offset : offset;
+  }
+
+  /// Whether the line holds the real parts of complex cells, 0, or their imaginary parts, 1.
+  [[nodiscard]] GRIDLOOM_DEVICE std::uint32_t part() const { return part_; }
+  [[nodiscard]] GRIDLOOM_DEVICE Real shift() const { return divisor_.re; }
+
+  /// Multiplies `modes[r]` as cell `cell_of(r)`. One kind of term is done for all before the next,
+  /// so that their loads are in flight together.
+  template <int count, class CellOf>
+  GRIDLOOM_DEVICE void apply(Complex<Real> (&modes)[count], const CellOf& cell_of) const {
+    const std::int64_t stride = product_.value_strides[axis_];
+    if (values_ != nullptr && multiplier().has_complex_values) {
+      GRIDLOOM_UNROLL
+      for (int r = 0; r < count; ++r) {
+        const Real* value = values_ + 2 * stride * cell_of(r);
+        modes[r] = modes[r] * Complex<Real>{value[0], value[1]};
+      }
+    } else if (values_ != nullptr) {
+      GRIDLOOM_UNROLL
+      for (int r = 0; r < count; ++r) modes[r] = scaled(modes[r], values_[stride * cell_of(r)]);
+    }
+    if (multiplier().factors != nullptr) {
+      GRIDLOOM_UNROLL
+      for (int r = 0; r < count; ++r) {
+        modes[r] = modes[r] * (factor_ * term(multiplier().factors, axis_, cell_of(r)));
+      }
+    }
+    if (!multiplier().divides()) return;
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < count; ++r) {
+      modes[r] =
+          quotient<Math<Real>>(modes[r], divisor_ + term(multiplier().divisors, axis_, cell_of(r)),
+                               multiplier().has_complex_divisors);
+    }
+  }
+
+ private:
+  [[nodiscard]] GRIDLOOM_DEVICE const Multiplier& multiplier() const { return product_.multiplier; }
+  [[nodiscard]] GRIDLOOM_DEVICE Complex<Real> term(const std::byte* terms, int axis,
+                                                   std::uint32_t at) const {
+    return value_of(reinterpret_cast<const Point<Real>*>(terms)[product_.first_terms[axis] + at]);
+  }
+
+  const Product& product_;
+  const Real* values_;
+  int axis_;
+  std::uint32_t part_ = 0;
+  Complex<Real> factor_{1, 0};
+  Complex<Real> divisor_{0, 0};
+};
+
+/// A Stage::product. It leaves the conjugates, whose forward DFT is the conjugate of the result.
+template <class Real>
+GRIDLOOM_DEVICE void multiply_tile(const Work<Real>& work, const Stage& stage) {
+  constexpr int count = Stage::products_each;
+  const Pass& pass = work.pass;
+  each_line(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t u) {
+    const LineMultiplier<Real> multiplier(work, line);
+    const std::uint32_t* const places = stage.butterflies.in(work.tile.tables[Table::of_stages]);
+    GRIDLOOM_NO_UNROLL
+    for (; u < stage.spread.per_line; u += stage.spread.threads.value) {
+      // The spare modes of the last items repeat their first, which is the same thread's.
+      const auto mode = [&](int r) {
+        const std::uint32_t k = u + r * stage.spread.per_line;
+        return k < pass.points ? k : u;
+      };
+      Complex<Real> modes[count];
+      GRIDLOOM_UNROLL
+      for (int r = 0; r < count; ++r) modes[r] = value_of(line.points[places[mode(r)]]);
+      multiplier.apply(modes, [&](int r) { return pass.kept.cell_or_first(mode(r)); });
+      GRIDLOOM_UNROLL
+      for (int r = 0; r < count; ++r) {
+        line.points[places[mode(r)]] =
+            pass.kept.keeps(mode(r)) ? point_of(conjugate(modes[r])) : Point<Real>{0, 0};
+      }
+    }
+  });
+}
+
+/// A line whose cells lie in order in a tile, with room for as many real numbers after them.
+template <class Real>
+struct Unknowns {
+  Point<Real>* points;
+  Real* ratios;
+  bool is_complex;
+
+  [[nodiscard]] GRIDLOOM_DEVICE Complex<Real> load(std::uint32_t j) const {
+    return is_complex ? value_of(points[j]) : Complex<Real>{reinterpret_cast<Real*>(points)[j], 0};
+  }
+  GRIDLOOM_DEVICE void store(std::uint32_t j, const Complex<Real>& value) const {
+    if (is_complex) {
+      points[j] = point_of(value);
+    } else {
+      reinterpret_cast<Real*>(points)[j] = value.re;
+    }
+  }
+  [[nodiscard]] GRIDLOOM_DEVICE Real& ratio(std::uint32_t j) const { return ratios[j]; }
+};
+
+/// A Stage::solve. A thread takes a whole line.
+template <class Real>
+GRIDLOOM_DEVICE void solve_tile(const Work<Real>& work, const Stage& stage) {
+  const Pass& pass = work.pass;
+  each_line(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t /*u*/) {
+    solve_tridiagonal<Math<Real>>(
+        reinterpret_cast<const MatrixRow<Real>*>(pass.product.multiplier.rows),
+        pass.axes[pass.axis].extent, LineMultiplier<Real>(work, line).shift(),
+        Unknowns<Real>{line.points, reinterpret_cast<Real*>(line.points + pass.points),
+                       pass.in.is_complex});
+  });
+}
+
+}  // namespace gridloom::kernels::gpu_fft
