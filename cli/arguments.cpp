@@ -99,6 +99,13 @@ void add_fft(CLI::App& bench, BenchOptions& options) {
   allow_only(add_list(*command, "--direction", options.sweep.directions,
                       "Forward alone, or forward and back"),
              {"forward", "both"});
+  add_list(*command, "--modes", options.sweep.modes,
+           "The grid whose modes are kept: N, NXxNYxNZ or all");
+  allow_only(add_list(*command, "--axes", options.sweep.fft_axes, "Those that are transformed"),
+             {"xyz", "xy"});
+  allow_only(add_list(*command, "--multiplier", options.sweep.multipliers,
+                      "What to convolve with, in place of a bare forward and back"),
+             {"none", "array", "poisson", "tridiagonal"});
   allow_only(add_list(*command, "--strategy", options.sweep.strategies,
                       "How transforms and exchanges combine"),
              {"auto", "fused", "staged"});

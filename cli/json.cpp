@@ -63,6 +63,9 @@ Json json_of(const Case& which, Operation operation) {
     json["type"] = which.fft_type.name;
     json["strategy"] = tuning::name_of(which.strategy);
     json["direction"] = which.forward_only ? "forward" : "both";
+    json["modes"] = std::vector(which.modes.begin(), which.modes.end());
+    json["axes"] = which.skips_last_axis ? "xy" : "xyz";
+    json["multiplier"] = to_string(which.multiplier);
   } else {
     json["width"] = which.width;
     json["fields"] = which.fields;

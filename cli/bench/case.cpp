@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "shapes.hpp"
 #include "support/fail.hpp"
 #include "support/settings.hpp"
@@ -47,12 +50,37 @@ FftStrategy parse_strategy(const std::string& text) {
   return text == "fused" ? FftStrategy::fused : FftStrategy::staged;
 }
 
-std::string describe_work(const Case& which, Operation operation) {
-  if (operation == Operation::fft) {
-    return fmt::format("{}, {}, strategy {}", which.fft_type.name,
-                       which.forward_only ? "forward" : "forward and back",
-                       tuning::name_of(which.strategy));
+constexpr std::array multiplier_names{"none", "array", "poisson", "tridiagonal"};
+
+void set_multiplier(Case& which, const std::string& name) {
+  which.multiplier = static_cast<BenchMultiplier>(std::ranges::find(multiplier_names, name) -
+                                                  multiplier_names.begin());
+  if (which.multiplier != BenchMultiplier::none && which.forward_only) {
+    refuse("--multiplier {} goes forward and back, so it cannot have --direction forward", name);
   }
+  if (which.multiplier == BenchMultiplier::tridiagonal && !which.skips_last_axis) {
+    refuse("--multiplier tridiagonal solves along z, so it needs --axes xy");
+  }
+}
+
+void set_modes(Case& which, const std::string& text) {
+  which.modes = text == "all" ? which.size : parse_size(text);
+  if (which.modes.size() != 3) refuse("--modes {} is not valid: give N, NXxNYxNZ or all", text);
+}
+
+std::string describe_fft(const Case& which) {
+  return fmt::format(
+      "{}, {}{}{}, strategy {}", which.fft_type.name,
+      which.multiplier != BenchMultiplier::none ? "convolve with " + to_string(which.multiplier)
+      : which.forward_only                      ? "forward"
+                                                : "forward and back",
+      which.skips_last_axis ? " over x and y" : "",
+      which.modes == which.size ? "" : fmt::format(", {} modes", fmt::join(which.modes, "x")),
+      tuning::name_of(which.strategy));
+}
+
+std::string describe_work(const Case& which, Operation operation) {
+  if (operation == Operation::fft) return describe_fft(which);
   const std::string shape = operation == Operation::transpose
                                 ? to_string(which.order) + " order"
                                 : fmt::format("width {}, {} field{}", which.width, which.fields,
@@ -87,6 +115,9 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   if (options.operation == Operation::fft) vary(cases, sweep.fft_types, set_fft_type);
   vary(cases, sweep.strategies, [](Case& c, auto& text) { c.strategy = parse_strategy(text); });
   vary(cases, sweep.directions, [](Case& c, auto& text) { c.forward_only = text == "forward"; });
+  vary(cases, sweep.modes, set_modes);
+  vary(cases, sweep.fft_axes, [](Case& c, auto& text) { c.skips_last_axis = text == "xy"; });
+  vary(cases, sweep.multipliers, set_multiplier);
   vary(cases, sweep.delays, [](Case& c, int delay) { c.delay_microseconds = delay; });
   vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });
   vary(cases, sweep.transports,
@@ -110,6 +141,10 @@ std::string to_string(PencilOrder order) {
 std::string to_string(Buffers buffers) {
   if (buffers == Buffers::array) return "array";
   return buffers == Buffers::own ? "own" : "in-place";
+}
+
+std::string to_string(BenchMultiplier multiplier) {
+  return multiplier_names.at(static_cast<std::size_t>(multiplier));
 }
 
 std::string describe(const Case& which, Operation operation) {

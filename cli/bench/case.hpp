@@ -13,6 +13,9 @@ namespace gridloom::cli {
 enum class PencilOrder { natural, contiguous };
 enum class Buffers { array, own, in_place };
 
+/// What an FFT convolves with, in place of a bare forward and back.
+enum class BenchMultiplier { none, array, poisson, tridiagonal };
+
 struct FftType {
   std::string name;  ///< As NumPy's.
   int real_bytes = 0;
@@ -32,6 +35,9 @@ struct Case {
   FftType fft_type;
   FftStrategy strategy = FftStrategy::automatic;
   bool forward_only = false;
+  Extents modes;  ///< The extents of the grid whose spectrum is kept.
+  BenchMultiplier multiplier = BenchMultiplier::none;
+  bool skips_last_axis = false;
   /// How late the last rank is in every cycle.
   int delay_microseconds = 0;
   /// With every field filled in.
@@ -44,6 +50,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks);
 std::string to_string(Operation operation);
 std::string to_string(PencilOrder order);
 std::string to_string(Buffers buffers);
+std::string to_string(BenchMultiplier multiplier);
 
 /// As "256x256x256, grid 1x2, 8-byte elements, natural order, array buffers".
 std::string describe(const Case& which, Operation operation);

@@ -22,6 +22,9 @@ struct Sweep {
   std::vector<std::string> fft_types{"complex128"};
   std::vector<std::string> strategies{"auto"};
   std::vector<std::string> directions{"both"};
+  std::vector<std::string> modes{"all"};
+  std::vector<std::string> multipliers{"none"};
+  std::vector<std::string> fft_axes{"xyz"};
   std::vector<int> delays{0};
   std::vector<std::string> syncs;
   std::vector<std::string> transports;
