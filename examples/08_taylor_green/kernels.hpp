@@ -22,15 +22,8 @@ struct CrossProduct {
 struct Modes {
   Triple count;
   VectorField<double> wave;
-  double size;
   VectorField<Complex> velocity;
   VectorField<Complex> vorticity;
-
-  /// The two-thirds rule: products of the modes that are kept alias only to those that are not.
-  [[nodiscard]] ANYWHERE bool keeps(Vector<double> k) const {
-    const double limit = size * size;
-    return 9 * k.x * k.x < limit && 9 * k.y * k.y < limit && 9 * k.z * k.z < limit;
-  }
 
   ANYWHERE void set(Index i, Index j, Index k, Vector<Complex> u) const {
     velocity.set(i, j, k, u);
@@ -41,8 +34,7 @@ struct Modes {
 /// Makes a state of a transformed velocity.
 struct Start : Modes {
   ANYWHERE void operator()(Index i, Index j, Index k) const {
-    const Vector<double> w = wave(i, j, k);
-    set(i, j, k, keeps(w) ? project(w, velocity(i, j, k)) : Vector<Complex>{});
+    set(i, j, k, project(wave(i, j, k), velocity(i, j, k)));
   }
 };
 
@@ -57,8 +49,6 @@ struct Stage : Modes {
 
   ANYWHERE void operator()(Index i, Index j, Index k) const {
     const Vector<double> w = wave(i, j, k);
-    if (!keeps(w)) return vorticity.set(i, j, k, {});  // The velocity is zero already.
-
     const Vector<Complex> u = velocity(i, j, k);
     const Vector<Complex> rate = project(w, vorticity(i, j, k)) - viscosity * dot(w, w) * u;
     if (stage == 3) return set(i, j, k, at_end(i, j, k) + dt / 6 * rate);
@@ -83,9 +73,7 @@ struct Measure : Modes {
   ANYWHERE void operator()(Index i, Index j, Index /*k*/) const {
     Means sum{};
     for (Index k = 0; k < length; ++k) {
-      const Vector<double> w = wave(i, j, k);
-      if (!keeps(w)) continue;
-      const double weight = w.x > 0 ? 1 : 0.5;  // It stands for its conjugate at -w too.
+      const double weight = wave.x(i, j, k) > 0 ? 1 : 0.5;  // It stands for its conjugate too.
       sum.energy += weight * norm_squared(velocity(i, j, k));
       sum.enstrophy += weight * norm_squared(vorticity(i, j, k));
     }

@@ -14,6 +14,8 @@ struct Problem {
   double dt;
 
   [[nodiscard]] double viscosity() const { return 1 / reynolds; }
+  /// The two-thirds rule: products of so many modes alias only to those that are dropped.
+  [[nodiscard]] std::int64_t modes() const { return (size - 1) / 3 * 2 + 1; }
 };
 
 /// The shortest text that an option reads as this very number.

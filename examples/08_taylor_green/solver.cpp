@@ -23,7 +23,10 @@ Solver::Solver(const Problem& problem, gl::Memory memory)
       u_(context_, pencils_.along(0)),
       omega_(context_, u_.layout),
       // With this scaling, the modes are the coefficients of the Fourier series.
-      fft_(context_, u_.layout, {.real_axis = 0, .scaling = gl::Scaling::forward}),
+      fft_(context_, u_.layout,
+           {.modes = gl::Extents::filled(3, problem.modes()),
+            .real_axis = 0,
+            .scaling = gl::Scaling::forward}),
       u_hat_(context_, fft_.spectrum()),
       omega_hat_(context_, fft_.spectrum()),
       at_start_(context_, fft_.spectrum()),
@@ -95,7 +98,6 @@ Modes Solver::modes() {
   };
   return {.count = cells_of(fft_.spectrum()),
           .wave = {wave(0), wave(1), wave(2)},
-          .size = double(problem_.size),
           .velocity = u_hat_.field(),
           .vorticity = omega_hat_.field()};
 }
