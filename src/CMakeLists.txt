@@ -13,7 +13,8 @@ file(GLOB common CONFIGURE_DEPENDS
   group/*.cpp symmetric/*.cpp transport/*.cpp transport/mpi/*.cpp
   executor/*.cpp executor/*/*.cpp api/*.cpp tune/*.cpp io/*.cpp)
 add_library(gridloom_common OBJECT ${common}
-  kernels/gpu/gpu_copy.cpp kernels/gpu/gpu_sums.cpp kernels/gpu/tasks.cpp)
+  kernels/gpu/gpu_copy.cpp kernels/gpu/gpu_sums.cpp kernels/gpu/tasks.cpp
+  kernels/reduce/host.cpp kernels/reduce/host_loops.cpp kernels/reduce/walk.cpp)
 target_link_libraries(gridloom_common PUBLIC gridloom_headers)
 gridloom_add_ucx(gridloom_common)
 set_source_files_properties(api/context.cpp PROPERTIES
@@ -43,11 +44,14 @@ if(GRIDLOOM_HAS_NVSHMEM)
   target_link_libraries(gridloom_common PRIVATE gridloom_nvshmem_headers)
 endif()
 
-# Highway includes the first two once for each target. Tests link their own in place of the others.
+# Highway includes the first three once for each target. Tests link their own in place of the others.
 set_source_files_properties(kernels/host/simd.cpp kernels/host_fft/vectors.cpp
-  executor/direct/host.cpp symmetric/host_pages.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  kernels/reduce/host_loops.cpp executor/direct/host.cpp symmetric/host_pages.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The butterflies leave it to the compiler to fuse their multiplications and additions.
 set_property(SOURCE kernels/host_fft/vectors.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+# These loops leave it to the compiler to vectorise them, which at -O2 it would not.
+set_property(SOURCE kernels/reduce/host_loops.cpp PROPERTY COMPILE_OPTIONS -ftree-vectorize)
 
 if(GRIDLOOM_GPU STREQUAL "cuda")
   find_path(GRIDLOOM_NVTX_FOLDER nvtx3/nvToolsExt.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
@@ -66,7 +70,8 @@ file(GLOB device CONFIGURE_DEPENDS device/${GRIDLOOM_GPU}/*.cpp)
 add_library(gridloom_device OBJECT ${device})
 target_link_libraries(gridloom_device PUBLIC gridloom_headers)
 file(GLOB either_vendor CONFIGURE_DEPENDS device/vendor/*.cpp)
-set(kernels kernels/gpu/kernel.cu kernels/gpu_fft/single.cu kernels/gpu_fft/double.cu)
+set(kernels kernels/gpu/kernel.cu kernels/gpu_fft/single.cu kernels/gpu_fft/double.cu
+  kernels/reduce/reduce.cu)
 if(GRIDLOOM_GPU STREQUAL "cuda")
   target_sources(gridloom_device PRIVATE ${either_vendor} ${kernels})
   set_source_files_properties(device/vendor/fft.cpp PROPERTIES
@@ -81,7 +86,7 @@ elseif(GRIDLOOM_GPU STREQUAL "hip")
     gridloom_add_hip_source(gridloom_device ${source})
   endforeach()
 else()
-  target_sources(gridloom_device PRIVATE kernels/gpu/no_kernel.cpp)
+  target_sources(gridloom_device PRIVATE kernels/gpu/no_kernel.cpp kernels/reduce/no_kernel.cpp)
 endif()
 
 # For the command line and the tests, which use internal headers.

@@ -22,7 +22,7 @@ add_custom_target(gridloom_python ALL DEPENDS ${copies})
 set(module gridloom_python_core)
 nanobind_add_module(${module} NOMINSIZE NB_DOMAIN gridloom NB_SUPPRESS_WARNINGS
   bindings/core.cpp bindings/arrays.cpp bindings/fft.cpp bindings/form.cpp bindings/options.cpp
-  bindings/plans.cpp bindings/staged.cpp)
+  bindings/plans.cpp bindings/reduce.cpp bindings/staged.cpp)
 target_link_libraries(${module} PRIVATE gridloom fmt::fmt gridloom_warnings)
 target_compile_definitions(${module} PRIVATE
   GRIDLOOM_DLPACK_GPU=$<IF:$<STREQUAL:${GRIDLOOM_GPU},hip>,rocm,cuda>)

@@ -14,6 +14,7 @@
 #include <gridloom/options.hpp>
 #include <gridloom/pencils.hpp>
 #include <gridloom/plan.hpp>
+#include <gridloom/reduce.hpp>
 #include <gridloom/stream.hpp>
 #include <gridloom/transpose.hpp>
 #include <gridloom/window.hpp>

@@ -6,7 +6,8 @@
 #   GRIDLOOM_STANDIN_TIME_SLICED  1 has ranks take turns on their GPU, as without MPS
 #   GRIDLOOM_STANDIN_UNMAPPABLE   all, or the one rank that cannot map its peers' memory
 add_library(gridloom_standin STATIC
-  fft.cpp fft_double.cpp fft_single.cpp gpu.cpp kernel.cpp memory.cpp streams.cpp timestamp.cpp)
+  fft.cpp fft_double.cpp fft_single.cpp gpu.cpp kernel.cpp memory.cpp reduce.cpp streams.cpp
+  timestamp.cpp)
 target_include_directories(gridloom_standin PRIVATE . ..)
 target_link_libraries(gridloom_standin PUBLIC gridloom_common)
 # The kernels read shared memory at several widths.

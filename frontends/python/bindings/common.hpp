@@ -84,5 +84,6 @@ void bind_arrays(nb::module_& module);
 void bind_ffts(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_plans(nb::module_& module);
+void bind_reductions(nb::module_& module);
 
 }  // namespace gridloom::python

@@ -236,6 +236,7 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_staged(module);
   bind_plans(module);
+  bind_reductions(module);
   bind_tuning(module);
   bind_ffts(module);
 }

@@ -14,6 +14,7 @@ from ._gather import gather, scatter
 from ._layouts import Box, Layout, Pencils, Slabs, Storage
 from ._migration import Migration, migrate
 from ._plans import Halo, HaloOptions, PlanInfo, PlanOptions, Transpose
+from ._reductions import Reduce, reduce
 from ._tuning import Candidate, FftWork, HaloWork, TransposeWork, Tuning, tune
 from ._xdmf import save_xdmf
 
@@ -36,6 +37,7 @@ __all__ = [
     "Pencils",
     "PlanInfo",
     "PlanOptions",
+    "Reduce",
     "Settings",
     "Slabs",
     "Storage",
@@ -48,6 +50,7 @@ __all__ = [
     "inspect_file",
     "load",
     "migrate",
+    "reduce",
     "save",
     "save_xdmf",
     "scatter",

@@ -1,0 +1,2 @@
+// A reduction's real kernels, in the stand-in's dialect.
+#include "kernels/reduce/reduce.cu"
