@@ -99,6 +99,33 @@ nb::list split_of(const Layout& layout, const Extents& width) {
   return boxes;
 }
 
+/// `all_gather` returns a list of bytes. What it raises passes through the library.
+Bootstrap make_bootstrap(int rank, int size, const nb::callable& all_gather, bool one_host) {
+  const auto call = [all_gather](const std::string& mine) {
+    const nb::gil_scoped_acquire acquired;
+    const nb::object gathered = all_gather(nb::bytes(mine.data(), mine.size()));
+    std::vector<std::string> everyone;
+    for (const nb::handle item : gathered) {
+      const auto theirs = nb::cast<nb::bytes>(item);
+      everyone.emplace_back(theirs.c_str(), theirs.size());
+    }
+    return everyone;
+  };
+  return {rank, size, call, one_host};
+}
+
+void bind_bootstrap(nb::module_& module) {
+  module.def("bootstrap", make_bootstrap);
+  nb::class_<Bootstrap>(module, "Bootstrap")
+      .def("context",
+           [](const Bootstrap& self, const ContextOptions& options) {
+             return without_gil([&] { return Guarded(Context(self, options)); });
+           })
+      .def("refuse", [](const Bootstrap& self, const Error& refusal) {
+        without_gil([&] { detail::refuse_on(self, refusal); });
+      });
+}
+
 void bind_layouts(nb::module_& module) {
   nb::class_<LayoutOptions>(module, "Storage").def(nb::init<Order, Extents, Extents>());
 
@@ -232,6 +259,7 @@ NB_MODULE(_core, module) {
 #endif
   bind_options(module);
   bind_contexts(module);
+  bind_bootstrap(module);
   bind_layouts(module);
   bind_arrays(module);
   bind_staged(module);

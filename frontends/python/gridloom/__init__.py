@@ -4,7 +4,9 @@ Constructors are collective: all ranks call them in the same order, and they fai
 none. Objects may be collected in any order. Arrays are those of NumPy, PyTorch or CuPy.
 """
 
+from . import _mpi  # noqa: F401
 from ._arrays import zeros
+from ._bootstrap import Bootstrap
 from ._context import Context, Settings, Workspace
 from ._core import version as __version__
 from ._errors import ArgumentError, Error
@@ -20,6 +22,7 @@ from ._xdmf import save_xdmf
 
 __all__ = [
     "ArgumentError",
+    "Bootstrap",
     "Box",
     "Candidate",
     "Context",

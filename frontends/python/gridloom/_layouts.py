@@ -61,17 +61,29 @@ def layout_options(
     )
 
 
+def _even_factors(number: int, count: int) -> list[int]:
+    """Falling. Each prime, from the largest on, goes to the factor that is then the least."""
+    primes = []
+    for prime in range(2, number + 1):
+        while number % prime == 0:
+            primes.append(prime)
+            number //= prime
+    factors = [1] * count
+    for prime in reversed(primes):
+        factors[factors.index(min(factors))] *= prime
+    return sorted(factors, reverse=True)
+
+
 def process_grid(name: str, ranks: Any, size: int) -> tuple[int, ...]:
     """Entries of -1 or 0 share what the others leave of `size` ranks, as evenly as they can."""
-    from mpi4py import MPI
-
     grid = tuple(narrow(name, count) for count in shape(name, ranks))
     if min(grid, default=1) not in (-1, 0):
         return grid
     fixed = math.prod(count for count in grid if count > 0)
     if size % fixed != 0:
         raise ValueError(f"{name} = {grid} cannot be completed: {fixed} does not divide {size}")
-    return tuple(MPI.Compute_dims(size, [max(count, 0) for count in grid]))
+    shares = iter(_even_factors(size // fixed, sum(count <= 0 for count in grid)))
+    return tuple(count if count > 0 else next(shares) for count in grid)
 
 
 def grid_options(ranks: Any, rank_order: Any, size: int) -> _core.Grid:

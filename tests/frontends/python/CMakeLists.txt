@@ -48,3 +48,7 @@ gridloom_add_python_run(example 3 host ${PROJECT_SOURCE_DIR}/examples/python/poi
 set(python_vtk ${here}/with_vtk.sh ${Python_EXECUTABLE} ${PROJECT_BINARY_DIR}/vtk ${Python_EXECUTABLE})
 gridloom_add_python_run(vtk 1 vtk -m pytest ${here}/test_xdmf.py)
 set_tests_properties(python.vtk PROPERTIES LABELS slow TIMEOUT 900)
+
+add_test(NAME python.without_mpi COMMAND ${Python_EXECUTABLE} ${here}/without_mpi.py)
+set_tests_properties(python.without_mpi PROPERTIES PROCESSORS 3 TIMEOUT 120 ENVIRONMENT
+  "GRIDLOOM_TIMEOUT=30;OPENBLAS_NUM_THREADS=1;UCX_NET_DEVICES=lo;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
