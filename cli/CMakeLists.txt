@@ -20,6 +20,7 @@ add_library(gridloom_cli_objects OBJECT
   bench/fft/check.cpp
   bench/fft/workload.cpp
   bench/halo.cpp
+  bench/halo_variants.cpp
   bench/machine.cpp
   bench/oracle.cpp
   bench/table.cpp

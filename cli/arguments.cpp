@@ -87,6 +87,9 @@ void add_halo(CLI::App& bench, BenchOptions& options) {
       ->check(CLI::Range(1, 1024));
   add_list(*command, "--fields", options.sweep.fields, "Fields in one call")
       ->check(CLI::Range(1, 16));
+  allow_only(add_list(*command, "--variant", options.sweep.halo_variants,
+                      "HaloSum, or five unlike fields without or with walls, beside a plain Halo"),
+             {"plain", "sum", "unlike", "walls"});
   command->callback([&options] { options.operation = Operation::halo; });
 }
 

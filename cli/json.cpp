@@ -69,6 +69,7 @@ Json json_of(const Case& which, Operation operation) {
   } else {
     json["width"] = which.width;
     json["fields"] = which.fields;
+    json["variant"] = to_string(which.halo_variant);
   }
   json["delay_microseconds"] = which.delay_microseconds;
   json["memory"] = to_string(which.context.memory);

@@ -40,6 +40,18 @@ Buffers parse_buffers(const std::string& text) {
   return text == "own" ? Buffers::own : Buffers::in_place;
 }
 
+constexpr std::array halo_variant_names{"plain", "sum", "unlike", "walls"};
+
+void set_halo_variant(Case& which, const std::string& name) {
+  which.halo_variant = static_cast<HaloVariant>(std::ranges::find(halo_variant_names, name) -
+                                                halo_variant_names.begin());
+  if (which.halo_variant == HaloVariant::plain) return;
+  if (which.element_bytes != 4 && which.element_bytes != 8) {
+    refuse("--variant {} computes in float or double, so it needs --element-bytes 4 or 8", name);
+  }
+  if (which.halo_variant != HaloVariant::sum) which.fields = 5;
+}
+
 void set_fft_type(Case& which, const std::string& name) {
   which.fft_type = {name, name == "float32" || name == "complex64" ? 4 : 8, name[0] == 'c'};
   which.element_bytes = which.fft_type.real_bytes * (which.fft_type.is_complex ? 2 : 1);
@@ -85,7 +97,9 @@ std::string describe_work(const Case& which, Operation operation) {
                                 ? to_string(which.order) + " order"
                                 : fmt::format("width {}, {} field{}", which.width, which.fields,
                                               which.fields == 1 ? "" : "s");
-  return fmt::format("{}-byte elements, {}", which.element_bytes, shape);
+  const bool is_plain = which.halo_variant == HaloVariant::plain;
+  return fmt::format("{}-byte elements, {}{}", which.element_bytes, shape,
+                     is_plain ? "" : ", variant " + to_string(which.halo_variant));
 }
 
 /// Replaces each case by one for each of `values`, if there are any.
@@ -112,6 +126,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });
   vary(cases, sweep.widths, [](Case& c, int width) { c.width = width; });
   vary(cases, sweep.fields, [](Case& c, int fields) { c.fields = fields; });
+  vary(cases, sweep.halo_variants, set_halo_variant);
   if (options.operation == Operation::fft) vary(cases, sweep.fft_types, set_fft_type);
   vary(cases, sweep.strategies, [](Case& c, auto& text) { c.strategy = parse_strategy(text); });
   vary(cases, sweep.directions, [](Case& c, auto& text) { c.forward_only = text == "forward"; });
@@ -136,6 +151,10 @@ std::string to_string(Operation operation) {
 
 std::string to_string(PencilOrder order) {
   return order == PencilOrder::natural ? "natural" : "contiguous";
+}
+
+std::string to_string(HaloVariant variant) {
+  return halo_variant_names.at(static_cast<std::size_t>(variant));
 }
 
 std::string to_string(Buffers buffers) {

@@ -11,6 +11,7 @@
 namespace gridloom::cli {
 
 enum class PencilOrder { natural, contiguous };
+enum class HaloVariant { plain, sum, unlike, walls };
 enum class Buffers { array, own, in_place };
 
 /// What an FFT convolves with, in place of a bare forward and back.
@@ -32,6 +33,7 @@ struct Case {
   Buffers buffers = Buffers::array;
   int width = 0;
   int fields = 0;
+  HaloVariant halo_variant = HaloVariant::plain;
   FftType fft_type;
   FftStrategy strategy = FftStrategy::automatic;
   bool forward_only = false;
@@ -49,6 +51,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks);
 
 std::string to_string(Operation operation);
 std::string to_string(PencilOrder order);
+std::string to_string(HaloVariant variant);
 std::string to_string(Buffers buffers);
 std::string to_string(BenchMultiplier multiplier);
 

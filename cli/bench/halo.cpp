@@ -62,6 +62,9 @@ Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& whi
                        const Baselines& baselines) {
   const int element_bytes = which.element_bytes;
   const Layout layout = pencils.along(0, {.halo = Extents::filled(3, which.width)});
+  if (which.halo_variant != HaloVariant::plain) {
+    return halo_variant_workload(backend, layout, which, baselines);
+  }
   Fields fields;
   for (int f = 0; f < which.fields; ++f) {
     fields.push_back(backend.allocate(layout.size() * element_bytes, which.buffers));

@@ -19,6 +19,7 @@ struct Sweep {
   std::vector<std::string> buffers{"array"};
   std::vector<int> widths{1};
   std::vector<int> fields{1};
+  std::vector<std::string> halo_variants{"plain"};
   std::vector<std::string> fft_types{"complex128"};
   std::vector<std::string> strategies{"auto"};
   std::vector<std::string> directions{"both"};

@@ -45,6 +45,8 @@ Workload fft_workload(Backend& backend, const Pencils& pencils, const Case& whic
                       const Baselines& baselines);
 Workload transpose_workload(Backend& backend, const Pencils& pencils, const Case& which,
                             const Baselines& baselines);
+Workload halo_variant_workload(Backend& backend, const Layout& cells, const Case& which,
+                               const Baselines& baselines);
 Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& which,
                        const Baselines& baselines);
 

@@ -54,6 +54,8 @@ function(sweep_tests prefix program memory)
   program_test(${prefix}.halo RANKS 6 CHECK bench_json EXPECT 16 ${ARGN}
     RUN ${program} bench halo ${options} --size 7x13x14 --element-bytes 4
         --grid 2x3,6x1 --width 1,2 --fields 1,3 --buffers array,own)
+  program_test(${prefix}.halo_variants RANKS 4 CHECK bench_json EXPECT 6 ${ARGN}
+    RUN ${program} bench halo ${options} --size 7x5x3 --width 1,2 --variant sum,unlike,walls)
 endfunction()
 
 sweep_tests(cli.host gridloom_cli host)
