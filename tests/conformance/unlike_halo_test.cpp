@@ -160,11 +160,13 @@ TEST_ON(all_ranks, Halos, WallsOfLikeFieldsWiderThanTheArray) {
 const HaloOptions channel{.periodic = {true, false},
                           .walls = {Wall::none, {Wall::antisymmetric, Wall::reflect}}};
 
+/// Their ghosts reach all other ranks.
 UnlikeFields longer_and_longer(const Context& context, int count, Kind last_kind = Kind::array) {
-  const Layout cells = Slabs(context, {7, 2}).across(0, {.halo = {1, 1}});
+  const std::int64_t n = context.size() + 1;
+  const Layout cells = Slabs(context, {n, 2}).across(0, {.halo = {n / 2, 1}});
   UnlikeFields fields(context);
   for (int f = 0; f < count; ++f) {
-    fields.add(cells.resized({7, 2 + f}), number_types[f % number_types.size()],
+    fields.add(cells.resized({n, 2 + f}), number_types[f % number_types.size()],
                f + 1 == count ? last_kind : Kind::array, channel);
   }
   return fields;
@@ -260,7 +262,7 @@ TEST_ON(at_least(2), Refusals, TooFewUnlikeFields) {
   std::vector<detail::Field> spans = fields.spans();
   if (team.rank() == 1) spans.resize(2);
   EXPECT_TRUE(raises({ErrorKind::invalid_argument, ErrorKind::peer_failed}, {"rank 1"}, [&] {
-    for (int step = 0; step < team.size(); ++step) call(plan, spans, false);
+    call(plan, spans, false);
     context.synchronize();
   }));
   team.barrier();
