@@ -15,7 +15,8 @@ from ._fourier import Fft, FftInfo, FftOptions
 from ._gather import gather, scatter
 from ._layouts import Box, Layout, Pencils, Slabs, Storage
 from ._migration import Migration, migrate
-from ._plans import Halo, HaloOptions, PlanInfo, PlanOptions, Transpose
+from ._multipliers import Multiplier
+from ._plans import Halo, HaloOptions, HaloSum, PlanInfo, PlanOptions, Transpose
 from ._reductions import Reduce, reduce
 from ._tuning import Candidate, FftWork, HaloWork, TransposeWork, Tuning, tune
 from ._xdmf import save_xdmf
@@ -34,9 +35,11 @@ __all__ = [
     "FileInfo",
     "Halo",
     "HaloOptions",
+    "HaloSum",
     "HaloWork",
     "Layout",
     "Migration",
+    "Multiplier",
     "Pencils",
     "PlanInfo",
     "PlanOptions",

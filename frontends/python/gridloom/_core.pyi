@@ -197,9 +197,18 @@ def halo_options(
     faces_only: bool,
     span_ghosts: bool,
     common: TransposeOptions,
+    width: _Axes,
+    walls: list[_Axes],
+    walls_by_layout: list[list[_Axes]],
     /,
 ) -> HaloOptions: ...
 def halo(context: Context, layout: Layout, dtype: str, options: HaloOptions, /) -> Exchange: ...
+def halo_sum(context: Context, layout: Layout, dtype: str, options: HaloOptions, /) -> Exchange: ...
+
+class UnlikeHalo(Exchange):
+    def __init__(
+        self, context: Context, layouts: list[Layout], dtypes: list[str], options: HaloOptions, /
+    ) -> None: ...
 
 class Work: ...
 
