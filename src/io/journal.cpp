@@ -10,7 +10,6 @@
 #include <tuple>
 #include <utility>
 
-#include "io/text_file.hpp"
 #include "support/fail.hpp"
 #include "support/replacement.hpp"
 
@@ -20,15 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* journal_name = "checkpoint.gridloom-journal";
-
-std::string text_of(const File& file) {
-  if (file.size() > max_manifest_bytes) {
-    refuse("it has {} bytes, and the limit is {} MiB", file.size(), max_manifest_bytes / mib);
-  }
-  std::string text(file.size(), '\0');
-  file.read(0, std::as_writable_bytes(std::span(text)));
-  return text;
-}
 
 /// Whether a save chose that name. Someone may have edited a manifest to name a file of their own.
 bool has_saves_suffix(std::string_view name) {
@@ -53,7 +43,7 @@ std::optional<std::string> read_manifest(const fs::path& folder) {
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
   const File file(path, File::reading);
   try {
-    std::string text = text_of(file);
+    std::string text = file.text(max_manifest_bytes);
     files_in(text);
     return text;
   } catch (const Error& error) {
@@ -78,7 +68,7 @@ Journal::Journal(fs::path folder, FieldFiles files)
   if (try_lock(journal.descriptor(), F_WRLCK) == Lock::held_by_another || !journal.is_in_place()) {
     fail(ErrorKind::invalid_state, "another job is saving to {}", folder_.string());
   }
-  listed_ = text_of(journal);
+  listed_ = journal.text(max_manifest_bytes);
   journal_ = std::move(journal);
   try {
     begin();

@@ -5,7 +5,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "io/text_file.hpp"
+#include "io/plain_text.hpp"
 #include "support/fail.hpp"
 #include "support/json.hpp"
 

@@ -12,9 +12,10 @@
 
 #include "io/call.hpp"
 #include "io/elements.hpp"
+#include "io/plain_text.hpp"
 #include "io/source.hpp"
 #include "io/stripes.hpp"
-#include "io/text_file.hpp"
+#include "support/replacement.hpp"
 
 namespace gridloom::io {
 namespace {
@@ -196,9 +197,8 @@ void save_xdmf(const Context& context, const std::string& path,
   const io::Call call(context, "save_xdmf", path, [&](group::Shared& shared) {
     io::check_xdmf(path, fields, options, shared);
   });
-  call.on_root([&] {
-    io::replace_text(path, io::xdmf_of(std::filesystem::absolute(path), fields, options));
-  });
+  call.on_root(
+      [&] { replace_text(path, io::xdmf_of(std::filesystem::absolute(path), fields, options)); });
 }
 
 }  // namespace gridloom

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "support/fail.hpp"
+#include "support/integer.hpp"
 
 namespace gridloom {
 namespace {
@@ -73,6 +74,15 @@ void File::write(std::int64_t offset, std::span<const std::byte> bytes) const {
   move_all("write", offset, bytes.size(), [&](std::size_t done) {
     return pwrite(descriptor(), &bytes[done], bytes.size() - done, offset + done);
   });
+}
+
+std::string File::text(std::int64_t most_bytes) const {
+  if (size() > most_bytes) {
+    refuse("it has {} bytes, and the limit is {} MiB", size(), most_bytes / mib);
+  }
+  std::string all(size(), '\0');
+  read(0, std::as_writable_bytes(std::span(all)));
+  return all;
 }
 
 void File::flush() const {

@@ -37,6 +37,9 @@ class File {
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
   void write(std::int64_t offset, std::span<const std::byte> bytes) const;
 
+  /// All of it. Refuses a longer file than `most_bytes`, which are whole MiB.
+  [[nodiscard]] std::string text(std::int64_t most_bytes) const;
+
   /// Returns once what was written is on storage.
   void flush() const;
 

@@ -156,4 +156,14 @@ void Replacement::commit() {
   flush_folder(target_.parent_path());
 }
 
+void replace_text(const std::string& path, const std::string& text) {
+  Replacement replacement(path);
+  {
+    const File file(replacement.path(), File::writing);
+    file.write(0, std::as_bytes(std::span(text)));
+    file.flush();
+  }
+  replacement.commit();
+}
+
 }  // namespace gridloom

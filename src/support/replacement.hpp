@@ -41,4 +41,7 @@ class Replacement {
   Descriptor partial_;
 };
 
+/// The new file takes the place of an old one only once it is complete and on storage.
+void replace_text(const std::string& path, const std::string& text);
+
 }  // namespace gridloom

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <chrono>
-#include <span>
 #include <thread>
 
 #include "support/fail.hpp"
@@ -17,15 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto longest_wait = 5s;
-
-std::string contents_of(const File& file) {
-  if (file.size() > largest_file) {
-    refuse("it has {} bytes, and the limit is {} MiB", file.size(), largest_file / mib);
-  }
-  std::string text(file.size(), '\0');
-  file.read(0, std::as_writable_bytes(std::span(text)));
-  return text;
-}
 
 /// Opens the file, which it creates empty if need be, and keeps other writers out until it is
 /// closed. On a file system without locks, a writer may lose its record to another, and no more.
@@ -45,17 +35,12 @@ File lock(const std::string& path) {
 
 std::vector<Record> load(const std::string& path) {
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {};
-  return read_records(contents_of(File(path, File::reading)));
+  return read_records(File(path, File::reading).text(largest_file));
 }
 
 void store(const std::string& path, const Record& record) {
   const File old = lock(path);
-  const std::string text = with_record(contents_of(old), record);
-  Replacement replacement(path);
-  const File file(replacement.path(), File::writing);
-  file.write(0, std::as_bytes(std::span(text)));
-  file.flush();
-  replacement.commit();
+  replace_text(path, with_record(old.text(largest_file), record));
 }
 
 }  // namespace gridloom::tuning

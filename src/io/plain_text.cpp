@@ -1,11 +1,9 @@
-#include "io/text_file.hpp"
+#include "io/plain_text.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "support/fail.hpp"
-#include "support/file.hpp"
-#include "support/replacement.hpp"
 
 namespace gridloom::io {
 
@@ -17,16 +15,6 @@ void check_plain_text(const char* name, const std::string& text) {
   if (!is_utf8 || std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
     refuse("{}, {}, must be UTF-8 with no control characters", name, quoted);
   }
-}
-
-void replace_text(const std::string& path, const std::string& text) {
-  Replacement replacement(path);
-  {
-    const File file(replacement.path(), File::writing);
-    file.write(0, std::as_bytes(std::span(text)));
-    file.flush();
-  }
-  replacement.commit();
 }
 
 }  // namespace gridloom::io
