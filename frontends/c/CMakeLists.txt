@@ -23,12 +23,12 @@ function(gridloom_add_c_library name header)
 endfunction()
 
 # The tests link the same objects to an emulated GPU.
-add_library(gridloom_c_objects OBJECT arguments.cpp array.cpp boundary.cpp context.cpp
-  file.cpp fortran_arrays.cpp fortran_support.cpp handles.cpp layout.cpp options.cpp plan.cpp
-  tuner.cpp)
+add_library(gridloom_c_objects OBJECT arguments.cpp array.cpp boundary.cpp checkpoint.cpp
+  context.cpp file.cpp fortran_arrays.cpp fortran_support.cpp handles.cpp layout.cpp options.cpp
+  plan.cpp reduce.cpp tuner.cpp)
 target_link_libraries(gridloom_c_objects PRIVATE gridloom_c_headers)
 gridloom_add_fortran_descriptor(gridloom_c_objects)
 gridloom_add_c_library(c gridloom.h $<TARGET_OBJECTS:gridloom_c_objects>)
 
-gridloom_add_c_library(c_fft gridloom_fft.h fft.cpp)
+gridloom_add_c_library(c_fft gridloom_fft.h convolve.cpp fft.cpp)
 target_link_libraries(gridloom_c_fft PUBLIC gridloom::c)

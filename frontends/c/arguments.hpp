@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include <gridloom/axes.hpp>
 #include <gridloom/export.hpp>
@@ -98,6 +99,9 @@ inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<gridloom_context_options> =
     offsetof(gridloom_context_options, mpi_buffers);
+template <>
+inline constexpr std::size_t first_size<gridloom_halo_options> = offsetof(gridloom_halo_options,
+                                                                          width);
 
 /// Returns the size that `theirs` opens with, unless no header can have given it.
 template <class Struct>
@@ -125,6 +129,20 @@ Struct read(const char* name, const Struct* theirs) {
   if (theirs == nullptr) return ours;
   read_struct(name, {reinterpret_cast<const std::byte*>(theirs), check_size(name, theirs)},
               std::as_writable_bytes(std::span(&ours, 1)));
+  return ours;
+}
+
+/// For an array of the caller's structs, which lie as far apart as the first one's size says.
+template <class Struct>
+std::vector<Struct> read_list(const char* name, const Struct* theirs, int count) {
+  const std::size_t size = check_size(name, theirs);
+  std::vector<Struct> ours;
+  for (int i = 0; i < count; ++i) {
+    const auto* const one =
+        reinterpret_cast<const Struct*>(reinterpret_cast<const std::byte*>(theirs) + i * size);
+    if (one->size != size) refuse("{}[{}].size = {} must be {}", name, i, one->size, size);
+    ours.push_back(read(name, one));
+  }
   return ours;
 }
 

@@ -1,9 +1,5 @@
-#include <string>
+#include "fft.hpp"
 
-#include <gridloom/gridloom_fft.h>
-#include <gridloom/front_end.hpp>
-
-#include "field_lists.hpp"
 #include "handles.hpp"
 #include "options.hpp"
 #include "tuner.hpp"
@@ -11,21 +7,9 @@
 using namespace gridloom;
 using namespace gridloom::c;
 
-namespace {
-
-/// An FFT whose element types are known only at run time.
-struct Transform : detail::UntypedFft {
-  using UntypedFft::UntypedFft;
-
-  const std::string description = describe();
-  FieldLists lists;
-};
-
-}  // namespace
-
-struct gridloom_fft {
-  using Object = Transform;
-};
+template <>
+inline constexpr std::size_t gridloom::c::first_size<gridloom_fft_options> =
+    offsetof(gridloom_fft_options, modes);
 
 namespace {
 
@@ -50,9 +34,11 @@ detail::FftTypes to_types(int field_type, int mode_type) {
   return {is_single ? 4 : 8, field_type == complex_type, mode_type == complex_type};
 }
 
-FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
+FftOptions to_fft_options(const gridloom_fft_options* options, const Extents& extents) {
   const auto given = read("options", options);
+  const int axes = extents.size();
   FftOptions it{.axes = unskipped(given.skip, axes),
+                .modes = to_list(given.modes, axes),
                 .scaling = to_enum("scaling", given.scaling, Scaling::orthonormal),
                 .transposed = given.untransposed == 0,
                 .storage = convert("options->storage", given.storage, axes),
@@ -62,10 +48,18 @@ FftOptions to_fft_options(const gridloom_fft_options* options, int axes) {
                 .workspace = optional_object_of("workspace", given.workspace),
                 .fields = given.fields != 0 ? given.fields : 1};
   for (int a = 0; a < axes; ++a) it.bases.push_back(to_enum("bases", given.bases[a], Basis::dst4));
+  for (int a = 0; a < it.modes.size(); ++a) {
+    if (it.modes[a] == 0) it.modes[a] = extents[a];
+  }
   if (given.has_real_axis != 0) it.real_axis = given.real_axis;
   if (given.has_whole_axis != 0) it.whole_axis = given.whole_axis;
   it.spectrum = optional_object_of("spectrum", given.spectrum);
   return it;
+}
+
+void copy_out(const std::vector<double>& all, const char* name, double* to, std::int64_t count) {
+  require_at_least("count", count, std::ssize(all));
+  if (!all.empty()) std::copy(all.begin(), all.end(), &required(name, to));
 }
 
 gridloom_status transform_fields(const char* call, gridloom_fft* fft, Step step, int fields,
@@ -93,7 +87,7 @@ gridloom_status gridloom_fft_create(const gridloom_context* context, const gridl
   const auto check = [&] {
     prepare("fft", fft);
     types = to_types(field_type, mode_type);
-    settings = to_fft_options(options, object_of("field", field).axes());
+    settings = to_fft_options(options, object_of("field", field).extents());
   };
   return collective(__func__, context, check, [&] {
     create(fft, object_of("context", context), object_of("field", field), types, settings);
@@ -110,10 +104,25 @@ gridloom_status gridloom_fft_spectrum(const gridloom_fft* fft, gridloom_layout**
 gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis, double* wavenumbers,
                                              int64_t count) {
   return local(__func__, [&] {
-    const std::vector<double> all = object_of("fft", fft).wavenumbers(axis);
-    require_at_least("count", count, std::ssize(all));
-    if (!all.empty()) std::copy(all.begin(), all.end(), &required("wavenumbers", wavenumbers));
+    copy_out(object_of("fft", fft).wavenumbers(axis), "wavenumbers", wavenumbers, count);
   });
+}
+
+gridloom_status gridloom_fft_get_wavenumbers_with(const gridloom_fft* fft, int axis,
+                                                  const gridloom_wavenumber_options* options,
+                                                  double* wavenumbers, int64_t count) {
+  return local(__func__, [&] {
+    const auto given = read("options", options);
+    WavenumberOptions units{.nyquist = given.zero_nyquist != 0 ? Nyquist::zero : Nyquist::keep};
+    if (given.length != 0) units.length = given.length;
+    copy_out(object_of("fft", fft).wavenumbers(axis, units), "wavenumbers", wavenumbers, count);
+  });
+}
+
+gridloom_status gridloom_fft_get_weights(const gridloom_fft* fft, int axis, double* weights,
+                                         int64_t count) {
+  return local(__func__,
+               [&] { copy_out(object_of("fft", fft).weights(axis), "weights", weights, count); });
 }
 
 gridloom_status gridloom_fft_get_info(const gridloom_fft* fft, gridloom_fft_info* info) {
@@ -209,7 +218,7 @@ gridloom_status gridloom_tuner_add_fft(gridloom_tuner* tuner, int axis,
     const detail::FftTypes types = to_types(field_type, mode_type);
     list.add(FftWork{.axis = axis,
                      .storage = convert("storage", storage, axes),
-                     .options = to_fft_options(options, axes),
+                     .options = to_fft_options(options, list.extents),
                      .real_bytes = types.real_bytes,
                      .is_field_complex = types.is_field_complex,
                      .is_spectrum_complex = types.is_spectrum_complex},

@@ -17,27 +17,35 @@ struct Buffers {
   const char* name;
   const void* const* addresses;
   std::int64_t count;
+  const std::int64_t* counts = nullptr;  ///< For unlike fields, in place of `count`.
 };
+
+/// Throws what `check` does, or the objection. Before that it calls `fail(reason)`, which fails a
+/// plan so that the peers hear of it.
+template <class Check, class Fail>
+void check_call(Check&& check, Fail&& fail) {
+  const auto problem = problem_of(check);
+  if (!problem) return;
+  try {
+    fail(to_error(problem).value());
+  } catch (const Error&) {  // It names the plan, and the message should name the C function.
+  }
+  std::rethrow_exception(problem);
+}
 
 /// Hands a C call's fields to a plan. It keeps its lists, so that repeated calls allocate nothing.
 class FieldLists {
  public:
-  /// Fills the lists, or throws what `check` or the arguments do. Before that it calls
-  /// `fail(fields, reason)`, which fails the plan so that the peers hear of it.
+  /// Fills the lists, or fails as `check_call` does, through `fail(fields, reason)`.
   template <class Check, class Fail>
   void take(int fields, Buffers in, Buffers out, Check&& check, Fail&& fail) {
-    const auto problem = problem_of([&] {
+    const auto check_all = [&] {
       check();
       require_at_least("fields", fields, 1);
       fill(in_, fields, in);
       fill(out_, fields, out);
-    });
-    if (!problem) return;
-    try {
-      fail(std::max(fields, 1), to_error(problem).value());
-    } catch (const Error&) {  // It names the plan, and the message should name the C function.
-    }
-    std::rethrow_exception(problem);
+    };
+    check_call(check_all, [&](const Error& reason) { fail(std::max(fields, 1), reason); });
   }
 
   [[nodiscard]] detail::Fields in() const { return {in_.data(), in_.size()}; }
@@ -49,10 +57,11 @@ class FieldLists {
 
   static void fill(Spans& spans, int fields, Buffers buffers) {
     required(buffers.name, buffers.addresses);
-    if (buffers.count < 0) refuse("the count of {} is {}", buffers.name, buffers.count);
     spans.clear();
-    for (const void* address : std::span(buffers.addresses, fields)) {
-      spans.emplace_back(static_cast<const std::byte*>(address), buffers.count);
+    for (int f = 0; f < fields; ++f) {
+      const std::int64_t count = buffers.counts != nullptr ? buffers.counts[f] : buffers.count;
+      if (count < 0) refuse("the count of {} is {}", buffers.name, count);
+      spans.emplace_back(static_cast<const std::byte*>(buffers.addresses[f]), count);
     }
   }
 

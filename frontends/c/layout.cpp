@@ -100,6 +100,15 @@ gridloom_status gridloom_layout_like(const gridloom_layout* other,
   });
 }
 
+gridloom_status gridloom_layout_resized(const gridloom_layout* other, const int64_t* extents,
+                                        gridloom_layout** layout) {
+  return local(__func__, [&] {
+    prepare("layout", layout);
+    const Layout& model = object_of("other", other);
+    create(layout, model.resized(to_extents("extents", extents, model.axes())));
+  });
+}
+
 gridloom_status gridloom_layout_get_info(const gridloom_layout* layout,
                                          gridloom_layout_info* info) {
   return local(__func__, [&] {

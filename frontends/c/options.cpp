@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <array>
+
 #include "arguments.hpp"
 #include "handles.hpp"
 
@@ -43,10 +45,13 @@ TransposeOptions convert(const char* name, const gridloom_transpose_options* opt
           .fields = given.fields != 0 ? given.fields : 1};
 }
 
-HaloOptions convert(const char* name, const gridloom_halo_options* options, int axes) {
+HaloOptions convert(const char* name, const gridloom_halo_options* options, const Extents& stored) {
   const auto given = read(name, options);
+  const int axes = stored.size();
   AxisList<Side> sides;
   for (int a = 0; a < axes; ++a) sides.push_back(to_enum("sides", given.sides[a], Side::high));
+  Extents width = to_list(given.width, axes);
+  for (int a = 0; a < width.size(); ++a) width[a] = to_optional(width[a]).value_or(stored[a]);
   return {.periodic = std::span(given.periodic, axes),
           .axes = unskipped(given.skip, axes),
           .sides = sides,
@@ -54,7 +59,60 @@ HaloOptions convert(const char* name, const gridloom_halo_options* options, int 
           .span_ghosts = given.span_ghosts != 0,
           .symmetric_only = given.symmetric_only != 0,
           .workspace = optional_object_of("workspace", given.workspace),
-          .fields = given.fields != 0 ? given.fields : 1};
+          .fields = given.fields != 0 ? given.fields : 1,
+          .width = width,
+          .walls = to_walls(given.walls, axes)};
+}
+
+Walls to_walls(const int (*rules)[2], int axes, const Walls& others) {
+  Walls walls = others.empty() ? Walls::filled(axes, {}) : others;
+  for (int a = 0; a < axes; ++a) {
+    if (rules[a][0] != 0) walls[a].low = to_enum("walls", rules[a][0], Wall::antireflect);
+    if (rules[a][1] != 0) walls[a].high = to_enum("walls", rules[a][1], Wall::antireflect);
+  }
+  return walls == Walls::filled(axes, {}) ? Walls() : walls;
+}
+
+FileOptions convert(const char* name, const gridloom_file_options* options) {
+  const auto given = read(name, options);
+  const std::int64_t staging =
+      to_optional(given.staging_bytes).value_or(default_file_staging_bytes);
+  return {{.order = to_optional_enum("order", given.order, FileOrder::fortran),
+           .staging_bytes = staging},
+          {.staging_bytes = staging},
+          Stream::from_handle(given.stream)};
+}
+
+ElementType to_element_type(int type) {
+  static_assert(static_cast<int>(ElementType::complex128) + 1 == GRIDLOOM_COMPLEX128);
+  return to_enum("type", type, ElementType::complex128, GRIDLOOM_BOOL);
+}
+
+detail::Element to_element(int type, std::int64_t element_bytes) {
+  using detail::element_of;
+  constexpr std::array elements{element_of<bool>(),
+                                element_of<std::int8_t>(),
+                                element_of<std::int16_t>(),
+                                element_of<std::int32_t>(),
+                                element_of<std::int64_t>(),
+                                element_of<std::uint8_t>(),
+                                element_of<std::uint16_t>(),
+                                element_of<std::uint32_t>(),
+                                element_of<std::uint64_t>(),
+                                detail::Element(2),  // The library has no arithmetic for float16.
+                                element_of<float>(),
+                                element_of<double>(),
+                                element_of<std::complex<float>>(),
+                                element_of<std::complex<double>>()};
+  if (type == 0 && element_bytes != 0) {
+    require_at_least("element_bytes", element_bytes, 1);
+    return element_bytes;
+  }
+  const detail::Element element = elements[static_cast<std::size_t>(to_element_type(type))];
+  if (element_bytes != 0 && element_bytes != element.bytes) {
+    refuse("element_bytes = {}, but type = {} has {}", element_bytes, type, element.bytes);
+  }
+  return element;
 }
 
 }  // namespace gridloom::c

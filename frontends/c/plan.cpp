@@ -1,5 +1,7 @@
+#include <array>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <gridloom/front_end.hpp>
 
@@ -12,7 +14,7 @@ using namespace gridloom::c;
 
 namespace {
 
-enum class Kind { transpose, halo };
+enum class Kind { transpose, halo, mixed_halo };
 enum class Step { run, start };
 
 struct Exchange : detail::UntypedPlan {
@@ -37,8 +39,9 @@ gridloom_status exchange_fields(const char* call, gridloom_plan* plan, Kind kind
   return guarded(call, [&] {
     Exchange& it = object_of("plan", plan);
     const auto check = [&] {
-      if (it.kind == kind) return;
-      refuse("plan is a {}", it.kind == Kind::halo ? "halo exchange" : "transpose");
+      constexpr std::array names{"transpose", "halo exchange", "halo exchange of unlike fields"};
+      if (it.kind != kind) refuse("plan is a {}", names[static_cast<std::size_t>(it.kind)]);
+      if (kind == Kind::mixed_halo) required("counts", in.counts);
     };
     const Stream stream = Stream::from_handle(handle);
     it.lists.take(fields, in, out, check, [&](std::size_t count, const Error& reason) {
@@ -54,6 +57,34 @@ gridloom_status fill_ghosts(const char* call, gridloom_plan* plan, Step step, in
                             void* const* data, std::int64_t count, gridloom_stream stream) {
   const Buffers both{"data", data, count};
   return exchange_fields(call, plan, Kind::halo, step, fields, both, both, stream);
+}
+
+/// What a halo exchange of unlike fields is planned from.
+struct UnlikeFields {
+  std::vector<Layout> layouts;
+  std::vector<detail::Element> elements;
+  HaloOptions options;
+};
+
+UnlikeFields to_unlike_fields(int fields, const gridloom_halo_field* list,
+                              const gridloom_halo_options* options) {
+  require_at_least("fields", fields, 1);
+  const std::vector<gridloom_halo_field> given = read_list("list", list, fields);
+  UnlikeFields it;
+  Extents stored = object_of("a field's layout", given.front().layout).halo();
+  for (const gridloom_halo_field& field : given) {
+    const Layout& layout = it.layouts.emplace_back(object_of("a field's layout", field.layout));
+    it.elements.push_back(to_element(field.type, field.element_bytes));
+    for (int a = 0; a < std::min(stored.size(), layout.axes()); ++a) {
+      stored[a] = std::max(stored[a], layout.halo()[a]);
+    }
+  }
+  it.options = convert("options", options, stored);
+  const Walls common = std::exchange(it.options.walls, {});
+  for (const gridloom_halo_field& field : given) {
+    it.options.walls_by_layout.push_back(to_walls(field.walls, stored.size(), common));
+  }
+  return it;
 }
 
 }  // namespace
@@ -110,14 +141,16 @@ gridloom_status gridloom_halo_create(const gridloom_context* context, const grid
                                      int64_t element_bytes, const gridloom_halo_options* options,
                                      gridloom_plan** plan) {
   HaloOptions settings;
+  detail::Element element = 0;
   const auto check = [&] {
     prepare("plan", plan);
     require_at_least("element_bytes", element_bytes, 1);
-    settings = convert("options", options, object_of("layout", layout).axes());
+    element = to_element(read("options", options).type, element_bytes);
+    settings = convert("options", options, object_of("layout", layout).halo());
   };
   return collective(__func__, context, check, [&] {
-    detail::UntypedPlan made(object_of("context", context), object_of("layout", layout),
-                             element_bytes, settings);
+    detail::UntypedPlan made(object_of("context", context), object_of("layout", layout), element,
+                             settings);
     create(plan, std::move(made), Kind::halo);
   });
 }
@@ -140,6 +173,51 @@ gridloom_status gridloom_halo_start(gridloom_plan* plan, void* data, int64_t cou
 gridloom_status gridloom_halo_start_fields(gridloom_plan* plan, int fields, void* const* data,
                                            int64_t count, gridloom_stream stream) {
   return fill_ghosts(__func__, plan, Step::start, fields, data, count, stream);
+}
+
+gridloom_status gridloom_halo_sum_create(const gridloom_context* context,
+                                         const gridloom_layout* layout, int type,
+                                         const gridloom_halo_options* options,
+                                         gridloom_plan** plan) {
+  HaloOptions settings;
+  detail::Element element = 0;
+  const auto check = [&] {
+    prepare("plan", plan);
+    element = to_element(type, 0);
+    settings = convert("options", options, object_of("layout", layout).halo());
+  };
+  return collective(__func__, context, check, [&] {
+    auto made = detail::UntypedPlan::halo_sum(object_of("context", context),
+                                              object_of("layout", layout), element, settings);
+    create(plan, std::move(made), Kind::halo);
+  });
+}
+
+gridloom_status gridloom_mixed_halo_create(const gridloom_context* context, int fields,
+                                           const gridloom_halo_field* list,
+                                           const gridloom_halo_options* options,
+                                           gridloom_plan** plan) {
+  UnlikeFields it;
+  const auto check = [&] {
+    prepare("plan", plan);
+    it = to_unlike_fields(fields, list, options);
+  };
+  return collective(__func__, context, check, [&] {
+    detail::UntypedPlan made(object_of("context", context), it.layouts, it.elements, it.options);
+    create(plan, std::move(made), Kind::mixed_halo);
+  });
+}
+
+gridloom_status gridloom_mixed_halo_run(gridloom_plan* plan, int fields, void* const* data,
+                                        const int64_t* counts, gridloom_stream stream) {
+  const Buffers both{"data", data, 0, counts};
+  return exchange_fields(__func__, plan, Kind::mixed_halo, Step::run, fields, both, both, stream);
+}
+
+gridloom_status gridloom_mixed_halo_start(gridloom_plan* plan, int fields, void* const* data,
+                                          const int64_t* counts, gridloom_stream stream) {
+  const Buffers both{"data", data, 0, counts};
+  return exchange_fields(__func__, plan, Kind::mixed_halo, Step::start, fields, both, both, stream);
 }
 
 gridloom_status gridloom_plan_finish(gridloom_plan* plan) {

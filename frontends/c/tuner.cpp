@@ -67,9 +67,11 @@ gridloom_status gridloom_tuner_add_halo(gridloom_tuner* tuner, int axis,
   return local(__func__, [&] {
     WorkList& list = object_of("tuner", tuner);
     const int axes = list.extents.size();
+    const LayoutOptions layout = convert("storage", storage, axes);
+    const Extents stored = layout.halo.empty() ? Extents::filled(axes, 0) : layout.halo;
     list.add(HaloWork{.axis = axis,
-                      .storage = convert("storage", storage, axes),
-                      .options = convert("options", options, axes),
+                      .storage = layout,
+                      .options = convert("options", options, stored),
                       .element_bytes = element_bytes},
              work);
   });

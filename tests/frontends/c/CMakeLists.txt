@@ -15,8 +15,9 @@ function(gridloom_add_frontend_test name target)
     ENVIRONMENT "${GRIDLOOM_MPI_ENVIRONMENT};${arg_SETTINGS}" PROCESSORS 6 TIMEOUT 300)
 endfunction()
 
-add_library(c_suite OBJECT error_test.c exchange_test.c file_test.c harness.c headers.c
-  layout_test.c lifetime_test.c main.c spectrum_test.c struct_test.c tuning_test.c)
+add_library(c_suite OBJECT checkpoint_test.c error_test.c exchange_test.c file_test.c ghost_test.c
+  harness.c headers.c layout_test.c lifetime_test.c main.c operator_test.c reduce_test.c
+  spectrum_test.c struct_test.c tuning_test.c)
 target_link_libraries(c_suite PRIVATE gridloom::c_fft)
 
 add_executable(c_tests $<TARGET_OBJECTS:c_suite>)

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,8 +101,32 @@ Field make_field(const gridloom_layout* layout, int64_t least, int seed) {
   field.data = array;
   field.host = calloc(field.count + 1, sizeof(double));
   for (int64_t at = 0; at < field.count; ++at) field.host[at] = expected_at(&field, at, seed);
-  OK(gridloom_copy_from_host(field.data, field.host, field.count, NULL));
+  upload(&field);
   return field;
+}
+
+static double formula_at(const Field* field, int64_t at, Formula* formula) {
+  int64_t cell[3];
+  return cell_at(&field->info, at, cell) && owns(&field->info, cell) ? formula(cell) : POISON;
+}
+
+Field field_from(const gridloom_layout* layout, Formula* formula) {
+  Field field = make_field(layout, 0, 0);
+  for (int64_t at = 0; at < field.count; ++at) field.host[at] = formula_at(&field, at, formula);
+  upload(&field);
+  return field;
+}
+
+void check_formula(Field* field, Formula* formula) {
+  download(field);
+  for (int64_t at = 0; at < field->count; ++at) {
+    EXPECT(fabs(field->host[at] - formula_at(field, at, formula)) < 1e-9);
+  }
+  free_field(field);
+}
+
+void upload(Field* field) {
+  OK(gridloom_copy_from_host(field->data, field->host, field->count, NULL));
 }
 
 void download(Field* field) {

@@ -44,6 +44,12 @@ typedef struct {
 
 /// Holds at least `least` elements. Owned cells get `value_at` if `seed` > 0; the rest is poison.
 Field make_field(const gridloom_layout* layout, int64_t least, int seed);
+typedef double Formula(const int64_t cell[3]);
+/// Owned cells get the formula's values, and the rest is poison.
+Field field_from(const gridloom_layout* layout, Formula* formula);
+/// Checks that it is still so, to rounding. Frees the field.
+void check_formula(Field* field, Formula* formula);
+void upload(Field* field);
 void download(Field* field);
 /// Checks that owned cells have `value_at`, and the rest is still poison. Frees the field.
 void check_field(Field* field, int seed);
@@ -55,7 +61,11 @@ void test_errors(void);
 void test_lifetimes(void);
 void test_structs(void);
 void test_spectrum(void);
+void test_ghosts(void);
+void test_operators(void);
+void test_reductions(void);
 void test_files(void);
+void test_checkpoints(void);
 void test_tuning(void);
 
 #endif

@@ -13,7 +13,11 @@ int main(int argc, char** argv) {
   begin_tests(argc, argv);
   test_layouts();
   test_exchanges();
+  test_ghosts();
   test_spectrum();
+  test_operators();
+  test_reductions();
+  test_checkpoints();
   test_errors();
   test_structs();
   test_tuning();

@@ -1,4 +1,6 @@
 // Programs that were compiled against an older or a newer header.
+#include <gridloom/gridloom_fft.h>
+
 #include "harness.h"
 
 /// Release 0.1 had 56 bytes of these.
@@ -20,6 +22,41 @@ static void older_options_end_in_defaults(void) {
   gridloom_context_destroy(made);
   options.mpi_buffers += rank == 2;
   FAILS(gridloom_context_create(MPI_COMM_WORLD, &options, &made), GRIDLOOM_MISMATCH, "mpi_buffers");
+}
+
+/// Release 0.1 had 96 bytes for a halo, and 112 for an FFT.
+static void older_plan_options_end_in_defaults(void) {
+  gridloom_layout* x = along(0, NULL);
+  gridloom_halo_options halo = {.size = 96, .width = {9}, .walls = {{9}}, .type = 99};
+  gridloom_plan* plan;
+  OK(gridloom_halo_create(context, x, 8, &halo, &plan));
+  gridloom_plan_destroy(plan);
+  halo.size = sizeof halo;
+  REFUSED(gridloom_halo_create(context, x, 8, &halo, &plan), "type = 99");
+
+  gridloom_fft_options options = {.size = 112, .modes = {99}};
+  gridloom_fft* fft;
+  OK(gridloom_fft_create(context, x, GRIDLOOM_FLOAT64, GRIDLOOM_COMPLEX128, &options, &fft));
+  gridloom_fft_destroy(fft);
+  options.size = sizeof options;
+  REFUSED(gridloom_fft_create(context, x, GRIDLOOM_FLOAT64, GRIDLOOM_COMPLEX128, &options, &fft),
+          "modes");
+  gridloom_layout_destroy(x);
+}
+
+static void lists_of_newer_structs_keep_their_spacing(void) {
+  gridloom_layout* x = along(0, NULL);
+  struct {
+    gridloom_halo_field known;
+    int64_t added;
+  } list[2] = {{{.size = sizeof *list, .layout = x, .element_bytes = 3}, 0}};
+  list[1] = list[0];
+  gridloom_plan* plan;
+  OK(gridloom_mixed_halo_create(context, 2, &list->known, NULL, &plan));
+  gridloom_plan_destroy(plan);
+  list[1].known.size = 0;
+  REFUSED(gridloom_mixed_halo_create(context, 2, &list->known, NULL, &plan), "list[1].size = 0");
+  gridloom_layout_destroy(x);
 }
 
 static void newer_options_must_not_set_what_is_unknown(void) {
@@ -69,6 +106,8 @@ static void sizes_that_no_release_had_are_refused(void) {
 
 void test_structs(void) {
   older_options_end_in_defaults();
+  older_plan_options_end_in_defaults();
+  lists_of_newer_structs_keep_their_spacing();
   newer_options_must_not_set_what_is_unknown();
   results_fill_just_the_callers_size();
   sizes_that_no_release_had_are_refused();

@@ -29,6 +29,24 @@ enum { GRIDLOOM_MAX_AXES = 5 };
 /// Asks for 0, in a numeric option where 0 itself would ask for the default.
 enum { GRIDLOOM_ZERO = -1 };
 
+/// Element types, under NumPy's names: a GRIDLOOM_COMPLEX128 is two doubles.
+enum {
+  GRIDLOOM_BOOL = 1,
+  GRIDLOOM_INT8,
+  GRIDLOOM_INT16,
+  GRIDLOOM_INT32,
+  GRIDLOOM_INT64,
+  GRIDLOOM_UINT8,
+  GRIDLOOM_UINT16,
+  GRIDLOOM_UINT32,
+  GRIDLOOM_UINT64,
+  GRIDLOOM_FLOAT16,
+  GRIDLOOM_FLOAT32,
+  GRIDLOOM_FLOAT64,
+  GRIDLOOM_COMPLEX64,
+  GRIDLOOM_COMPLEX128
+};
+
 // Errors
 
 typedef int gridloom_status;
@@ -200,6 +218,12 @@ GRIDLOOM_C_API gridloom_status gridloom_layout_like(const gridloom_layout* other
                                                     const gridloom_layout_options* options,
                                                     gridloom_layout** layout);
 
+/// Not collective. Other extents with the cuts and the storage of `other`, such as those of the
+/// faces between its cells. On each axis, the box that holds the last cell takes the difference.
+GRIDLOOM_C_API gridloom_status gridloom_layout_resized(const gridloom_layout* other,
+                                                       const int64_t* extents,
+                                                       gridloom_layout** layout);
+
 GRIDLOOM_C_API gridloom_status gridloom_layout_get_info(const gridloom_layout* layout,
                                                         gridloom_layout_info* info);
 
@@ -255,18 +279,41 @@ typedef struct gridloom_transpose_options {
 
 enum { GRIDLOOM_SIDE_BOTH, GRIDLOOM_SIDE_LOW, GRIDLOOM_SIDE_HIGH };
 
+/// How the ghosts beyond a wall are filled, shown for the cells `a b c` behind a low wall.
+enum {
+  GRIDLOOM_WALL_NONE,           ///< They are left alone.
+  GRIDLOOM_WALL_ZERO,           ///< `0 0 | a b c`
+  GRIDLOOM_WALL_SYMMETRIC,      ///< `b a | a b c`
+  GRIDLOOM_WALL_ANTISYMMETRIC,  ///< `-b -a | a b c`
+  GRIDLOOM_WALL_REFLECT,        ///< `c b | a b c`, where `a` lies on the wall.
+  GRIDLOOM_WALL_ANTIREFLECT     ///< `2a-c 2a-b | a b c`, likewise.
+};
+
 typedef struct gridloom_halo_options {
   size_t size;
   const gridloom_workspace* workspace;  ///< These three are as for a transpose.
   int symmetric_only;
   int fields;
-  int periodic[GRIDLOOM_MAX_AXES];  ///< Otherwise, ghosts beyond the wall are left alone.
+  int periodic[GRIDLOOM_MAX_AXES];  ///< Otherwise, the axis ends at walls.
   int skip[GRIDLOOM_MAX_AXES];      ///< Does not exchange along these axes.
   int sides[GRIDLOOM_MAX_AXES];     ///< The ghosts to fill.
   int faces_only;                   ///< Leaves edges and corners alone.
   int span_ghosts;                  ///< Extends each block over the ghosts of the skipped axes.
   int unused;
+  int width[GRIDLOOM_MAX_AXES];     ///< The layers to fill. The default is all that are stored.
+  int walls[GRIDLOOM_MAX_AXES][2];  ///< The rules at the low and the high end.
+  int type;  ///< Of the elements of `gridloom_halo_create`. Rules that change signs need it.
 } gridloom_halo_options;
+
+/// One of several unlike fields. It needs its `type`, its `element_bytes` or both.
+typedef struct gridloom_halo_field {
+  size_t size;
+  const gridloom_layout* layout;
+  int64_t element_bytes;
+  int type;
+  int unused;
+  int walls[GRIDLOOM_MAX_AXES][2];  ///< Where these are 0, the options' rules hold.
+} gridloom_halo_field;
 
 /// What a plan does on this rank.
 typedef struct gridloom_plan_info {
@@ -334,6 +381,30 @@ GRIDLOOM_C_API gridloom_status gridloom_halo_start_fields(gridloom_plan* plan, i
                                                           void* const* data, int64_t count,
                                                           gridloom_stream stream);
 
+/// Collective. The adjoint of a halo exchange, which is run and started by the same functions. It
+/// adds each ghost that the exchange would fill to the cell that it would be filled from, and
+/// zeroes the ghost. It refuses `span_ghosts`, `walls` and `symmetric_only`.
+GRIDLOOM_C_API gridloom_status gridloom_halo_sum_create(const gridloom_context* context,
+                                                        const gridloom_layout* layout, int type,
+                                                        const gridloom_halo_options* options,
+                                                        gridloom_plan** plan);
+
+/// Collective. A halo exchange of unlike fields, up to 16 of which share their messages. Their
+/// layouts must come from one, through `gridloom_layout_like` and `gridloom_layout_resized`.
+GRIDLOOM_C_API gridloom_status gridloom_mixed_halo_create(const gridloom_context* context,
+                                                          int fields,
+                                                          const gridloom_halo_field* list,
+                                                          const gridloom_halo_options* options,
+                                                          gridloom_plan** plan);
+
+/// These take an address and a count for each field of that list.
+GRIDLOOM_C_API gridloom_status gridloom_mixed_halo_run(gridloom_plan* plan, int fields,
+                                                       void* const* data, const int64_t* counts,
+                                                       gridloom_stream stream);
+GRIDLOOM_C_API gridloom_status gridloom_mixed_halo_start(gridloom_plan* plan, int fields,
+                                                         void* const* data, const int64_t* counts,
+                                                         gridloom_stream stream);
+
 /// Completes the call that was started, on the thread that started it. On a GPU, later work in the
 /// stream that it was started in waits for it.
 GRIDLOOM_C_API gridloom_status gridloom_plan_finish(gridloom_plan* plan);
@@ -345,27 +416,45 @@ GRIDLOOM_C_API gridloom_status gridloom_plan_get_info(const gridloom_plan* plan,
                                                       gridloom_plan_info* info);
 GRIDLOOM_C_API void gridloom_plan_destroy(gridloom_plan* plan);
 
+// Reductions
+
+/// The sum, the least or the greatest of a field's owned cells, over some or all axes. The result
+/// has the same bits for any ranks, layout and kind of memory. Calls run and fail as a plan's do.
+typedef struct gridloom_reduce gridloom_reduce;
+
+enum { GRIDLOOM_REDUCE_SUM, GRIDLOOM_REDUCE_MIN, GRIDLOOM_REDUCE_MAX };
+
+typedef struct gridloom_reduce_options {
+  size_t size;
+  int skip[GRIDLOOM_MAX_AXES];  ///< Does not reduce over these axes.
+  int unused;
+} gridloom_reduce_options;
+
+/// Collective. The type is a real or a signed integer of 32 or 64 bits or, for sums, complex.
+GRIDLOOM_C_API gridloom_status gridloom_reduce_create(const gridloom_context* context,
+                                                      const gridloom_layout* layout, int type,
+                                                      int op,
+                                                      const gridloom_reduce_options* options,
+                                                      gridloom_reduce** reduce);
+
+/// Makes a handle, which the caller destroys, for the layout of this rank's result: its own range
+/// of the skipped axes, and one cell along the others. Ranks share its cells, so it is not for
+/// plans.
+GRIDLOOM_C_API gridloom_status gridloom_reduce_result(const gridloom_reduce* reduce,
+                                                      gridloom_layout** result);
+GRIDLOOM_C_API gridloom_status gridloom_reduce_run(gridloom_reduce* reduce, const void* in,
+                                                   int64_t in_count, void* out, int64_t out_count,
+                                                   gridloom_stream stream);
+
+/// For a reduction over all axes. Waits for `stream`, and writes one element to host memory.
+GRIDLOOM_C_API gridloom_status gridloom_reduce_value(gridloom_reduce* reduce, const void* in,
+                                                     int64_t in_count, void* value,
+                                                     gridloom_stream stream);
+GRIDLOOM_C_API void gridloom_reduce_destroy(gridloom_reduce* reduce);
+
 // NumPy's .npy files
 //
 // File axis a is global axis a. These calls are collective, and return when their work is done.
-
-/// Element types, under NumPy's names: a GRIDLOOM_COMPLEX128 is two doubles.
-enum {
-  GRIDLOOM_BOOL = 1,
-  GRIDLOOM_INT8,
-  GRIDLOOM_INT16,
-  GRIDLOOM_INT32,
-  GRIDLOOM_INT64,
-  GRIDLOOM_UINT8,
-  GRIDLOOM_UINT16,
-  GRIDLOOM_UINT32,
-  GRIDLOOM_UINT64,
-  GRIDLOOM_FLOAT16,
-  GRIDLOOM_FLOAT32,
-  GRIDLOOM_FLOAT64,
-  GRIDLOOM_COMPLEX64,
-  GRIDLOOM_COMPLEX128
-};
 
 enum { GRIDLOOM_FILE_ORDER_C = 1, GRIDLOOM_FILE_ORDER_FORTRAN };
 
@@ -400,6 +489,61 @@ GRIDLOOM_C_API gridloom_status gridloom_save(const gridloom_context* context, co
 GRIDLOOM_C_API gridloom_status gridloom_load(const gridloom_context* context, const char* path,
                                              const gridloom_layout* layout, int type, void* data,
                                              int64_t count, const gridloom_file_options* options);
+
+// Checkpoints
+
+/// Named fields and attributes, which are saved and loaded as one set. Only those two calls are
+/// collective. Setting a name again replaces what it stood for.
+typedef struct gridloom_checkpoint gridloom_checkpoint;
+
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_create(gridloom_checkpoint** checkpoint);
+
+/// Keeps the address, and copies nothing. The name is a single component of a path.
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_field(gridloom_checkpoint* checkpoint,
+                                                             const char* name,
+                                                             const gridloom_layout* layout,
+                                                             int type, void* data, int64_t count);
+
+/// These copy an attribute. All ranks must save the same ones.
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_bool(gridloom_checkpoint* checkpoint,
+                                                            const char* name, int value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_int(gridloom_checkpoint* checkpoint,
+                                                           const char* name, int64_t value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_double(gridloom_checkpoint* checkpoint,
+                                                              const char* name, double value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_text(gridloom_checkpoint* checkpoint,
+                                                            const char* name, const char* text);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_set_doubles(gridloom_checkpoint* checkpoint,
+                                                               const char* name,
+                                                               const double* values, int64_t count);
+
+/// These refuse an attribute that is absent or of another kind, but an integer serves as a double,
+/// and a whole double as an integer. Pointers last until the attribute is replaced or destroyed.
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_get_bool(const gridloom_checkpoint* checkpoint,
+                                                            const char* name, int* value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_get_int(const gridloom_checkpoint* checkpoint,
+                                                           const char* name, int64_t* value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_get_double(const gridloom_checkpoint* checkpoint,
+                                                              const char* name, double* value);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_get_text(const gridloom_checkpoint* checkpoint,
+                                                            const char* name, const char** text);
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_get_doubles(
+    const gridloom_checkpoint* checkpoint, const char* name, const double** values, int64_t* count);
+
+/// Collective. After an error, or a kill at any moment, the folder holds the whole old set or the
+/// whole new one.
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_save(const gridloom_checkpoint* checkpoint,
+                                                        const gridloom_context* context,
+                                                        const char* folder,
+                                                        const gridloom_file_options* options);
+
+/// Collective. Fills the fields that have been set, which may be none, and replaces all attributes
+/// by the folder's. If a field is absent or does not fit, nothing changes.
+GRIDLOOM_C_API gridloom_status gridloom_checkpoint_load(gridloom_checkpoint* checkpoint,
+                                                        const gridloom_context* context,
+                                                        const char* folder,
+                                                        const gridloom_file_options* options);
+GRIDLOOM_C_API void gridloom_checkpoint_destroy(gridloom_checkpoint* checkpoint);
 
 // Tuning
 

@@ -56,7 +56,17 @@ typedef struct gridloom_fft_options {
   int reproducible;     ///< On the host, gives the same bits on any ranks. It can be slower.
   int strategy;
   int fields;  ///< How many of one call share their signals and messages: 1 (the default) to 16.
+  /// The cells of the grid whose spectrum this is. The default is the field's extent. Forward
+  /// transforms drop the other modes, and backward ones take them as 0.
+  int64_t modes[GRIDLOOM_MAX_AXES];
 } gridloom_fft_options;
+
+typedef struct gridloom_wavenumber_options {
+  size_t size;
+  double length;     ///< Of the domain. With it, wavenumbers are in radians per unit length.
+  int zero_nyquist;  ///< Gives 0 at mode n / 2 of an even Fourier axis, as odd derivatives need.
+  int unused;
+} gridloom_wavenumber_options;
 
 /// What an FFT does on this rank.
 typedef struct gridloom_fft_info {
@@ -87,6 +97,14 @@ GRIDLOOM_C_API gridloom_status gridloom_fft_spectrum(const gridloom_fft* fft,
 /// -2, -1. Cosines and sines count half periods. `wavenumbers` has room for `count`.
 GRIDLOOM_C_API gridloom_status gridloom_fft_get_wavenumbers(const gridloom_fft* fft, int axis,
                                                             double* wavenumbers, int64_t count);
+GRIDLOOM_C_API gridloom_status gridloom_fft_get_wavenumbers_with(
+    const gridloom_fft* fft, int axis, const gridloom_wavenumber_options* options,
+    double* wavenumbers, int64_t count);
+
+/// Writes what each of those modes counts for in a sum of squares. Along the real axis most count
+/// twice, since their mirror images are not stored.
+GRIDLOOM_C_API gridloom_status gridloom_fft_get_weights(const gridloom_fft* fft, int axis,
+                                                        double* weights, int64_t count);
 GRIDLOOM_C_API gridloom_status gridloom_fft_get_info(const gridloom_fft* fft,
                                                      gridloom_fft_info* info);
 
@@ -139,6 +157,61 @@ GRIDLOOM_C_API gridloom_status gridloom_tuner_add_fft(gridloom_tuner* tuner, int
                                                       int field_type, int mode_type,
                                                       const gridloom_fft_options* options,
                                                       const gridloom_work_options* work);
+
+// Convolutions
+
+/// Its values, times the product of its factors, over the sum of its divisor terms. It is 0 where
+/// that sum is 0. Any part may be left out, and setting one again replaces it. Types are those of
+/// an FFT, and none of its own calls is collective.
+typedef struct gridloom_multiplier gridloom_multiplier;
+
+GRIDLOOM_C_API gridloom_status gridloom_multiplier_create(gridloom_multiplier** multiplier);
+
+/// An array in the FFT's spectrum, of its precision and kind of memory. It is not copied.
+GRIDLOOM_C_API gridloom_status gridloom_multiplier_set_values(gridloom_multiplier* multiplier,
+                                                              int type, const void* values,
+                                                              int64_t count);
+
+/// These copy, from host memory, a number for each of this rank's modes along `axis`, or for all.
+GRIDLOOM_C_API gridloom_status gridloom_multiplier_set_factors(gridloom_multiplier* multiplier,
+                                                               int axis, int type,
+                                                               const void* numbers, int64_t count);
+GRIDLOOM_C_API gridloom_status gridloom_multiplier_set_divisor_terms(
+    gridloom_multiplier* multiplier, int axis, int type, const void* numbers, int64_t count);
+
+/// In place of dividing, solves with this real matrix plus the sum on its diagonal, without
+/// pivoting. The FFT must skip `axis`, whose extent is `count`. The diagonals are copied from host
+/// memory, and `below[0]` and the last of `above` are ignored.
+GRIDLOOM_C_API gridloom_status gridloom_multiplier_set_tridiagonal(
+    gridloom_multiplier* multiplier, int axis, int type, const void* below, const void* centre,
+    const void* above, int64_t count);
+GRIDLOOM_C_API void gridloom_multiplier_destroy(gridloom_multiplier* multiplier);
+
+/// A forward transform, a product and a backward one, without a spectrum in memory. It runs and
+/// fails as a transform does. `result` has the field's layout, and may be the field.
+GRIDLOOM_C_API gridloom_status gridloom_fft_convolve(gridloom_fft* fft, const void* field,
+                                                     int64_t field_count,
+                                                     const gridloom_multiplier* multiplier,
+                                                     void* result, int64_t result_count,
+                                                     gridloom_stream stream);
+
+/// With a multiplier's values alone.
+GRIDLOOM_C_API gridloom_status gridloom_fft_convolve_array(gridloom_fft* fft, const void* field,
+                                                           int64_t field_count, int type,
+                                                           const void* values, int64_t value_count,
+                                                           void* result, int64_t result_count,
+                                                           gridloom_stream stream);
+
+/// `count` multipliers share one forward transform. None of their results may be the field.
+GRIDLOOM_C_API gridloom_status
+gridloom_fft_convolve_several(gridloom_fft* fft, const void* field, int64_t field_count, int count,
+                              gridloom_multiplier* const* multipliers, void* const* results,
+                              int64_t result_count, gridloom_stream stream);
+
+/// Collective. The first convolution with one multiplier, with several, or with a matrix along an
+/// axis plans. This does it at once, as is needed before a graph is captured.
+GRIDLOOM_C_API gridloom_status gridloom_fft_plan_convolve(gridloom_fft* fft, int count,
+                                                          gridloom_multiplier* const* multipliers);
 
 #ifdef __cplusplus
 }
