@@ -3,7 +3,7 @@
 ! has gridloom_descriptor.c for the compiler that built it, and any other needs its own.
 !
 ! Axes and cells count from 1, bounds are inclusive, and ranks count from 0 as in MPI. Procedures
-! that can fail end with optional `stat` and `errmsg`. Without `stat`, an error ends the job.
+! that can fail take optional `stat` and `errmsg`. Without `stat`, an error ends the job.
 
 #include "parts/constants.f90"
 #include "parts/checks.f90"
@@ -11,8 +11,11 @@
 #include "parts/layouts.f90"
 #include "parts/fields.f90"
 #include "parts/plans.f90"
+#include "parts/halos.f90"
+#include "parts/reductions.f90"
 #include "parts/memory.f90"
 #include "parts/files.f90"
+#include "parts/checkpoints.f90"
 #include "parts/tuners.f90"
 
 module gridloom_real32_part
@@ -57,9 +60,12 @@ module gridloom
   use gridloom_contexts_part, only: gridloom_context, gridloom_context_options, gridloom_workspace
   use gridloom_layouts_part, only: gridloom_layout, gridloom_pencils
   use gridloom_fields_part, only: gridloom_field
-  use gridloom_plans_part, only: gridloom_halo, gridloom_plan, gridloom_transpose
+  use gridloom_plans_part, only: gridloom_plan, gridloom_transpose
+  use gridloom_halos_part, only: gridloom_halo, gridloom_halo_sum, gridloom_mixed_halo
+  use gridloom_reductions_part, only: gridloom_reduce
   use gridloom_memory_part, only: gridloom_copy_from_host, gridloom_copy_to_host
   use gridloom_files_part, only: gridloom_inspect_file
+  use gridloom_checkpoints_part, only: gridloom_checkpoint
   use gridloom_tuners_part, only: gridloom_tuner, gridloom_tuning
   ! These add up to gridloom_allocate, _deallocate, _view, _save and _load.
   use gridloom_real32_part

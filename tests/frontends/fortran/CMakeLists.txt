@@ -10,7 +10,8 @@ function(gridloom_add_fortran_tests target)
   set_target_properties(${target} PROPERTIES Fortran_MODULE_DIRECTORY ${target}_modules)
 endfunction()
 
-set(suite layout_test.f90 exchange_test.f90 error_test.f90 array_test.f90 spectrum_test.f90 main.f90)
+set(suite layout_test.f90 exchange_test.f90 error_test.f90 array_test.f90 spectrum_test.f90
+  ghost_test.f90 operator_test.f90 reduce_test.f90 checkpoint_test.f90 main.f90)
 gridloom_add_fortran_tests(fortran_tests ${suite})
 target_link_libraries(fortran_tests PRIVATE gridloom::fortran_fft)
 gridloom_add_frontend_test(fortran.host fortran_tests SETTINGS GRIDLOOM_RANKS_PER_NODE=3)

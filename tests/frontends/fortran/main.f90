@@ -3,6 +3,10 @@ program fortran_tests
   use layout_test
   use exchange_test
   use spectrum_test
+  use ghost_test
+  use operator_test
+  use reduce_test
+  use checkpoint_test
   use error_test
   use array_test
   implicit none
@@ -15,6 +19,10 @@ program fortran_tests
   call test_layouts()
   call test_exchanges()
   call test_spectrum()
+  call test_ghosts()
+  call test_operators()
+  call test_reductions()
+  call test_checkpoints()
   call test_errors()
   call test_arrays()
   call test_files()

@@ -8,7 +8,7 @@ module gridloom_checks_part
   implicit none
   private
   public :: gridloom_last_error, gridloom_version
-  public :: object, conclude, conclude_alone, text, from_c_string
+  public :: object, conclude, conclude_alone, refusal, text, from_c_string
   public :: flag, flags, per_axis, c_axis, skipped_axes, or_default, c_stream
 
   interface text
@@ -79,6 +79,13 @@ contains
     succeeded = status == gridloom_success
     call conclude(status, stat, errmsg)
   end subroutine
+
+  !> Raises `problem` at once, for a procedure that no other rank waits for.
+  integer(c_int) function refusal(subject, problem) result(status)
+    character(*), intent(in) :: subject, problem
+    call object(problem)
+    status = c_check(subject//c_null_char)
+  end function
 
   integer(c_int) function flag(given)
     logical, optional, intent(in) :: given

@@ -23,6 +23,10 @@ module gridloom_constants_part
 
   integer, parameter :: gridloom_row_major = 0, gridloom_column_major = 1
   integer, parameter :: gridloom_side_both = 0, gridloom_side_low = 1, gridloom_side_high = 2
+  integer, parameter :: gridloom_wall_none = 0, gridloom_wall_zero = 1, &
+                        gridloom_wall_symmetric = 2, gridloom_wall_antisymmetric = 3, &
+                        gridloom_wall_reflect = 4, gridloom_wall_antireflect = 5
+  integer, parameter :: gridloom_reduce_sum = 0, gridloom_reduce_min = 1, gridloom_reduce_max = 2
 
   ! NumPy's names, in which gridloom_complex128 is complex(real64).
   integer, parameter :: gridloom_bool = 1, gridloom_int8 = 2, gridloom_int16 = 3, &

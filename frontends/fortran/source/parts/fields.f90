@@ -7,10 +7,12 @@ module gridloom_fields_part
   implicit none
   private
   public :: gridloom_field, field_of, outline, outline_of, element_bytes_of, require_fit
-  public :: run_on_fields
+  public :: run_on_fields, type_of, number_type
 
   ! These constants and `gridloom_field` are those of gridloom_descriptor.h.
-  integer, parameter :: max_rank = 15, derived_category = 4
+  integer, parameter :: max_rank = 15
+  integer, parameter :: integer_category = 1, real_category = 2, complex_category = 3, &
+                        derived_category = 4
 
   !> Refers to an array, so that a call can take a list: `[gridloom_field(u), gridloom_field(v)]`.
   !> The array must be a pointer or a target, and the components are not for users.
@@ -83,6 +85,29 @@ contains
     type(gridloom_field) :: field
     field = field_of(mold)
     element_bytes_of = field%element_bytes
+  end function
+
+  !> The C API's name for the type of the elements, or 0 if it has none.
+  integer(c_int) function type_of(field)
+    type(gridloom_field), intent(in) :: field
+    type_of = 0
+    select case (field%category)
+    case (integer_category)
+      type_of = int(gridloom_int8 + trailz(field%element_bytes), c_int)
+    case (real_category)
+      type_of = int(merge(gridloom_float32, gridloom_float64, field%element_bytes == 4), c_int)
+    case (complex_category)
+      type_of = int(merge(gridloom_complex64, gridloom_complex128, field%element_bytes == 8), c_int)
+    end select
+  end function
+
+  !> The same, but objects if it has none.
+  integer(c_int) function number_type(name, field)
+    character(*), intent(in) :: name
+    type(gridloom_field), intent(in) :: field
+    number_type = type_of(field)
+    if (number_type /= 0) return
+    call object(name//' must be integer, or real or complex in single or double precision')
   end function
 
   type(outline) function outline_of(layout, mold)

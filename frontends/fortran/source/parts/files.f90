@@ -8,7 +8,7 @@ module gridloom_files_part
   use gridloom_fields_part
   implicit none
   private
-  public :: gridloom_inspect_file, c_save, c_load, transfer_field
+  public :: gridloom_inspect_file, c_save, c_load, transfer_field, file_options, c_file_options
 
   type, bind(c) :: file_options
     integer(c_size_t) :: size
@@ -80,10 +80,15 @@ contains
     type(gridloom_field), intent(in) :: field
     integer, optional, intent(in) :: order
     integer(c_intptr_t), optional, intent(in) :: stream
-    type(file_options) :: options
-    options = file_options(c_sizeof(options), c_stream(stream), 0, or_default(order), 0)
     call require_fit('data', field, outline_of(layout, field))
     transfer_field = c_call(context%handle, trim(path)//c_null_char, layout%handle, &
-                            int(type, c_int), field%address, field%count, options)
+                            int(type, c_int), field%address, field%count, &
+                            c_file_options(order, stream))
+  end function
+
+  type(file_options) function c_file_options(order, stream) result(options)
+    integer, optional, intent(in) :: order
+    integer(c_intptr_t), optional, intent(in) :: stream
+    options = file_options(c_sizeof(options), c_stream(stream), 0, or_default(order), 0)
   end function
 end module

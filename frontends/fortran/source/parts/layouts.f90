@@ -39,7 +39,7 @@ module gridloom_layouts_part
     integer(c_int64_t) :: size = 0
     type(layout_info), private :: info
   contains
-    procedure :: along, across, from_box, like, box_of
+    procedure :: along, across, from_box, like, resized, box_of
     procedure :: destroy => destroy_layout
   end type
 
@@ -103,6 +103,13 @@ module gridloom_layouts_part
       import
       type(c_ptr), value :: other
       type(layout_options), intent(in) :: options
+      type(c_ptr), intent(inout) :: layout
+    end function
+    integer(c_int) function c_resized(other, extents, layout) &
+      bind(c, name='gridloom_layout_resized')
+      import
+      type(c_ptr), value :: other
+      integer(c_int64_t), intent(in) :: extents(*)
       type(c_ptr), intent(inout) :: layout
     end function
     integer(c_int) function c_get_info(layout, info) bind(c, name='gridloom_layout_get_info')
@@ -202,6 +209,20 @@ contains
     character(*), optional, intent(inout) :: errmsg
     integer(c_int) :: status
     status = c_like(other%handle, c_layout_options(other%axes, order, halo, padding), self%handle)
+    call complete_layout(self, status, stat, errmsg)
+  end subroutine
+
+  !> Not collective. Makes other extents with the cuts and the storage of `other`. On each axis,
+  !> the box that holds the last cell takes the difference.
+  subroutine resized(self, other, extents, stat, errmsg)
+    class(gridloom_layout), intent(out) :: self
+    type(gridloom_layout), intent(in) :: other
+    integer, intent(in) :: extents(:)
+    integer, optional, intent(out) :: stat
+    character(*), optional, intent(inout) :: errmsg
+    integer(c_int) :: status
+    status = c_resized(other%handle, int(per_axis('extents', extents, other%axes), c_int64_t), &
+                       self%handle)
     call complete_layout(self, status, stat, errmsg)
   end subroutine
 

@@ -1,4 +1,4 @@
-! Transposes and halo exchanges. `mold` is any variable or constant of the elements' type. Data
+! Plans, and transposes among them. `mold` is any variable or constant of the elements' type. Data
 ! given to `start` must be a pointer or a target, and stay in place until `finish`. It is declared
 ! as for `gridloom_field`, which keeps temporaries out.
 module gridloom_plans_part
@@ -10,7 +10,7 @@ module gridloom_plans_part
   use gridloom_fields_part
   implicit none
   private
-  public :: gridloom_plan, gridloom_transpose, gridloom_halo, halo_options, c_halo_options
+  public :: gridloom_plan, gridloom_transpose
 
   type, abstract :: gridloom_plan
     type(c_ptr) :: handle = c_null_ptr
@@ -29,29 +29,10 @@ module gridloom_plans_part
     procedure :: start_fields => start_transposes
   end type
 
-  !> Fills the ghost cells of a layout from the ranks that own them.
-  type, extends(gridloom_plan) :: gridloom_halo
-    type(outline), private :: outline
-  contains
-    procedure :: create => create_halo
-    procedure :: run => run_halo
-    procedure :: run_fields => run_halos
-    procedure :: start => start_halo
-    procedure :: start_fields => start_halos
-  end type
-
   type, bind(c) :: transpose_options
     integer(c_size_t) :: size
     type(c_ptr) :: workspace
     integer(c_int) :: symmetric_only, fields
-  end type
-
-  type, bind(c) :: halo_options
-    integer(c_size_t) :: size
-    type(c_ptr) :: workspace = c_null_ptr
-    integer(c_int) :: symmetric_only = 0, fields
-    integer(c_int), dimension(gridloom_max_axes) :: periodic, skip, sides
-    integer(c_int) :: faces_only, span_ghosts, unused = 0
   end type
 
   type, bind(c) :: plan_info
@@ -61,20 +42,8 @@ module gridloom_plans_part
     type(c_ptr) :: description
   end type
 
-  abstract interface
-    integer(c_int) function c_halo_call(plan, fields, data, count, stream) bind(c)
-      import
-      type(c_ptr), value :: plan, stream
-      integer(c_int), value :: fields
-      type(c_ptr), intent(in) :: data(*)
-      integer(c_int64_t), value :: count
-    end function
-  end interface
-
   procedure(c_field_call), bind(c, name='gridloom_transpose_run_fields') :: c_run_transposes
   procedure(c_field_call), bind(c, name='gridloom_transpose_start_fields') :: c_start_transposes
-  procedure(c_halo_call), bind(c, name='gridloom_halo_run_fields') :: c_run_halos
-  procedure(c_halo_call), bind(c, name='gridloom_halo_start_fields') :: c_start_halos
 
   interface
     integer(c_int) function c_create_transpose(context, from, to, element_bytes, options, plan) &
@@ -83,14 +52,6 @@ module gridloom_plans_part
       type(c_ptr), value :: context, from, to
       integer(c_int64_t), value :: element_bytes
       type(transpose_options), intent(in) :: options
-      type(c_ptr), intent(inout) :: plan
-    end function
-    integer(c_int) function c_create_halo(context, layout, element_bytes, options, plan) &
-      bind(c, name='gridloom_halo_create')
-      import
-      type(c_ptr), value :: context, layout
-      integer(c_int64_t), value :: element_bytes
-      type(halo_options), intent(in) :: options
       type(c_ptr), intent(inout) :: plan
     end function
     integer(c_int) function c_finish(plan) bind(c, name='gridloom_plan_finish')
@@ -204,90 +165,4 @@ contains
     call conclude(run_on_fields(c_start_transposes, self%handle, in, self%from, out, self%to, &
                                 stream), stat, errmsg)
   end subroutine
-
-  !> Collective. `periodic` and `sides` go by global axis, and `axes` lists those to exchange along.
-  subroutine create_halo(self, context, layout, mold, periodic, axes, sides, faces_only, &
-                         span_ghosts, fields, symmetric_only, workspace, stat, errmsg)
-    class(gridloom_halo), intent(out) :: self
-    type(gridloom_context), intent(in) :: context
-    type(gridloom_layout), intent(in) :: layout
-    type(*), intent(in) :: mold(..)
-    logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts, symmetric_only
-    integer, optional, intent(in) :: axes(:), sides(:), fields
-    type(gridloom_workspace), optional, intent(in) :: workspace
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    type(halo_options) :: options
-    options = c_halo_options(layout%axes, periodic, axes, sides, faces_only, span_ghosts, fields)
-    options%symmetric_only = flag(symmetric_only)
-    options%workspace = c_workspace(workspace)
-    self%outline = outline_of(layout, field_of(mold))
-    call conclude(c_create_halo(context%handle, layout%handle, self%outline%element_bytes, &
-                                options, self%handle), stat, errmsg)
-  end subroutine
-
-  subroutine run_halo(self, data, stream, stat, errmsg)
-    class(gridloom_halo), intent(in) :: self
-    type(*), target, intent(inout) :: data(..)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call conclude(fill_ghosts(c_run_halos, self, [field_of(data)], stream), stat, errmsg)
-  end subroutine
-
-  subroutine run_halos(self, data, stream, stat, errmsg)
-    class(gridloom_halo), intent(in) :: self
-    type(gridloom_field), intent(in) :: data(:)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call conclude(fill_ghosts(c_run_halos, self, data, stream), stat, errmsg)
-  end subroutine
-
-  subroutine start_halo(self, data, stream, stat, errmsg)
-    class(gridloom_halo), intent(in) :: self
-    class(*), target, intent(inout) :: data(..)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call conclude(fill_ghosts(c_start_halos, self, [gridloom_field(data)], stream), stat, errmsg)
-  end subroutine
-
-  subroutine start_halos(self, data, stream, stat, errmsg)
-    class(gridloom_halo), intent(in) :: self
-    type(gridloom_field), intent(in) :: data(:)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call conclude(fill_ghosts(c_start_halos, self, data, stream), stat, errmsg)
-  end subroutine
-
-  integer(c_int) function fill_ghosts(c_call, halo, data, stream) result(status)
-    procedure(c_halo_call) :: c_call
-    class(gridloom_halo), intent(in) :: halo
-    type(gridloom_field), intent(in) :: data(:)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    type(c_ptr) :: addresses(size(data))
-    integer :: f
-    do f = 1, size(data)
-      call require_fit('the field', data(f), halo%outline)
-      addresses(f) = data(f)%address
-    end do
-    status = c_call(halo%handle, size(data, kind=c_int), addresses, minval(data%count), &
-                    c_stream(stream))
-  end function
-
-  type(halo_options) function c_halo_options(all_axes, periodic, axes, sides, faces_only, &
-                                             span_ghosts, fields) result(options)
-    integer, intent(in) :: all_axes
-    logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts
-    integer, optional, intent(in) :: axes(:), sides(:), fields
-    options%size = c_sizeof(options)
-    options%fields = or_default(fields)
-    options%periodic = flags('periodic', periodic, all_axes)
-    options%skip = skipped_axes('axes', axes, all_axes)
-    options%sides = int(per_axis('sides', sides, all_axes), c_int)
-    options%faces_only = flag(faces_only)
-    options%span_ghosts = flag(span_ghosts)
-  end function
 end module

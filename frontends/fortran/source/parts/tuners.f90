@@ -6,7 +6,7 @@ module gridloom_tuners_part
   use gridloom_contexts_part
   use gridloom_layouts_part
   use gridloom_fields_part
-  use gridloom_plans_part
+  use gridloom_halos_part
   implicit none
   private
   public :: gridloom_tuner, gridloom_tuning, work_options, c_work_options
@@ -145,17 +145,21 @@ contains
 
   !> A halo exchange on the pencils along `axis`.
   subroutine add_halo(self, axis, halo, mold, order, periodic, axes, sides, faces_only, &
-                      span_ghosts, fields, own_memory, weight, stat, errmsg)
+                      span_ghosts, fields, own_memory, weight, stat, errmsg, width, walls, &
+                      high_walls)
     class(gridloom_tuner), intent(inout) :: self
     integer, intent(in) :: axis, halo(:)
     type(*), intent(in) :: mold(..)
     integer, optional, intent(in) :: order(:), axes(:), sides(:), fields
+    integer, optional, intent(in) :: width(:), walls(:), high_walls(:)
     logical, optional, intent(in) :: periodic(:), faces_only, span_ghosts, own_memory
     real(c_double), optional, intent(in) :: weight
     integer, optional, intent(out) :: stat
     character(*), optional, intent(inout) :: errmsg
     type(halo_options) :: options
-    options = c_halo_options(self%axes, periodic, axes, sides, faces_only, span_ghosts, fields)
+    options = c_halo_options(self%axes, periodic, axes, sides, faces_only, span_ghosts, fields, &
+                             width)
+    options%walls = c_walls(self%axes, walls, high_walls)
     call conclude(c_add_halo(self%handle, c_axis('axis', axis, self%axes), &
                              c_layout_options(self%axes, order, halo), element_bytes_of(mold), &
                              options, c_work_options(weight, own_memory)), stat, errmsg)
