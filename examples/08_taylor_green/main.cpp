@@ -98,7 +98,7 @@ int simulate(Arguments& arguments) {
   int first_step = 0;
   std::optional<Checkpoints> checkpoints;
   if (!options.checkpoint.empty()) {
-    on_all([&] { checkpoints.emplace(options.checkpoint, problem); });
+    checkpoints.emplace(options.checkpoint, problem);
     if (options.restart) {
       first_step = checkpoints->restore(solver);
     } else {

@@ -67,16 +67,24 @@ Means Solver::measure() {
   return {total[0], total[1]};
 }
 
-void Solver::save(const std::string& folder) {
+void Solver::save(const std::string& folder, const gl::Attributes& attrs) {
   fft_.backward({u_hat_.x, u_hat_.y, u_hat_.z}, {u_.x, u_.y, u_.z});
   on_all([&] {
-    gl::save(context_, folder + "/u.npy", u_.layout, u_.x);
-    gl::save(context_, folder + "/v.npy", u_.layout, u_.y);
-    gl::save(context_, folder + "/w.npy", u_.layout, u_.z);
+    gl::save(context_, folder,
+             {{"u", u_.layout, u_.x}, {"v", u_.layout, u_.y}, {"w", u_.layout, u_.z}},
+             {.attrs = attrs});
   });
 }
 
 void Solver::load(const std::string& folder) {
+  on_all([&] {
+    gl::load(context_, folder,
+             {{"u", u_.layout, u_.x}, {"v", u_.layout, u_.y}, {"w", u_.layout, u_.z}});
+  });
+  start_from_points();
+}
+
+void Solver::load_files(const std::string& folder) {
   on_all([&] {
     gl::load(context_, folder + "/u.npy", u_.layout, u_.x);
     gl::load(context_, folder + "/v.npy", u_.layout, u_.y);

@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include <gridloom/checkpoint.hpp>
 #include <gridloom/fft.hpp>
 
 #include "common/fields.hpp"
@@ -28,10 +29,13 @@ class Solver {
   void step();
   [[nodiscard]] Means measure();
 
-  // The velocity at the points, as u.npy, v.npy and w.npy in a folder.
-  void save(const std::string& folder);
+  // The velocity at the points, as the fields u, v and w of a checkpoint.
+  void save(const std::string& folder, const gl::Attributes& attrs);
   void load(const std::string& folder);
+  /// The same from u.npy, v.npy and w.npy.
+  void load_files(const std::string& folder);
 
+  [[nodiscard]] const gl::Context& context() const { return context_; }
   [[nodiscard]] const gl::AxisList<int>& process_grid() const { return pencils_.ranks(); }
 
  private:

@@ -76,7 +76,7 @@ vortex_refusal(value 0 "--csv needs a value" --csv --restart)
 vortex_refusal(dt 0 "--dt needs a number above 0" --dt -1)
 vortex_refusal(box 0 "--size needs the side of a cube" --size 32x32x16)
 vortex_refusal(restart 0 "--restart needs --checkpoint" --restart)
-vortex_refusal(checkpoint 2 "state.npy: No such file" --size 8 --restart --checkpoint absent)
+vortex_refusal(checkpoint 2 "there is no checkpoint" --size 8 --restart --checkpoint absent)
 vortex_refusal(csv 2 "cannot write absent/run.csv" --size 8 --csv absent/run.csv)
 vortex_refusal(instability 2 "the energy has grown" --size 16 --dt 5 --end 500)
 

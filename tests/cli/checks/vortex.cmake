@@ -17,6 +17,19 @@ function(refused words)
   require(status EQUAL 2 AND errors MATCHES "${words}")
 endfunction()
 
+# The run gets as far as its first save to the folder `saved`, which fails.
+function(refused_save)
+  set(obstacle ${scratch}/saved/checkpoint.gridloom-journal)
+  file(MAKE_DIRECTORY ${obstacle})
+  refused("gridloom-journal" ${ARGN})
+  file(REMOVE_RECURSE ${obstacle})
+endfunction()
+
+function(require_start_at time)
+  string(REGEX MATCH "t = +([0-9.]+)" first "${output}")
+  require(${CMAKE_MATCH_1} EQUAL ${time})
+endfunction()
+
 # Equal to ten digits. CMake has only integers.
 function(require_close a b)
   string(REGEX REPLACE "^(.)\\.([0-9]+)e.*" "\\1\\2" a ${a})

@@ -1,4 +1,4 @@
-# A run that is stopped twice, once in the middle of a checkpoint, and that goes on with other rank
+# A run that is stopped twice, once by a checkpoint that fails, and that goes on with other rank
 # counts, has the history of an unbroken run on the CPU. PROGRAM must launch 4 ranks.
 include(${CMAKE_CURRENT_LIST_DIR}/vortex.cmake)
 
@@ -14,16 +14,11 @@ run(${broken} --end 1)
 refused("holds a checkpoint" ${broken} --end 1)
 refused("needs --size 17 --reynolds 1600 --dt 0.1" ${broken} --restart --reynolds 100)
 
-# The checkpoint at t = 2 gets as far as u and v.
 use_ranks(3)
-file(MAKE_DIRECTORY ${scratch}/saved/1/w.npy)
-refused("w.npy" ${broken} --restart --end 2)
-require(EXISTS ${scratch}/saved/1/v.npy)
-file(REMOVE_RECURSE ${scratch}/saved/1/w.npy)
+refused_save(${broken} --restart --end 2)
 file(APPEND ${scratch}/broken.csv "2")
 run(${broken} --restart --end 2.4 --checkpoint-every 4)
-string(REGEX MATCH "t = +([0-9.]+)" first "${output}")
-require(${CMAKE_MATCH_1} EQUAL 1)
+require_start_at(1)
 
 use_ranks(1)
 run(${broken} --restart --end 3)
