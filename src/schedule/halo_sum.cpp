@@ -1,6 +1,7 @@
 #include "schedule/halo_sum.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -115,8 +116,9 @@ Schedule halo_sum_schedule(const geometry::Placement& placement,
       }
     }
   }
-  SumPass& pass = schedule.sums.emplace_back(disjoint_sums(addends, placement, element));
-  pass.insert(pass.end(), zeros.begin(), zeros.end());
+  // The ghosts that were sent come first, while they are still cached.
+  SumPass& pass = schedule.sums.emplace_back(std::move(zeros));
+  std::ranges::move(disjoint_sums(addends, placement, element), std::back_inserter(pass));
   step.overlaps = std::move(overlaps);
   return schedule;
 }

@@ -1,6 +1,6 @@
 // Halos that add, against sums over the ghosts of every rank, cell by cell.
 #include <complex>
-#include <cstring>
+#include <numeric>
 
 #include <gridloom/front_end.hpp>
 
@@ -114,10 +114,29 @@ TEST_ON(all_ranks, Halos, SumsOfMoreFieldsThanARoundTakes) {
                 {.periodic = {true, true}}, number_types[1], Kind::by_rank, 19);
 }
 
+// The faces are large enough for threads to share, and each cell gets a ghost from either side.
 TEST_ON(all_ranks, Large, HaloSum) {
+  constexpr std::int64_t length = 4099;
+  constexpr std::int64_t layers = 16;
   const Context context = team.context();
-  exercise_sums(context, Slabs(context, {11001, 2}).across(1, {.halo = {0, 7}}),
-                {.periodic = {false, true}});
+  const Layout layout = Slabs(context, {length, layers * team.size()})
+                            .across(1, {.halo = {0, layers}, .padding = {1, 0}});
+  std::vector<double> values(layout.size());
+  std::iota(values.begin(), values.end(), 0.0);
+  Array<double> field(context, layout);
+  field.copy_from(values);
+  HaloSum<double> plan(context, layout, {.periodic = {false, true}});
+  plan.run(field);
+
+  std::vector<double> expected = values;
+  const std::int64_t face = layers * (length + 1);
+  for (std::int64_t i = 0; i < face; ++i) {
+    if (i % (length + 1) == length) continue;
+    expected[face + i] += values[i] + values[2 * face + i];
+    expected[i] = expected[2 * face + i] = 0;
+  }
+  field.copy_to(values);
+  EXPECT_TRUE(values == expected);
 }
 
 /// What a call makes of numbers whose sums round.

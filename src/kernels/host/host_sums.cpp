@@ -1,7 +1,9 @@
 #include "kernels/host/host_sums.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 #include "kernels/host/kernels.hpp"
 #include "kernels/host/odometer.hpp"
@@ -93,7 +95,14 @@ HostSums::HostSums(const std::vector<schedule::SumPass>& passes, ThreadPool& poo
     std::vector<Sweep>& sweeps = passes_.emplace_back();
     for (const Sum& sum : pass) {
       if (sum.terms.empty()) sweeps.push_back(sweep_for(sum, nullptr));
-      for (const Sum::Term& term : sum.terms) sweeps.push_back(sweep_for(sum, &term));
+      for (const Sum::Term& term : sum.terms) {
+        const Sweep sweep = sweep_for(sum, &term);
+        // The block at the other end of the rows is never far back.
+        const auto recent = std::span(sweeps).last(std::min<std::size_t>(sweeps.size(), 64));
+        if (std::ranges::none_of(recent, [&](Sweep& earlier) { return join(earlier, sweep); })) {
+          sweeps.push_back(sweep);
+        }
+      }
     }
   }
 }
@@ -108,7 +117,32 @@ HostSums::Sweep HostSums::sweep_for(const Sum& sum, const Sum::Term* term) {
           term != nullptr ? term->factor : 0,
           term != nullptr && term->source == Sum::workspace,
           sum.field,
-          std::min(pieces, shape.bytes() / least_bytes_per_thread)};
+          std::min(pieces, shape.bytes() / least_bytes_per_thread),
+          sum.terms.size() == 1};
+}
+
+/// The two faces across the fastest axis share their cache lines. Joined, they take turns plane by
+/// plane, and memory is passed over once.
+bool HostSums::join(Sweep& earlier, const Sweep& later) {
+  Loops& loops = earlier.loops;
+  const auto work_of = [](const Sweep& sweep) {
+    return std::tuple(sweep.kernel, sweep.factor, sweep.reads_workspace, sweep.field,
+                      sweep.is_whole_sum, sweep.loops.run_bytes, sweep.loops.depth);
+  };
+  const auto steps_of = [](const Loops::Loop& loop) {
+    return std::tuple(loop.count, loop.from_stride, loop.to_stride);
+  };
+  const Loops::Loop turns{2, later.loops.from_offset - loops.from_offset,
+                          later.loops.to_offset - loops.to_offset};
+  if (!later.is_whole_sum || loops.depth < 2 || loops.depth == max_axes ||
+      work_of(earlier) != work_of(later) || std::abs(turns.to_stride) >= loops.loops[0].to_stride ||
+      !std::ranges::equal(loops.loops, later.loops.loops, {}, steps_of, steps_of)) {
+    return false;
+  }
+  std::shift_right(loops.loops.begin() + 1, loops.loops.end(), 1);
+  loops.loops[1] = turns;
+  ++loops.depth;
+  return true;
 }
 
 void HostSums::run(std::size_t index, std::span<const Buffers> fields, Stream /*stream*/) const {

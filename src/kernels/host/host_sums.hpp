@@ -24,9 +24,11 @@ class HostSums final : public Batches {
     bool reads_workspace;
     int field;
     std::int64_t most_threads;
+    bool is_whole_sum;  ///< So it may run at any time in its pass.
   };
 
   static Sweep sweep_for(const schedule::Sum& sum, const schedule::Sum::Term* term);
+  static bool join(Sweep& earlier, const Sweep& later);
   void run(const Sweep& sweep, const Buffers& field) const;
 
   std::vector<std::vector<Sweep>> passes_;
