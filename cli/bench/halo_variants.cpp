@@ -1,6 +1,7 @@
 // Halos that add, carry unlike fields or fill walls, each beside the plain exchange that it should
 // cost little more than. Fields are products of one line along each axis, and so are the results.
 #include <array>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -186,7 +187,6 @@ Workload variant_workload(Backend& backend, const Layout& cells, const Case& whi
 
   std::shared_ptr<detail::HaloCalls<T>> plan;
   Fieldset<T> own(backend, which);
-  Fieldset<T> equal(backend, which);
   for (std::size_t f = 0; f < layouts.size(); ++f) {
     if (adds) {
       own.add_summed(cells);
@@ -194,7 +194,6 @@ Workload variant_workload(Backend& backend, const Layout& cells, const Case& whi
       own.add_filled(layouts[f], plain.periodic,
                      options.walls_by_layout.empty() ? Walls() : options.walls_by_layout[f]);
     }
-    if (baselines.mpi) equal.add_filled(cells, plain.periodic);
   }
   if (adds) {
     plan = std::make_shared<HaloSum<T>>(context, cells, options);
@@ -209,15 +208,26 @@ Workload variant_workload(Backend& backend, const Layout& cells, const Case& whi
   const PlainCopy ghosts{backend.allocate(work.bytes, which.buffers).data(),
                          backend.allocate(work.bytes, which.buffers).data(), work.bytes};
   for (const Contender& limit : copy_limits(backend, {ghosts})) work.contenders.push_back(limit);
-  if (baselines.mpi) {
-    work.contenders.push_back(equal.contender(adds ? "Halo" : "Halo of five equal fields",
-                                              Role::baseline,
-                                              std::make_shared<Halo<T>>(context, cells, plain)));
+  std::map<std::string, Fieldset<T>> fields_of{{"gridloom", own}};
+  const auto add_baseline = [&](const std::string& name, const AxisList<bool>& periodic) {
+    if (!baselines.mpi) return;
+    Fieldset<T>& equal = fields_of.try_emplace(name, backend, which).first->second;
+    for (int f = 0; f < plain.fields; ++f) equal.add_filled(cells, periodic);
+    const HaloOptions same{.periodic = periodic, .fields = plain.fields};
+    work.contenders.push_back(
+        equal.contender(name, Role::baseline, std::make_shared<Halo<T>>(context, cells, same)));
+  };
+  add_baseline(adds ? "Halo" : "Halo of five equal fields", plain.periodic);
+  // With walls every ghost is filled, and so it is in a periodic box.
+  if (which.halo_variant == HaloVariant::walls) {
+    add_baseline("the same, periodic on all axes", {true, true, true});
   }
-  if (!adds)
+
+  if (!adds) {
     work.notes.emplace_back("only x is periodic; the fields are u, v, w, a tracer and a surface");
-  work.check = [own, equal](const Contender& contender) {
-    (contender.role == Role::library ? own : equal).check(contender);
+  }
+  work.check = [fields_of](const Contender& contender) {
+    fields_of.at(contender.name).check(contender);
   };
   return work;
 }
