@@ -23,6 +23,7 @@ add_library(gridloom_cli_objects OBJECT
   bench/halo_variants.cpp
   bench/machine.cpp
   bench/oracle.cpp
+  bench/reduce.cpp
   bench/table.cpp
   bench/timing.cpp
   bench/transpose.cpp

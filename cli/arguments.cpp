@@ -118,6 +118,21 @@ void add_fft(CLI::App& bench, BenchOptions& options) {
   command->callback([&options] { options.operation = Operation::fft; });
 }
 
+void add_reduce(CLI::App& bench, BenchOptions& options) {
+  CLI::App* command = add_benchmark(bench, "reduce", "A sum of doubles on X pencils", options);
+  for (const char* name : {"--element-bytes", "--no-baseline", "--no-mpi-baseline"}) {
+    command->remove_option(command->get_option(name));
+  }
+  allow_only(add_list(*command, "--axes", options.sweep.summed_axes, "Those to sum over"),
+             {"xyz", "xy", "xz", "yz", "x", "y", "z"});
+  add_list(*command, "--width", options.sweep.summed_widths, "Ghost cells on each side")
+      ->check(CLI::Range(0, 1024));
+  command->callback([&options] {
+    options.operation = Operation::reduce;
+    options.baselines = {false, false};
+  });
+}
+
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
@@ -136,6 +151,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   add_transpose(*bench, bench_options);
   add_halo(*bench, bench_options);
   add_fft(*bench, bench_options);
+  add_reduce(*bench, bench_options);
 
   PlanOptions plan_options;
   const CLI::App* plan = add_plan_command(app, plan_options);
@@ -169,7 +185,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (!bench->parsed())
     return UsageError{"name a command: info, plan, bench, tune or soak (see --help)"};
   if (bench->get_subcommands().empty())
-    return UsageError{"name a benchmark: transpose, halo or fft"};
+    return UsageError{"name a benchmark: transpose, halo, fft or reduce"};
   return bench_options;
 }
 

@@ -22,8 +22,8 @@ Result measure(const Context& context, Case which, const BenchOptions& options,
   which.grid = pencils.ranks();
   which.context = context.options();
 
-  const auto plan = std::array{transpose_workload, halo_workload,
-                               fft_workload}[static_cast<int>(options.operation)];
+  const auto plan = std::array{transpose_workload, halo_workload, fft_workload,
+                               reduce_workload}[static_cast<int>(options.operation)];
   Workload work = plan(backend, pencils, which, options.baselines);
   if (options.baselines.mpi && options.memory == Memory::host && which.context.threads > 1) {
     work.notes.emplace_back("the baseline uses only one thread on a rank");

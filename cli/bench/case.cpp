@@ -93,6 +93,9 @@ std::string describe_fft(const Case& which) {
 
 std::string describe_work(const Case& which, Operation operation) {
   if (operation == Operation::fft) return describe_fft(which);
+  if (operation == Operation::reduce) {
+    return fmt::format("doubles over {}, width {}", which.summed_axes, which.width);
+  }
   const std::string shape = operation == Operation::transpose
                                 ? to_string(which.order) + " order"
                                 : fmt::format("width {}, {} field{}", which.width, which.fields,
@@ -124,7 +127,8 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.orders, [](Case& c, auto& text) { c.order = parse_order(text); });
   vary(cases, sweep.element_bytes, [](Case& c, int bytes) { c.element_bytes = bytes; });
   vary(cases, sweep.buffers, [](Case& c, auto& text) { c.buffers = parse_buffers(text); });
-  vary(cases, sweep.widths, [](Case& c, int width) { c.width = width; });
+  vary(cases, options.operation == Operation::reduce ? sweep.summed_widths : sweep.widths,
+       [](Case& c, int width) { c.width = width; });
   vary(cases, sweep.fields, [](Case& c, int fields) { c.fields = fields; });
   vary(cases, sweep.halo_variants, set_halo_variant);
   if (options.operation == Operation::fft) vary(cases, sweep.fft_types, set_fft_type);
@@ -133,6 +137,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.modes, set_modes);
   vary(cases, sweep.fft_axes, [](Case& c, auto& text) { c.skips_last_axis = text == "xy"; });
   vary(cases, sweep.multipliers, set_multiplier);
+  vary(cases, sweep.summed_axes, [](Case& c, auto& text) { c.summed_axes = text; });
   vary(cases, sweep.delays, [](Case& c, int delay) { c.delay_microseconds = delay; });
   vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });
   vary(cases, sweep.transports,
@@ -145,8 +150,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
 }
 
 std::string to_string(Operation operation) {
-  if (operation == Operation::transpose) return "transpose";
-  return operation == Operation::halo ? "halo" : "fft";
+  return std::array{"transpose", "halo", "fft", "reduce"}[static_cast<int>(operation)];
 }
 
 std::string to_string(PencilOrder order) {

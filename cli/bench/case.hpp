@@ -40,6 +40,7 @@ struct Case {
   Extents modes;  ///< The extents of the grid whose spectrum is kept.
   BenchMultiplier multiplier = BenchMultiplier::none;
   bool skips_last_axis = false;
+  std::string summed_axes;  ///< Some of "xyz".
   /// How late the last rank is in every cycle.
   int delay_microseconds = 0;
   /// With every field filled in.

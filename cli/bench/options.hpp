@@ -8,7 +8,7 @@
 
 namespace gridloom::cli {
 
-enum class Operation { transpose, halo, fft };
+enum class Operation { transpose, halo, fft, reduce };
 
 /// The lists from the command line. An empty one leaves its setting to the environment.
 struct Sweep {
@@ -26,6 +26,8 @@ struct Sweep {
   std::vector<std::string> modes{"all"};
   std::vector<std::string> multipliers{"none"};
   std::vector<std::string> fft_axes{"xyz"};
+  std::vector<std::string> summed_axes{"xyz"};
+  std::vector<int> summed_widths{0};
   std::vector<int> delays{0};
   std::vector<std::string> syncs;
   std::vector<std::string> transports;

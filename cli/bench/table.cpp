@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::array titles{"one cycle of transposes, X-Y-Z-Y-X",
                             "one periodic halo exchange on X pencils, with corners",
-                            "an unscaled 3D FFT of X pencils, which may overwrite its input"};
+                            "an unscaled 3D FFT of X pencils, which may overwrite its input",
+                            "a sum of X pencils, with the same bits on any ranks"};
 
 std::string counted(std::int64_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -60,6 +61,8 @@ void print_header(const BenchOptions& options, const Machine& machine) {
   line("", "GB/s counts each byte delivered to any rank once");
   if (options.operation == Operation::fft) {
     line("limit", "two plain copies in each direction, and no arithmetic");
+  } else if (options.operation == Operation::reduce) {
+    line("limit", "a plain copy of the cells; GB/s counts those");
   } else if (machine.gpu && options.baselines.mpi) {
     line("baseline", "MPI packs with gridloom's GPU kernels and stages through pinned host memory");
   }

@@ -49,5 +49,7 @@ Workload halo_variant_workload(Backend& backend, const Layout& cells, const Case
                                const Baselines& baselines);
 Workload halo_workload(Backend& backend, const Pencils& pencils, const Case& which,
                        const Baselines& baselines);
+Workload reduce_workload(Backend& backend, const Pencils& pencils, const Case& which,
+                         const Baselines& baselines);
 
 }  // namespace gridloom::cli

@@ -198,6 +198,7 @@ UntypedReduce::UntypedReduce(const Context& context, const Layout& layout, Eleme
   const std::int64_t set_bytes = parts->result.size() * types.accumulator_bytes();
   const std::int64_t received_offset = 256;
   const std::int64_t own_offset = received_offset + round_up(parts->sets * set_bytes, 256);
+  // NOLINTNEXTLINE(modernize-make-unique): it would have to move the PlanState.
   state_.reset(new ReduceState{
       layout, Access::layout(parts->result), types, walk, parts->sets,
       Allocation(context, own_offset + (walk ? walk->sets * set_bytes : 0), 1), received_offset,

@@ -25,8 +25,8 @@ Reduction reduction_of(const Placement& field, const AxisList<bool>& is_reduced)
   std::map<std::vector<std::int64_t>, std::int64_t> set_of_start;
   const auto sent_part = [&](const Box& box) {
     if (box.empty()) return kept_range(box, 0, 0);
-    std::vector<std::int64_t> start;
-    for (int a = 0; a < box.axes(); ++a) start.push_back(is_reduced[a] ? box.lo[a] : 0);
+    std::vector<std::int64_t> start(box.axes());
+    for (int a = 0; a < box.axes(); ++a) start[a] = is_reduced[a] ? box.lo[a] : 0;
     const std::int64_t set = set_of_start.try_emplace(start, set_of_start.size()).first->second;
     return kept_range(box, set, set + 1);
   };
@@ -40,7 +40,7 @@ Reduction reduction_of(const Placement& field, const AxisList<bool>& is_reduced)
     return Placement(std::make_shared<Bricks>(extents, std::move(boxes)), field.rank(), {order});
   };
   Order order = field.options().order;
-  std::ranges::stable_partition(order, [&](int axis) { return axis != set_axis; });
+  std::stable_partition(order.begin(), order.end(), [&](int axis) { return axis != set_axis; });
   return {place(sets, order, sent_part),
           place(sets, order, [&](const Box& box) { return kept_range(box, 0, sets); }),
           place(1, field.options().order, [&](const Box& box) { return kept_range(box, 0, 1); }),

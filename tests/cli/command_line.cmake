@@ -56,6 +56,8 @@ function(sweep_tests prefix program memory)
         --grid 2x3,6x1 --width 1,2 --fields 1,3 --buffers array,own)
   program_test(${prefix}.halo_variants RANKS 4 CHECK bench_json EXPECT 6 ${ARGN}
     RUN ${program} bench halo ${options} --size 7x5x3 --width 1,2 --variant sum,unlike,walls)
+  program_test(${prefix}.reduce RANKS 3 CHECK prints EXPECT library_over_limit ${ARGN}
+    RUN ${program} bench reduce ${options} --size 7x13x14 --axes xyz,xy,z --width 0,1)
 endfunction()
 
 sweep_tests(cli.host gridloom_cli host)
