@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import weakref
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
@@ -111,7 +112,7 @@ class Ranks(NamedTuple):
     """Those that a layout was made for. It does not keep their context alive."""
 
     mine: int
-    count: int
+    size: int
     context: weakref.ref[Context]
 
     @staticmethod
@@ -278,6 +279,9 @@ class Layout(Handle):
     ) -> tuple[slice, ...]:
         """Picks the cells of a global `(lo, hi)`, moved by `shift`, from this rank's array. They
         may be ghosts."""
+        with suppress(TypeError):  # Stencils call this often, and mostly with tuples of integers.
+            given: Any = (*box, () if shift is None else shift)
+            return tuple(map(slice, *self._core.local(*given)))
         with checking("Layout.local", self._rank):
             lo, hi = (each(wide, "box", corner) for corner in box)
             return tuple(map(slice, *self._core.local(lo, hi, each(wide, "shift", shift))))
@@ -316,7 +320,7 @@ class Layout(Handle):
 
     @cached_property
     def _boxes(self) -> tuple[Box, ...]:
-        return tuple(self.box_of(rank) for rank in range(self._ranks.count))
+        return tuple(self.box_of(rank) for rank in range(self._ranks.size))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Layout):
