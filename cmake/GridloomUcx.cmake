@@ -7,8 +7,10 @@ set(GRIDLOOM_UCX_ABSENCE "")
 if(GRIDLOOM_UCX STREQUAL "OFF")
   set(GRIDLOOM_UCX_ABSENCE "GRIDLOOM_UCX=OFF")
 else()
-  find_path(GRIDLOOM_UCX_INCLUDE_DIR ucp/api/ucp.h
+  # One that is named comes before the prefix path, where a wheel's build has PyPI's.
+  find_path(GRIDLOOM_UCX_INCLUDE_DIR ucp/api/ucp.h NO_DEFAULT_PATH
             HINTS ${UCX_ROOT} ENV UCX_ROOT ENV UCX_HOME ENV HPCX_UCX_DIR PATH_SUFFIXES include)
+  find_path(GRIDLOOM_UCX_INCLUDE_DIR ucp/api/ucp.h PATH_SUFFIXES include)
   if(NOT GRIDLOOM_UCX_INCLUDE_DIR)
     set(GRIDLOOM_UCX_ABSENCE "ucp/api/ucp.h is not in UCX_ROOT or a system folder")
   else()

@@ -9,7 +9,7 @@ set -euo pipefail
 declare -A groups=(
   [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest scipy'
   [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
-  [wheel]='build'
+  [wheel]='build auditwheel patchelf'
 )
 
 venv=${1:?name a folder}

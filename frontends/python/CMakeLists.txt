@@ -35,24 +35,7 @@ set_target_properties(${module} PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRE
 add_dependencies(gridloom_python ${module})
 
 if(SKBUILD)
-  # A wheel carries the library, but cannot hold links, so its file takes the name that the loader
-  # asks for.
-  set_property(TARGET gridloom PROPERTY VERSION)
-  # These find cuFFT's wheel, which has a folder of its own up to CUDA 12.
-  set_target_properties(${module} gridloom PROPERTIES INSTALL_RPATH
-    "$ORIGIN;$ORIGIN/../nvidia/cu${CUDAToolkit_VERSION_MAJOR}/lib;$ORIGIN/../nvidia/cufft/lib"
-    INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS ${module} gridloom LIBRARY DESTINATION gridloom COMPONENT python NAMELINK_SKIP)
-endif()
-
-# pip builds in temporary folders. A library must not be looked for there at run time, when they are
-# gone and anyone could make them again.
-if(SKBUILD)
-  foreach(name nvshmem nccl)
-    set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/transport/${name}/finder.cpp
-      TARGET_DIRECTORY gridloom_common PROPERTY COMPILE_DEFINITIONS
-      GRIDLOOM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR} GRIDLOOM_FOLDER_AT_BUILD="")
-  endforeach()
+  include(wheel.cmake)
 endif()
 
 add_library(gridloom_python_native MODULE EXCLUDE_FROM_ALL benchmark/native.cpp)

@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
 # Installs Gridloom in each way that users do, and runs programs on it outside the checkout, on
-# several ranks and with no GPU. The last three routes build without CUDA.
+# several ranks and with no GPU. fetch and git build without CUDA.
 #
 # Usage: run.sh BUILD_DIR [ROUTE...]
 #   package  install the finished build, move it, and use it with find_package and with pkg-config
 #   decomp2d only the last part of that: the drop-in for 2DECOMP&FFT
 #   options  an installation in brief, for a build with each option off in turn, in build-options/
 #   fetch    FetchContent, from a git URL
-#   wheel    a wheel that is built from the source distribution
+#   wheel    a wheel that is built from the source distribution, and fresh.sh on it
 #   git      pip install, from a git URL
 #
-#   VENV     an environment that has the package `build` (default: build-venv)
+#   VENV     an environment that has build, auditwheel and patchelf (default: build-venv)
 set -euo pipefail
 
 checkout=$(realpath "$(dirname "$0")/../..")
@@ -178,9 +178,15 @@ with_pip() {
 
 # Without a target, `build` makes the source distribution, and the wheel from that.
 route_wheel() {
+  local gpu=host options=$CMAKE_ARGS
+  if [[ $(cached "$build" CMAKE_CUDA_COMPILER) == /* ]]; then
+    gpu=cuda
+    options="$same -DGRIDLOOM_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=90"
+  fi
   make_repository
-  quietly "$python" -m build --outdir dist repository
+  CMAKE_ARGS=$options quietly "$python" -m build --outdir dist repository
   with_pip dist/*.whl
+  "$checkout/tests/install/fresh.sh" "$python" dist/*.whl $gpu
 }
 
 route_git() {
@@ -215,7 +221,7 @@ same="-DMPI_CXX_COMPILER=$cxx_wrapper -DGRIDLOOM_WERROR=$(cached "$build" GRIDLO
 CMAKE_BUILD_PARALLEL_LEVEL=$(job_count)
 export CXX CMAKE_BUILD_PARALLEL_LEVEL SKBUILD_BUILD_DIR=build CMAKE_ARGS="$same -DGRIDLOOM_CUDA=OFF"
 export CMAKE_FLAGS="$same ${CMAKE_FLAGS:-}"
-if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+if command -v ccache >/dev/null; then export CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache; fi
 export TMPDIR=$scratch CCACHE_BASEDIR=$scratch
 unset PYTHONPATH
 

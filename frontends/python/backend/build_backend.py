@@ -1,6 +1,6 @@
-"""scikit-build-core, with the headers of NVSHMEM and NCCL added to a build that has CUDA.
+"""scikit-build-core, with the headers of the transports added to the build.
 
-pip installs the extras only after the build, which would otherwise leave those transports out.
+pip installs the extras only after the build, which needs them: see ../wheel.cmake.
 """
 
 import os
@@ -36,14 +36,17 @@ def _vendor_wheels(config_settings: dict[str, Any] | None) -> list[str]:
         [os.environ.get(name, "") for name in ("CMAKE_ARGS", "SKBUILD_CMAKE_DEFINE")]
         + [f"{key}={value}" for key, value in (config_settings or {}).items()]
     )
+
+    def is_set(option: str, values: str) -> bool:
+        return bool(re.search(rf"GRIDLOOM_{option}(:\w+)?=({values})", options, re.IGNORECASE))
+
+    off = "OFF|0|FALSE|NO"
+    # The headers of UCX are the same for any CUDA, or none.
+    wheels = {"UCX": "libucx-cu12; platform_machine in 'x86_64 aarch64'"}
     cuda = _cuda_major()
-    if cuda not in (12, 13) or re.search("GRIDLOOM_HIP=(ON|1|TRUE|YES)", options, re.IGNORECASE):
-        return []
-    return [
-        f"nvidia-{name}-cu{cuda}"
-        for name in ("nvshmem", "nccl")
-        if not re.search(f"GRIDLOOM_(CUDA|{name})=(OFF|0|FALSE|NO)", options, re.IGNORECASE)
-    ]
+    if cuda in (12, 13) and not is_set("CUDA", off) and not is_set("HIP", "ON|1|TRUE|YES"):
+        wheels |= {name: f"nvidia-{name}-cu{cuda}" for name in ("nvshmem", "nccl")}
+    return [wheel for name, wheel in wheels.items() if not is_set(name, off)]
 
 
 def get_requires_for_build_wheel(config_settings: dict[str, Any] | None = None) -> list[str]:

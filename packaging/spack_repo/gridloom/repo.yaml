@@ -1,0 +1,3 @@
+repo:
+  namespace: gridloom
+  api: v2.0
