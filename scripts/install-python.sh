@@ -7,7 +7,7 @@ set -euo pipefail
 
 # The linters are pinned, because their findings change between versions.
 declare -A groups=(
-  [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest scipy'
+  [test]='nanobind>=2.6 numpy>=2.1 mpi4py>=4.1 ml_dtypes pytest PyWavelets scipy'
   [lint]='ruff==0.17.* mypy==2.5.* scikit-build-core'
   [wheel]='build auditwheel patchelf'
 )
