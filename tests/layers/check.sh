@@ -43,7 +43,8 @@ forbid include/gridloom "$vendor|(?!gridloom/)\w+/" "public headers include no p
 
 # These public headers are plain data. The rest bring MPI or streams with them.
 for layer in support geometry schedule; do
-  forbid "src/$layer" 'mpi\.h|gridloom/(?!(axes|box|cuts|error|export|fft_kinds|options|parse)\.hpp)' \
+  forbid "src/$layer" \
+    'mpi\.h|gridloom/(?!(axes|box|cuts|element|error|export|fft_kinds|options|parse|walls)\.hpp)' \
     "$layer knows nothing of MPI or GPUs"
 done
 if grep -rnE '\b(MPI_|cuda[A-Z]|hip[A-Z]|device::)' src/geometry src/schedule; then
