@@ -21,14 +21,18 @@ class Strip {
     restart();
   }
 
-  /// One term for each of the first `count` lanes.
-  void add(const Value* terms, std::int64_t count) {
-    if (!loops_.add_to_lanes(terms, count, lanes_)) {
+  /// Takes reads that lie `stride` apart, with a term for each of the first `count` lanes.
+  void add(const Value* terms, std::int64_t stride, std::int64_t reads, std::int64_t count) {
+    for (std::int64_t r = 0; r < reads;) {
+      const int batch = reads - r >= reads_per_batch ? reads_per_batch : 1;
+      const Value* const first = terms + r * stride;
+      const bool fits =
+          (batch > 1 ? loops_.add_batch : loops_.add_read)(first, stride, count, lanes_);
+      r += batch;
+      reads_ += batch;
+      if (fits && reads_ + reads_per_batch <= terms_per_carry) continue;
       flush();
-      if constexpr (is_binned) add_misfits(terms, count);
-      restart();
-    } else if (++reads_ == terms_per_carry) {
-      flush();
+      if constexpr (is_binned) add_skipped(first, stride, batch, count);
       restart();
     }
   }
@@ -56,10 +60,12 @@ class Strip {
     }
   }
 
-  void add_misfits(const Value* terms, std::int64_t count) {
+  void add_skipped(const Value* terms, std::int64_t stride, int reads, std::int64_t count) {
     for_each_lane(count, [&](std::int64_t l, Accumulator& total) {
-      if (fits_bins(terms[l] * lanes_.scale[l])) return;
-      total.add(terms[l]);
+      bool fits = true;
+      for (int r = 0; r < reads; ++r) fits &= fits_bins(terms[l + r * stride] * lanes_.scale[l]);
+      if (fits) return;
+      for (int r = 0; r < reads; ++r) total.add(terms[l + r * stride]);
       total.carry();
     });
   }
@@ -89,16 +95,20 @@ void share(ThreadPool& pool, std::int64_t count, const Body& body) {
   });
 }
 
-/// Calls `visit(offset, count)` with each read of a segment, from `first_lane` on.
+/// Calls `visit(offset, stride, reads, count)` for a segment's reads, from `first_lane` on. Those
+/// of one call lie `stride` apart, and have `count` terms each.
 template <class Visit>
 void for_each_read(const Walk& walk, std::int64_t segment, std::int64_t first_lane,
                    std::int64_t lanes, const Visit& visit) {
   const Loops::Loop& inner = walk.reads.loop[0];
-  walk.for_each_run(segment, inner.extent, [&](Loops::Place place, std::int64_t count) {
-    for (std::int64_t r = 0; r < count; ++r) {
-      const std::int64_t left = walk.line - place.in_line - r * inner.stride_in_line - first_lane;
-      visit(place.offset + r * inner.stride + first_lane, std::min(lanes, left));
-    }
+  walk.for_each_run(segment, inner.extent, [&](Loops::Place place, std::int64_t reads) {
+    // The last read of a line may be short. That is all of this run, or its end.
+    const std::int64_t last = std::min(
+        lanes, walk.line - place.in_line - (reads - 1) * inner.stride_in_line - first_lane);
+    const std::int64_t whole = last == lanes ? reads : inner.stride_in_line == 0 ? 0 : reads - 1;
+    const std::int64_t offset = place.offset + first_lane;
+    visit(offset, inner.stride, whole, lanes);
+    visit(offset + whole * inner.stride, inner.stride, reads - whole, last);
   });
 }
 
@@ -117,18 +127,21 @@ void accumulate(const Accumulation& work, const HostLoops& loops, ThreadPool& po
                                 segment * walk.results() + group * walk.width + first_lane;
     if (walk.width == 1) {
       Accumulator total;  // Not in place, where it would share a cache line with other threads'.
-      for_each_read(walk, segment, 0, walk.fold, [&](std::int64_t offset, std::int64_t count) {
-        loops.add_to_one(terms + offset, count, &total);
-      });
+      for_each_read(walk, segment, 0, walk.fold,
+                    [&](auto offset, auto stride, auto reads, auto count) {
+                      for (; reads > 0; --reads, offset += stride)
+                        loops.add_to_one(terms + offset, count, &total);
+                    });
       *totals = total;
       return;
     }
     const std::int64_t width = std::min(host_lanes, walk.width - first_lane);
     std::fill_n(totals, width, Accumulator());
     Strip strip(loops, totals, width, width * walk.fold);
-    for_each_read(
-        walk, segment, first_lane, width * walk.fold,
-        [&](std::int64_t offset, std::int64_t count) { strip.add(terms + offset, count); });
+    for_each_read(walk, segment, first_lane, width * walk.fold,
+                  [&](auto offset, auto stride, auto reads, auto count) {
+                    strip.add(terms + offset, stride, reads, count);
+                  });
     strip.flush();
   });
 }

@@ -18,22 +18,35 @@ HWY_BEFORE_NAMESPACE();
 namespace gridloom::kernels::reduction::HWY_NAMESPACE {
 namespace {
 
-/// Its highest bit is set unless `fits_bins(scaled)`. Integers vectorise where comparisons do not.
-HWY_INLINE std::uint64_t misfit(double scaled) {
-  const std::uint64_t size = std::bit_cast<std::uint64_t>(scaled) & (~std::uint64_t{0} >> 1U);
-  return std::bit_cast<std::uint64_t>(0x1p49) - 1 - size;
-}
+/// The shares of some terms, which mean nothing unless all of those fit their bins.
+struct Tally {
+  HWY_INLINE void add(double scaled) {
+    const std::uint64_t size = std::bit_cast<std::uint64_t>(scaled) & (~std::uint64_t{0} >> 1U);
+    misfits |= std::bit_cast<std::uint64_t>(0x1p49) - 1 - size;
+    const Shares added = shares_of(scaled);
+    for (int b = 0; b < BinnedSum::bins; ++b) shares[b] += added.of[b];
+  }
 
-/// Calls `body(t)` for each term. Arithmetic this long would otherwise leave the memory idle.
-template <class T, class Body>
-HWY_INLINE void each_prefetched(const T* terms, std::int64_t count, const Body& body) {
-  constexpr std::int64_t block = 64;
-  constexpr std::uintptr_t lead_bytes = 2048;
+  /// Its highest bit is set if any does not. Integers vectorise where `fits_bins` would not.
+  std::uint64_t misfits = 0;
+  std::uint64_t shares[BinnedSum::bins] = {};
+};
+
+/// Calls `body(t)` for each term of a read, and prefetches for `Reads` of them, `stride` apart.
+/// Arithmetic this long would otherwise leave the memory idle.
+template <int Reads = 1, class T, class Body>
+HWY_INLINE void each_prefetched(const T* terms, std::int64_t stride, std::int64_t count,
+                                const Body& body) {
+  constexpr std::int64_t block = 64 / Reads;
+  const std::int64_t lead = Reads == 1 ? 2048 / sizeof(T) : Reads * stride;
   std::int64_t first = 0;
   for (; first + block <= count; first += block) {
-    const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(terms + first) + lead_bytes;
-    for (std::size_t byte = 0; byte < block * sizeof(T); byte += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte));
+    for (int r = 0; r < Reads; ++r) {
+      const std::uintptr_t ahead =
+          reinterpret_cast<std::uintptr_t>(terms) + (first + r * stride + lead) * sizeof(T);
+      for (std::size_t byte = 0; byte < block * sizeof(T); byte += 64) {
+        __builtin_prefetch(reinterpret_cast<const void*>(ahead + byte));
+      }
     }
     for (std::int64_t t = 0; t < block; ++t) body(first + t);
   }
@@ -44,16 +57,10 @@ HWY_INLINE void each_prefetched(const T* terms, std::int64_t count, const Body& 
 template <class T>
 bool add_if_all_fit(const T* terms, std::int64_t count, BinnedSum& sum) {
   const double scale = sum.scale();
-  std::uint64_t misfits = 0;
-  std::uint64_t totals[BinnedSum::bins] = {};
-  each_prefetched(terms, count, [&](std::int64_t t) {
-    const double scaled = terms[t] * scale;
-    misfits |= misfit(scaled);
-    const Shares shares = shares_of(scaled);
-    for (int b = 0; b < BinnedSum::bins; ++b) totals[b] += shares.of[b];
-  });
-  if (misfits >> 63U != 0) return false;
-  sum.add(std::bit_cast<Shares>(totals));
+  Tally tally;
+  each_prefetched(terms, 0, count, [&](std::int64_t t) { tally.add(terms[t] * scale); });
+  if (tally.misfits >> 63U != 0) return false;
+  sum.add(std::bit_cast<Shares>(tally.shares));
   return true;
 }
 
@@ -66,35 +73,37 @@ void add_to_one(const void* untyped, std::int64_t count, void* accumulator) {
     if (add_if_all_fit(terms, count, total)) return total.carry();
   }
   Accumulator in_registers = total;
-  each_prefetched(terms, count, [&](std::int64_t t) { in_registers.add(terms[t]); });
+  each_prefetched(terms, 0, count, [&](std::int64_t t) { in_registers.add(terms[t]); });
   in_registers.carry();
   total = in_registers;
 }
 
-template <class Accumulator>
-bool add_to_lanes(const void* HWY_RESTRICT untyped, std::int64_t count, Lanes& HWY_RESTRICT lanes) {
+template <class Accumulator, int Reads>
+bool add_to_lanes(const void* HWY_RESTRICT untyped, std::int64_t stride, std::int64_t count,
+                  Lanes& HWY_RESTRICT lanes) {
   const auto* terms = static_cast<const typename Accumulator::Value*>(untyped);
-  std::uint64_t misfits = 0;
-  each_prefetched(terms, count, [&](std::int64_t l) {
-    if constexpr (std::is_base_of_v<BinnedSum, Accumulator>) {
-      const double scaled = terms[l] * lanes.scale[l];
-      misfits |= misfit(scaled);
-      const std::uint64_t mask = (misfit(scaled) >> 63U) - 1;
-      const Shares shares =
-          shares_of(std::bit_cast<double>(std::bit_cast<std::uint64_t>(scaled) & mask));
-      for (int b = 0; b < BinnedSum::bins; ++b) lanes.words[b][l] += shares.of[b];
-    } else {
-      Accumulator lane{lanes.words[0][l]};
-      lane.add(terms[l]);
-      lanes.words[0][l] = lane.word;
-    }
-  });
-  return misfits >> 63U == 0;
+  std::uint64_t any_misfits = 0;
+  each_prefetched<Reads>(
+      terms, stride, count, [&](std::int64_t l) __attribute__((always_inline)) {
+        if constexpr (std::is_base_of_v<BinnedSum, Accumulator>) {
+          Tally tally;
+          for (int r = 0; r < Reads; ++r) tally.add(terms[l + r * stride] * lanes.scale[l]);
+          any_misfits |= tally.misfits;
+          const std::uint64_t mask = (tally.misfits >> 63U) - 1;
+          for (int b = 0; b < BinnedSum::bins; ++b) lanes.words[b][l] += tally.shares[b] & mask;
+        } else {
+          Accumulator lane{lanes.words[0][l]};
+          for (int r = 0; r < Reads; ++r) lane.add(terms[l + r * stride]);
+          lanes.words[0][l] = lane.word;
+        }
+      });
+  return any_misfits >> 63U == 0;
 }
 
 HostLoops loops_for(Method method) {
-  return with_accumulator(method, [](auto accumulator) {
-    return HostLoops{add_to_one<decltype(accumulator)>, add_to_lanes<decltype(accumulator)>};
+  return with_accumulator(method, []<class Accumulator>(Accumulator) {
+    return HostLoops{add_to_one<Accumulator>, add_to_lanes<Accumulator, 1>,
+                     add_to_lanes<Accumulator, reads_per_batch>};
   });
 }
 

@@ -16,12 +16,19 @@ struct alignas(64) Lanes {
   std::uint64_t words[BinnedSum::bins][host_lanes + 8];
 };
 
-/// Both take at most `terms_per_carry` terms of the method's type.
+/// Lanes take so many reads at once where they can, which saves loading and storing them.
+inline constexpr int reads_per_batch = 4;
+
+/// Each takes at most `terms_per_carry` terms of the method's type in a read.
 struct HostLoops {
   /// Adds all terms to one accumulator, and carries.
   void (*add_to_one)(const void* terms, std::int64_t count, void* accumulator);
-  /// Adds each term to its lane. Returns false if it has left out any that do not fit their bins.
-  bool (*add_to_lanes)(const void* terms, std::int64_t count, Lanes& lanes);
+
+  /// Adds each term to its lane, from reads that lie `stride` terms apart. It skips a lane that has
+  /// a term outside its bins, and then returns false.
+  using ToLanes = bool (*)(const void* terms, std::int64_t stride, std::int64_t count, Lanes&);
+  ToLanes add_read;
+  ToLanes add_batch;
 };
 
 HostLoops host_loops(Method method);
