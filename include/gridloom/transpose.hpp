@@ -44,7 +44,15 @@ class Transpose : public Plan {
   /// Collective.
   Transpose(const Context& context, const Layout& from, const Layout& to,
             const TransposeOptions& options = {})
-      : Plan(detail::plan_transpose(context, from, to, sizeof(T), options)) {}
+      : Plan(detail::plan_transpose(context, from, to, sizeof(T), options)),
+        context_(context),
+        from_(from),
+        to_(to),
+        options_(options) {}
+
+  /// Collective. Plans the way back, with the same options. On owned cells it is both the inverse
+  /// and the adjoint.
+  [[nodiscard]] Transpose reversed() const { return Transpose(context_, to_, from_, options_); }
 
   /// On the host, returns when `out` is complete. On a GPU, enqueues the exchange in `stream`.
   void run(In in, Out out, Stream stream = {}) { run_fields({&in, 1}, {&out, 1}, stream); }
@@ -68,6 +76,12 @@ class Transpose : public Plan {
   void start(InSpans in, OutSpans out, Stream stream = {}) {
     start_fields({in.data(), in.size()}, {out.data(), out.size()}, stream);
   }
+
+ private:
+  Context context_;
+  Layout from_;
+  Layout to_;
+  TransposeOptions options_;
 };
 
 }  // namespace gridloom

@@ -71,6 +71,22 @@ TEST_ON(all_ranks, Transposes, ArraysStartZeroedAndConvertToSpans) {
   x_to_y.run({u, u}, {w, v});
   context.synchronize();
   EXPECT_EQ(contents(w), numbered(y));
+
+  Array<double> back(context, x);
+  Transpose<double> y_to_x = x_to_y.reversed();
+  y_to_x.run(v, back);
+  context.synchronize();
+  EXPECT_EQ(contents(back), numbered(x));
+}
+
+TEST_ON(all_ranks, Transposes, TheReverseKeepsItsOptions) {
+  const Context context = team.context();
+  const Pencils pencils(context, {9, 8, 7});
+  const Transpose<float> x_to_z(context, pencils.along(0), pencils.along(2),
+                                {.symmetric_only = true});
+  const PlanInfo reverse = x_to_z.reversed().info();
+  EXPECT_EQ(reverse.workspace_bytes, 0);
+  EXPECT_EQ(reverse.sent_bytes, pencils.along(2).size() * std::int64_t{sizeof(float)});
 }
 
 TEST_ON(all_ranks, Transposes, CycleOnTheChosenGrid) {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from . import _core
@@ -172,6 +173,14 @@ class Transpose(Plan):
             converted = plan_options(**options)
         core = _core.transpose(context._core, *layouts, name, converted)
         super().__init__(context, core, Form(context, source, name), Form(context, target, name))
+        self._plan_reverse: Callable[[], Transpose] = partial(
+            Transpose, context, target, source, name, **options
+        )
+
+    def reversed(self) -> Transpose:
+        """Collective. Plans the way back, with the same options. On owned cells it is both the
+        inverse and the adjoint."""
+        return self._plan_reverse()
 
     def run(self, array: Array, out: Any = None) -> Array:
         """Transposes an array, or a list or batch of them, and returns `out`. Without that it makes

@@ -25,6 +25,17 @@ def test_a_cycle_of_transposes(kit, ctx, extents, symmetric):
             assert_holds(kit, out, local(target, whole))
 
 
+def test_a_reversed_transpose_goes_back_with_the_same_options(kit, ctx):
+    pencils, workspace = gl.Pencils(ctx, EXTENTS), gl.Workspace(ctx)
+    x, z = pencils.along(0, halo=1), pencils.along(2, order="F")
+    plan = gl.Transpose(ctx, x, z, kit.dtype("int32"), workspace=workspace, fields=3)
+    back, whole = plan.reversed(), numbered(EXTENTS)
+    out = kit.make(ctx, x, poisoned(x), "int32")
+    assert_holds(kit, back.run(kit.make(ctx, z, local(z, whole), "int32"), out), local(x, whole))
+    assert back.info.fields_per_round >= 3
+    assert 0 < back.info.workspace_bytes <= workspace.bytes
+
+
 @pytest.mark.parametrize(
     "dtype",
     [
