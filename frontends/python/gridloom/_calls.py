@@ -90,7 +90,7 @@ class Caller(Handle):
         stream = 0
         try:
             if wanted and out is None:
-                out = _new_like(source, given, wanted)
+                out = new_like(source, given, wanted)
             inputs, outputs = _fields(source, out, given, wanted)
             leader = framework_of(outputs[0])
             stream = leader.stream(self._gpu) if self._gpu >= 0 else 0
@@ -140,7 +140,7 @@ class Caller(Handle):
             self._context.order_streams(stream, other)
 
 
-def _new_like(source: Any, given: Form, wanted: Form) -> Any:
+def new_like(source: Any, given: Form, wanted: Form) -> Any:
     """A list, a batch or a single array, as the input is."""
     if isinstance(source, LISTS):
         return [wanted.new(framework_of(array)) for array in source]

@@ -211,7 +211,10 @@ class PyTorch(Known):
     def export(self, array: Any) -> Any:
         # These bits say that the memory is not the tensor's whole meaning.
         if array.requires_grad:
-            raise ValueError("a tensor requires grad, which no call records: pass tensor.detach()")
+            raise ValueError(
+                "a tensor requires grad, which only gridloom.torch records: use that, or pass "
+                "tensor.detach()"
+            )
         if array.is_conj() or array.is_neg():
             raise ValueError("a tensor is lazily conjugated or negated, so it cannot be written")
         if self._forward_ad.unpack_dual(array).tangent is not None:
@@ -224,6 +227,9 @@ class PyTorch(Known):
     def export_to(self, stream: int, array: Any) -> Any:
         capsule = self.export(array)
         return super().export_to(stream, array) if array.is_cuda else capsule
+
+    def has_derivative(self, array: Any) -> bool:
+        return bool(array.requires_grad) or self._forward_ad.unpack_dual(array).tangent is not None
 
     def is_plain(self, array: Any) -> bool:
         return not (array.is_conj() or array.is_neg())

@@ -171,6 +171,8 @@ class Layout(Handle):
         self._root_axes, self._root_ndim = core.root()
         # Which cell of the global array each index of this rank's array stands for.
         self._cells = self._extents, self.box, self._halo
+        # Kept, since torch.compile cannot trace the extension.
+        self._owned = tuple(slice(h, h + n) for h, n in zip(self._halo, self.box.shape))
         return self
 
     @property
@@ -225,7 +227,7 @@ class Layout(Handle):
     @property
     def owned(self) -> tuple[slice, ...]:
         """Picks the owned cells from this rank's array, leaving out the ghosts."""
-        return tuple(slice(h, h + n) for h, n in zip(self._halo, self.box.shape, strict=True))
+        return self._owned
 
     @property
     def order(self) -> tuple[int, ...]:

@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy
 
 from . import _core
 from ._arguments import axis_among
 from ._arrays import LISTS, Form
-from ._frameworks import framework_of
+from ._errors import ArgumentError
+from ._frameworks import PyTorch, framework_of
 
 Numbers = numpy.ndarray[Any, Any]
 
+# An operator of PyTorch takes no objects, so it finds the living multipliers by their keys.
+by_key: WeakValueDictionary[str, Multiplier] = WeakValueDictionary()
+_serials = itertools.count()
+
 
 def _copied(name: str, array: Any) -> Numbers:
-    numbers = numpy.array(framework_of(array).download(array))
+    own = framework_of(array)
+    if isinstance(own, PyTorch) and own.has_derivative(array):
+        raise ArgumentError(
+            f"Multiplier: {name} requires grad or has a tangent, but only values can have a "
+            "gradient: detach it, or make it a part of values"
+        )
+    numbers = numpy.array(own.download(array))
     if numbers.dtype.kind not in "biufc":
         raise TypeError(f"{name} must hold numbers, not {numbers.dtype}")
     return numbers
@@ -66,18 +79,46 @@ class Multiplier:
         self._divisor_terms = _copied_list("divisor_terms", divisor_terms)
         self._axis, self._diagonals = _checked_matrix(tridiagonal)
         self._converted: WeakKeyDictionary[Form, _core.Multiplier] = WeakKeyDictionary()
+        self._key = f"Multiplier {next(_serials)}"
+        by_key[self._key] = self
+
+    def _lines(self, modes: Form, transformed: Sequence[int]) -> list[list[Numbers | None]]:
+        """The factors and the divisor terms, each by axis."""
+        terms = _TermSorter(modes, transformed)
+        return [
+            terms.by_axis("factors", self._factors, numpy.multiply),
+            terms.by_axis("divisor_terms", self._divisor_terms, numpy.add),
+        ]
 
     def _for_modes(self, modes: Form, transformed: Sequence[int]) -> _core.Multiplier:
         if modes not in self._converted:
-            terms = _TermSorter(modes, transformed)
-            axis = None if self._axis is None else axis_among(modes.ndim)("axis", self._axis)
-            self._converted[modes] = _core.Multiplier(
-                terms.by_axis("factors", self._factors, numpy.multiply),
-                terms.by_axis("divisor_terms", self._divisor_terms, numpy.add),
-                axis,
-                self._diagonals,
+            factors, divisor_terms = (
+                [None if line is None else _axis_values(line) for line in lines]
+                for lines in self._lines(modes, transformed)
             )
+            axis = None if self._axis is None else axis_among(modes.ndim)("axis", self._axis)
+            self._converted[modes] = _core.Multiplier(factors, divisor_terms, axis, self._diagonals)
         return self._converted[modes]
+
+    def _product(self, modes: Form, transformed: Sequence[int]) -> Numbers:
+        """The product of the factors over the sum of the terms, as an array in the spectrum."""
+        spectrum = modes.layout
+
+        def owned(axis: int, line: Numbers) -> Numbers:
+            part = line[spectrum.box.slices[axis]] if line.size == spectrum.extents[axis] else line
+            return part.reshape(part.size, *[1] * (spectrum.ndim - axis - 1))
+
+        factors, divisor_terms = (
+            [owned(axis, line) for axis, line in enumerate(lines) if line is not None]
+            for lines in self._lines(modes, transformed)
+        )
+        divisor = sum(divisor_terms) if divisor_terms else 1
+        quotient = math.prod(factors) / numpy.where(divisor == 0, numpy.inf, divisor)
+        if numpy.iscomplexobj(quotient) and "complex" not in modes.dtype:
+            raise ValueError("the modes are real, but the multiplier is complex")
+        product = numpy.zeros(spectrum.shape, modes.dtype)
+        product[spectrum.owned] = quotient
+        return product
 
 
 def _checked_matrix(tridiagonal: Any) -> tuple[Any, list[_core.AxisValues]]:
@@ -114,7 +155,7 @@ class _TermSorter:
 
     def by_axis(
         self, name: str, terms: Sequence[Numbers | None], combine: numpy.ufunc
-    ) -> list[_core.AxisValues | None]:
+    ) -> list[Numbers | None]:
         spectrum = self._spectrum
         flat = sum(term is not None and term.ndim == 1 for term in terms)
         if flat > 1 and spectrum.ndim > 1:
@@ -147,7 +188,7 @@ class _TermSorter:
             )
         return axis
 
-    def _line(self, axis: int, lines: list[Numbers], combine: numpy.ufunc) -> _core.AxisValues:
+    def _line(self, axis: int, lines: list[Numbers], combine: numpy.ufunc) -> Numbers:
         """For all modes of the axis if each of `lines` is, and otherwise for this rank's."""
         spectrum = self._spectrum
         stored = spectrum.shape[axis]
@@ -157,4 +198,4 @@ class _TermSorter:
         for line in lines:
             part = spectrum.owned[axis] if line.size == stored else spectrum.box.slices[axis]
             result = combine(result, line[part] if is_own and line.size > 1 else line)
-        return _axis_values(result)
+        return result

@@ -30,10 +30,17 @@ if ! "$python" -c 'import jax, torch' 2>/dev/null; then
 fi
 
 run() { launch "$build" 3 "$python" -m mpi4py "$@"; }
+torchrun() {
+  GLOO_SOCKET_IFNAME=lo UCX_NET_DEVICES=lo "$python" -m torch.distributed.run --nproc-per-node 3 \
+    --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 "$@"
+}
 
 run -m pytest "$here" --framework=torch
 run "$here/leave.py" torch host
 run "$here/import_order.py" torch-first host
 run "$here/import_order.py" gridloom-first host
-GLOO_SOCKET_IFNAME=lo UCX_NET_DEVICES=lo "$python" -m torch.distributed.run --nproc-per-node 3 \
-  --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1 "$here/without_mpi.py"
+torchrun "$here/without_mpi.py"
+
+example=("$here/../../../examples/python/initial_field.py" --size 32 --plot "$build/loss.svg")
+run "${example[@]}"
+torchrun "${example[@]}"
