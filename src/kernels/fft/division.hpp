@@ -49,8 +49,10 @@ GRIDLOOM_ARITHMETIC void solve_tridiagonal(const MatrixRow<Real>* rows, std::uin
   Complex<Number> last{};
   Number share{};  // The last row's sum over its pivot, once `below` has been eliminated.
   Number error{};  // A bound on the rounding in that.
+  MatrixRow<Real> next = rows[0];
   for (std::uint32_t j = 0; j < n; ++j) {
-    const MatrixRow<Real> row = rows[j];
+    const MatrixRow<Real> row = next;
+    next = rows[j + 1 < n ? j + 1 : j];  // A GPU's thread would otherwise wait for each.
     const Number lost = share * row.below;
     const Number sum = shift + row.sum - lost;
     Number new_error = lost * (4 * epsilon);

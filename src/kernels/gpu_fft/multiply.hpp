@@ -47,7 +47,7 @@ class LineMultiplier {
   /// Multiplies `modes[r]` as cell `cell_of(r)`. One kind of term is done for all before the next,
   /// so that their loads are in flight together.
   template <int count, class CellOf>
-  GRIDLOOM_DEVICE void apply(Complex<Real> (&modes)[count], const CellOf& cell_of) const {
+  GRIDLOOM_DEVICE void apply(Complex<Real>* modes, const CellOf& cell_of) const {
     const std::int64_t stride = product_.value_strides[axis_];
     if (values_ != nullptr && multiplier().has_complex_values) {
       GRIDLOOM_UNROLL
@@ -66,11 +66,13 @@ class LineMultiplier {
       }
     }
     if (!multiplier().divides()) return;
+    Complex<Real> divisors[count];
+    GRIDLOOM_UNROLL
+    for (int r = 0; r < count; ++r) divisors[r] = term(multiplier().divisors, axis_, cell_of(r));
     GRIDLOOM_UNROLL
     for (int r = 0; r < count; ++r) {
       modes[r] =
-          quotient<Math<Real>>(modes[r], divisor_ + term(multiplier().divisors, axis_, cell_of(r)),
-                               multiplier().has_complex_divisors);
+          quotient<Math<Real>>(modes[r], divisor_ + divisors[r], multiplier().has_complex_divisors);
     }
   }
 
@@ -107,7 +109,8 @@ GRIDLOOM_DEVICE void multiply_tile(const Work<Real>& work, const Stage& stage) {
       Complex<Real> modes[count];
       GRIDLOOM_UNROLL
       for (int r = 0; r < count; ++r) modes[r] = value_of(line.points[places[mode(r)]]);
-      multiplier.apply(modes, [&](int r) { return pass.kept.cell_or_first(mode(r)); });
+      multiplier.template apply<count>(modes,
+                                       [&](int r) { return pass.kept.cell_or_first(mode(r)); });
       GRIDLOOM_UNROLL
       for (int r = 0; r < count; ++r) {
         line.points[places[mode(r)]] =

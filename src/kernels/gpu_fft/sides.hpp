@@ -83,7 +83,15 @@ GRIDLOOM_DEVICE void load_points(const Work<Real>& work, const TileLine<Real>& l
     GRIDLOOM_UNROLL
     for (int r = 0; r < count; ++r) values[r] = load(cell_of(r));
   });
-  if (work.multiplies_source()) LineMultiplier<Real>(work, line).apply(values, cell_of);
+  if (work.multiplies_source()) {
+    // A few at a time leave registers for their terms.
+    constexpr int few = count % 4 == 0 ? 4 : 2;
+    const LineMultiplier<Real> multiplier(work, line);
+    GRIDLOOM_UNROLL
+    for (int first = 0; first < count; first += few) {
+      multiplier.template apply<few>(values + first, [&](int r) { return cell_of(first + r); });
+    }
+  }
   if (!work.truncates(pass.in)) return;
   GRIDLOOM_UNROLL
   for (int r = 0; r < count; ++r) values[r] = if_kept(pass, point_of(r), values[r]);
@@ -188,7 +196,7 @@ GRIDLOOM_DEVICE void add_up_products(const Work<Real>& work, const TileLine<Real
       const std::uint32_t cell = side.is_complex ? addend.index / 2 : addend.index;
       const Real* at = source.start + cell * source.cell_stride - multiplier.part();
       Complex<Real> mode[1] = {{source.number(at), is_complex ? source.number(at + 1) : 0}};
-      multiplier.apply(mode, [&](int /*r*/) { return cell; });
+      multiplier.template apply<1>(mode, [&](int /*r*/) { return cell; });
       const std::uint32_t part = side.is_complex ? addend.index % 2 : multiplier.part();
       sum += addend.weight * (part == 0 ? mode[0].re : mode[0].im);
     }

@@ -7,6 +7,21 @@
 #include "support/integer.hpp"
 
 namespace gridloom::kernels::gpu_fft {
+namespace {
+
+template <class Real>
+bool load(const schedule::FftProblem& problem, std::int64_t shared_bytes) {
+  if (problem.convolution || problem.modes != problem.extents()) {
+    Kernels<Real>::load(Kernel::transform, shared_bytes);
+  }
+  return Kernels<Real>::load(Kernel::plain, shared_bytes);
+}
+
+bool is_plain(const Pass& pass) {
+  return !pass.in.is_truncated && !pass.out.is_truncated && pass.product.end_axis == 0;
+}
+
+}  // namespace
 
 Transforms::Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields,
                        double share)
@@ -14,8 +29,8 @@ Transforms::Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, i
       slice_bytes_(slice_bytes),
       most_fields_(most_fields),
       share_(share),
-      starts_early_(
-          (is_single_ ? Kernels<float>::load : Kernels<double>::load)(kernel_, shared_bytes_)) {}
+      starts_early_(is_single_ ? load<float>(problem_, shared_bytes_)
+                               : load<double>(problem_, shared_bytes_)) {}
 
 const LinePlan& Transforms::lines_for(const LineRequest& request) {
   if (!lines_.contains(request)) {
@@ -73,7 +88,7 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
 
   for (Part& part : prepared.parts) {
     Launch& launch = part.launch;
-    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.is_packed});
+    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.kernel == Kernel::pack});
     part.grid.starts_early = starts_early_;
     if (has_ring) part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_);
     raise_to(scratch_bytes_[ring], launch.slots.value * launch.slot_numbers * limits.real_bytes);
@@ -108,6 +123,7 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
     pass.writes_ring = p + 1 < shape.passes();
     pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
     prepared.tiles += pass.tiles.value * prepared.batches;
+    if (!is_plain(pass)) part.kernel = Kernel::transform;
     if (lines[p]->is_packed) add_packing(part, lines[p]->has_dft);
   }
   narrowed(prepared.tiles * most_fields_, "tiles");
@@ -117,7 +133,7 @@ void Transforms::add_packing(Part& part, bool has_dft) {
   const Pass& pass = part.launch.passes[0];
   const std::int64_t n = pass.points;
   const std::int64_t count = pass.tiles.value / pass.segments.value * pass.lines();
-  part.is_packed = true;
+  part.kernel = Kernel::pack;
   raise_to(scratch_bytes_[packed], count * pass.pitch * 2 * problem_.types.real_bytes);
   if (!has_dft) return;
   const device::FftBatch batch{
@@ -208,8 +224,8 @@ void Transforms::launch(Part& part, std::uint32_t first_batch, std::uint32_t bat
   if (!work.call.signals.is_empty()) grid.blocks = std::min(grid.blocks, waiting_blocks(part));
 
   const auto enqueue = is_single_ ? Kernels<float>::launch : Kernels<double>::launch;
-  if (!part.is_packed) return enqueue(kernel_, work, grid, stream);
-  enqueue(Kernel::pack, work, grid, stream);
+  enqueue(part.kernel, work, grid, stream);
+  if (part.kernel != Kernel::pack) return;
   if (part.vendor != nullptr) part.vendor->run(work.packed, work.packed, stream);
   enqueue(Kernel::unpack, work, grid, stream);
 }

@@ -40,7 +40,7 @@ class Transforms {
   struct Part {
     Launch launch;
     device::Grid grid;
-    bool is_packed = false;
+    Kernel kernel = Kernel::plain;  ///< Or `pack`, which `unpack` follows.
     const device::FftLaunch* vendor = nullptr;
     std::uint32_t lag = 0;  ///< If a call has that many batches.
   };
@@ -67,8 +67,6 @@ class Transforms {
   device::Properties gpu_ = device::properties(device::current());
   std::int64_t shared_bytes_ = gpu_.shared_bytes - fixed_shared_bytes;
   bool is_single_ = problem_.types.real_bytes == sizeof(float);
-  Kernel kernel_ = problem_.convolution || problem_.modes != problem_.extents() ? Kernel::transform
-                                                                                : Kernel::plain;
   bool starts_early_;
 
   Tables tables_;

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "geometry/boxes.hpp"
 #include "kernels/fft/passes.hpp"
 #include "kernels/host_fft/vectors.hpp"
 #include "support/integer.hpp"
@@ -67,6 +68,19 @@ class TermFinder {
       terms.values.are_adjacent &= offset * parts == terms.values.starts[0] + lane * parts;
     }
     return terms;
+  }
+
+  /// Fetches the values for `lines` into the cache, all at once: the prefetcher that works between
+  /// butterflies is busy with the lines themselves.
+  void prefetch_values(const Multiplier& multiplier, const Box& lines) const {
+    if (multiplier.values == nullptr) return;
+    Extents extents = lines.extents();
+    extents[axis_] = modes_.extent(axis_);
+    const geometry::View view = values_.at(geometry::negated(modes_.lo)).at(lines.lo);
+    const std::int64_t bytes = sizeof(Real) * (multiplier.has_complex_values ? 2 : 1);
+    Prefetcher at_once;
+    at_once.start(reduce({extents, view, view, bytes}), multiplier.values, 0);
+    at_once.advance(1);
   }
 
  private:

@@ -164,6 +164,7 @@ class HostTransform final : public Transform {
     const std::int64_t end = bands.count() * (share.index + 1) / share.count;
     for (std::int64_t b = bands.count() * share.index / share.count; b < end; ++b) {
       const Box band = bands[b];
+      if (middle_ && prefetches_) middle_->terms.prefetch_values(shared_.multiplier, band);
       if (b + 1 < end) {
         if (s == 0 || tiling_.plane_bytes > most_cached_plane)
           prefetch(sweep, bands[b + 1], from, work_of(band), worker);
