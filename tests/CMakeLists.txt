@@ -175,6 +175,8 @@ gridloom_add_run(standin unmappable 3 core 10 GRIDLOOM_STANDIN_UNMAPPABLE=all ${
 
 gridloom_add_run(host huge.direct 2 huge 100)
 gridloom_add_run(host huge.network 2 block 100 ${network})
+set(suite_sums "Slow.Sums*")
+gridloom_add_run(standin staggered_sums 18 sums 100 ${mpi})
 gridloom_add_run(host leaks 3 leaks 100 ${two_per_node})
 gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node} ${mpi})
 

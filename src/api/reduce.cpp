@@ -137,7 +137,8 @@ void ReduceState::check(Field in, Field out, Stream stream) {
 void ReduceState::merge(std::byte* accumulators, std::int64_t sets, std::byte* values,
                         Stream stream) {
   const std::int64_t results = result.size() * types.numbers_per_cell;
-  const std::int64_t most_per_thread = order ? 16 : sets;
+  // What was received has places that no rank fills, which must keep their zeros.
+  const std::int64_t most_per_thread = order && values == nullptr ? 16 : sets;
   while (results > 0 && (sets > 1 || values != nullptr)) {
     const std::int64_t remaining = divide_up(sets, most_per_thread);
     enqueue(reduction::Merge{accumulators, results, sets, remaining,

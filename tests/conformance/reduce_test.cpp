@@ -97,6 +97,15 @@ TEST_ON(all_ranks, Reductions, RandomLayoutsAndAxes) {
   }
 }
 
+// The boxes of the two columns start at 17 places, so each rank hears from only some of those.
+TEST_ON(18, Slow, SumsOverStaggeredBoxes) {
+  const Context context = team.context();
+  const int column = team.rank() % 2;
+  const auto start = [&](int row) { return row == 0 || row == 9 ? 4 * row : 4 * row - 2 * column; };
+  const Box box{{column, start(team.rank() / 2)}, {column + 1, start(team.rank() / 2 + 1)}};
+  expect_exact<double>(context, Layout(context, {2, 36}, box), ReduceOp::sum, {1});
+}
+
 TEST_ON(all_ranks, Large, Sums) {
   const Context context = team.context();
   const Pencils pencils(context, {1031, 11, 13});
