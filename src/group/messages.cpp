@@ -4,6 +4,18 @@
 #include "support/fail.hpp"
 
 namespace gridloom::group {
+namespace {
+
+/// A rank that has merely left may well have done its part.
+void follow_failed_rank(ExitNotices& notices) {
+  notices.listen();
+  const auto missing = notices.missing();
+  if (!missing || missing->cause == Departure::left) return;
+  notices.give_up(*missing);
+  fail(ErrorKind::peer_failed, "rank {} gave up; its own error says why", missing->rank);
+}
+
+}  // namespace
 
 void post(const Group& group, Tag tag, std::span<const std::byte> bytes,
           std::span<const int> ranks) noexcept {
@@ -37,7 +49,14 @@ void Messages::receive(int peer, std::span<std::byte> bytes) {
 
 void Messages::wait() {
   for (std::size_t i = 0; i < requests_.size(); ++i) {
-    if (wait_until([&] { return requests_[i]->test(); }, group_.timeout())) continue;
+    IdleTimer timer;
+    const auto is_complete = [&] {
+      if (requests_[i]->test()) return true;
+      if (timer.idle_seconds() > seconds_before_suspicion)
+        follow_failed_rank(group_.exit_notices());
+      return false;
+    };
+    if (wait_until(is_complete, group_.timeout())) continue;
     fail(ErrorKind::timeout, "it waited {} s for rank {} (GRIDLOOM_TIMEOUT sets the limit)",
          group_.timeout(), peers_[i]);
   }

@@ -14,6 +14,7 @@
 #include <unordered_map>
 
 #include "api/access.hpp"
+#include "group/progress.hpp"
 #include "io/call.hpp"
 #include "io/staging.hpp"
 #include "support/fail.hpp"
@@ -68,15 +69,21 @@ void find_sources(RowTable& table, group::Group& world) {
       ++balance;
     }
   }
-  for (std::int64_t unheard = 1; unheard > 0;) {
+  const auto all_have_heard = [&] {
     std::int64_t rows = 0;
     while (const auto sender =
                poll(world, group::message_tag, std::as_writable_bytes(std::span(&rows, 1)))) {
       rows_from[*sender] = rows;
       --balance;
     }
-    unheard = balance;
+    std::int64_t unheard = balance;
     world.reduce({&unheard, 1}, group::Reduction::sum);
+    return unheard == 0;
+  };
+  if (!group::wait_until(all_have_heard, world.timeout())) {
+    fail(ErrorKind::timeout,
+         "it waited {} s for a count of rows that never came (GRIDLOOM_TIMEOUT sets the limit)",
+         world.timeout());
   }
   for (const auto& [rank, rows] : rows_from) {
     table.sources.push_back({rank, rows, table.away_rows});
