@@ -11,6 +11,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# A cube's side, or three extents.
+Size = int | tuple[int, int, int]
+
 
 @dataclass(frozen=True)
 class Job:
@@ -47,7 +50,8 @@ class Case:
 
     @property
     def cube(self) -> str:
-        return f"{self.fields['size'][0]}³"
+        size = self.fields["size"]
+        return f"{size[0]}³" if len(set(size)) == 1 else "×".join(map(str, size))
 
 
 class Bench:
@@ -76,10 +80,15 @@ class Bench:
             return "nvidia-cuda-mps-control is not on the PATH"
         return None
 
-    def run(self, job: Job, operation: str, size: int | list[int], options: str) -> list[Case]:
+    def capped(self, size: Size) -> str:
+        """As an option's value."""
+        extents = size if isinstance(size, tuple) else (size,)
+        return "x".join(str(min(each, self._largest or each)) for each in extents)
+
+    def run(self, job: Job, operation: str, size: Size | list[Size], options: str) -> list[Case]:
+        """A tuple is one size, and a list several."""
         options += " --memory device" if job.on_gpu else ""
-        sizes = [size] if isinstance(size, int) else size
-        capped = ",".join(str(min(each, self._largest or each)) for each in sizes)
+        capped = ",".join(map(self.capped, size if isinstance(size, list) else [size]))
         line = " ".join(["bench", operation, "--size", capped, *options.split()])
         if (job, line) not in self._known:
             print(f"  mpiexec -n {job.ranks} gridloom {line}", file=sys.stderr)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from bench import Bench, Case, Job
+from bench import Bench, Case, Job, Size
 
 CPU = Job(2)
 GPU = Job(4, on_gpu=True)
@@ -191,6 +191,47 @@ def gpu_ffts(bench: Bench) -> Rows:
                 ]
 
 
+def operators(job: Job, bench: Bench) -> Rows:
+    """What solvers call, each beside the plainer call that it should cost no more than."""
+    yield ["Case", "Time", "Beside", "Its time", "Ratio", "Goal"]
+
+    def row(label: str, case: Case, beside: str, seconds: float | None, most: float) -> list[str]:
+        share = ratio(case.library() / seconds, most) if seconds else ABSENT
+        goal = f"{most:.2f}" if most else ""
+        return [f"{case.cube} {label}", time_of(case), beside, duration(seconds), share, goal]
+
+    grid = "--grid 2x2" if job.on_gpu else "--grid 1x2"
+    size, kept, kind = (512, 341, "complex64") if job.on_gpu else (384, 256, "float64")
+    options = f"{grid} --type {kind} --no-baseline"
+    full, truncated = bench.run(job, "fft", size, f"{options} --modes all,{bench.capped(kept)}")
+    label = f"{kind} FFT, 2/3 of the modes"
+    yield row(label, truncated, "all modes", full.library(), 0 if job.on_gpu else 1 / 1.3)
+
+    size = 512 if job.on_gpu else 256
+    bare, poisson, array = bench.run(job, "fft", size, f"{options} --multiplier none,poisson,array")
+    most = 0 if job.on_gpu else 1
+    yield row(f"{kind} Poisson by `convolve`", poisson, "forward and back", bare.library(), most)
+    yield row(f"{kind} `convolve` with an array", array, "forward and back", bare.library(), 0)
+
+    options = "--type float64 --no-baseline --axes xy --multiplier none,tridiagonal"
+    for label, parts in (("whole", f"{job.ranks}x1"), ("split", f"1x{job.ranks}")):
+        bare, solve = bench.run(job, "fft", (256, 256, 128), f"--grid {parts} {options}")
+        yield row(f"tridiagonal solve, z {label}", solve, "x and y alone", bare.library(), 1.25)
+
+    for case in bench.run(job, "halo", [128, 512], f"{grid} --variant sum"):
+        yield row("`HaloSum`", case, "`Halo`", case.fastest("baseline"), 1.5)
+    for variant, label, goal in (("unlike", "", 1.1), ("walls", ", with walls", 1.25)):
+        sizes: list[Size] = [(32, 32, 16), (256, 256, 64)]
+        for case in bench.run(job, "halo", sizes, f"{grid} --variant {variant}"):
+            yield row(
+                f"five unlike halos{label}", case, "equal ones", case.fastest("baseline"), goal
+            )
+
+    sums = bench.run(job, "reduce", 512, f"{grid} --axes xyz,xy")
+    for label, case in zip(("sum", "sum over x and y"), sums):
+        yield row(label, case, "a copy", case.library() / case.over_limit, 1.5)
+
+
 def nvshmem_heap(bench: Bench) -> Rows:
     yield ["Case", "On NVSHMEM's heap", "On peer mappings", "Goal"]
     for label, operation, size, options, _ in GPU_TARGETS:
@@ -238,9 +279,11 @@ TABLES = {
     "cpu-exchanges": Table(CPU, partial(exchanges, CPU, CPU_TARGETS)),
     "cpu-bytes": Table(CPU, partial(per_byte, CPU, 256, 251)),
     "cpu-ffts": Table(CPU, cpu_ffts),
+    "cpu-operators": Table(CPU, partial(operators, CPU)),
     "gpu-exchanges": Table(GPU, partial(exchanges, GPU, GPU_TARGETS)),
     "gpu-bytes": Table(GPU, partial(per_byte, GPU, 512, 509)),
     "gpu-ffts": Table(GPU, gpu_ffts),
+    "gpu-operators": Table(GPU, partial(operators, GPU)),
     "gpu-nvshmem-heap": Table(GPU, nvshmem_heap, ("transport nvshmem",)),
     "gpu-nvshmem-puts": Table(GPU, nvshmem_puts, ("transport nvshmem",)),
 }

@@ -101,7 +101,7 @@ class Command(unittest.TestCase):
     def test_without_a_gpu_only_the_cpu_part_changes(self):
         status, changed = self.regenerate(BUILD / "bin/gridloom")
         self.assertEqual(status, 0)
-        self.assert_measured(changed, ["cpu-exchanges", "cpu-bytes", "cpu-ffts"])
+        self.assert_measured(changed, ["cpu-exchanges", "cpu-bytes", "cpu-ffts", "cpu-operators"])
         self.assertFalse(self.log.exists())
 
     def test_the_gpu_part_has_a_daemon_for_four_ranks_and_none_for_one(self):
