@@ -33,6 +33,16 @@ void take_multipliers(Transform& fft, int count, const gridloom_multiplier* cons
   }
 }
 
+/// Fails the plan for multipliers like those that have been taken.
+[[noreturn]] void refuse_convolution(Transform& fft, std::size_t count, const Error& reason,
+                                     Stream stream) {
+  std::optional<int> axis;
+  for (const Multiplier& taken : fft.multipliers) {
+    if (taken.tridiagonal) axis = taken.tridiagonal->axis;
+  }
+  detail::refuse_convolve(fft, count, axis, reason, stream);
+}
+
 /// `take` gives the FFT a multiplier for each of the `count` results.
 template <class Take>
 gridloom_status convolve(const char* call, gridloom_fft* fft, const void* field,
@@ -42,11 +52,11 @@ gridloom_status convolve(const char* call, gridloom_fft* fft, const void* field,
     Transform& it = object_of("fft", fft);
     const Stream stream = Stream::from_handle(handle);
     const auto check = [&] {
-      require_at_least("field_count", field_count, 0);
       take(it);
+      require_at_least("field_count", field_count, 0);
     };
     it.lists.take(count, results, results, check, [&](std::size_t fields, const Error& reason) {
-      detail::refuse_convolve(it, fields, reason, stream);
+      refuse_convolution(it, fields, reason, stream);
     });
     it.convolve_fields({field, static_cast<std::size_t>(field_count)}, it.multipliers,
                        it.lists.out(), stream);
@@ -133,7 +143,7 @@ gridloom_status gridloom_fft_plan_convolve(gridloom_fft* fft, int count,
     Transform& it = object_of("fft", fft);
     check_call(
         [&] { take_multipliers(it, count, multipliers); },
-        [&](const Error& reason) { detail::refuse_convolve(it, std::max(count, 1), reason, {}); });
+        [&](const Error& reason) { refuse_convolution(it, std::max(count, 1), reason, {}); });
     it.plan_convolve(it.multipliers);
   });
 }

@@ -101,6 +101,7 @@ enum class FftCall { forward, backward, forward_adjoint, backward_adjoint };
 [[noreturn]] GRIDLOOM_API void refuse_call(FftPlan& plan, FftCall call, std::size_t fields,
                                            const Error& error, Stream stream);
 [[noreturn]] GRIDLOOM_API void refuse_convolve(FftPlan& plan, std::size_t multipliers,
+                                               std::optional<int> tridiagonal_axis,
                                                const Error& error, Stream stream);
 
 /// Not collective. From now on this rank's spans are stored as `from` and `to` say. Those may

@@ -14,12 +14,10 @@ namespace {
 using detail::FftState;
 using detail::PlanState;
 
-/// Takes the place of a call whose kind is not known. The peers are most likely in a convolution
-/// like the last, or else planning their first.
-[[noreturn]] void refuse_convolution(const FftState& state, std::size_t multipliers,
-                                     const Error& error, Stream stream) {
-  if (state.last_convolution != nullptr)
-    state.last_convolution->refuse(0, multipliers, error, stream);
+/// Fails the plan that the peers are in, or else the planning of it.
+[[noreturn]] void refuse_in(const FftState& state, const PlanState* plan, std::size_t multipliers,
+                            const Error& error, Stream stream) {
+  if (plan != nullptr) plan->refuse(0, multipliers, error, stream);
   state.plan_another("convolve", stream, [&](auto&... /*unused*/) { throw Error(error); });
   throw Error(error);
 }
@@ -53,7 +51,8 @@ PlanState& plan_for(FftState& state, std::span<const Multiplier> multipliers, St
   try {
     kind = kind_of(multipliers, state.problem());
   } catch (const Error& error) {
-    refuse_convolution(state, multipliers.size(), error, stream);
+    // There is no such kind, so the peers are most likely in a convolution like the last.
+    refuse_in(state, state.last_convolution, multipliers.size(), error, stream);
   }
   std::unique_ptr<PlanState>& plan = state.convolutions[kind];
   if (!plan) {
@@ -127,9 +126,13 @@ void FftPlan::convolve_fields(detail::Field in, std::span<const Multiplier> mult
   plan.run(0, {own.inputs.data(), own.inputs.size()}, out, stream);
 }
 
-void detail::refuse_convolve(FftPlan& plan, std::size_t multipliers, const Error& error,
+void detail::refuse_convolve(FftPlan& plan, std::size_t multipliers,
+                             std::optional<int> tridiagonal_axis, const Error& error,
                              Stream stream) {
-  refuse_convolution(Access::state(plan), multipliers, error, stream);
+  FftState& state = Access::state(plan);
+  const PlanState* failing = state.last_convolution;
+  if (multipliers > 0) failing = state.convolutions[{multipliers > 1, tridiagonal_axis}].get();
+  refuse_in(state, failing, multipliers, error, stream);
 }
 
 }  // namespace gridloom

@@ -152,7 +152,7 @@ Stage multiplying_stage(const FftProblem& problem, Stage::Side side) {
   const int axis =
       problem.convolution->tridiagonal_axis.value_or((whole.empty() ? order : whole)[0]);
   if (problem.convolution->tridiagonal_axis && !contains(whole, axis)) {
-    // Only axes that were whole become split, so a rank knows the terms of its new modes.
+    // In pencils only axes that were whole become split, so a rank has the terms of its new modes.
     std::reverse(order.begin(), order.end());
     side.decomposition = side.decomposition->gathered(axis, order, nullptr);
   }

@@ -26,10 +26,22 @@ class Transform final : public Caller, public FftPlan {
                writes_input),
         FftPlan(std::move(plan)) {}
 
+  /// Says of which kind the next convolution is, so that a refusal fails the right plan.
+  void begin_convolution(std::optional<int> tridiagonal_axis) {
+    multipliers_.clear();
+    tridiagonal_axis_ = tridiagonal_axis;
+  }
+
+  /// Plans one of that kind.
+  void plan_convolution(Guarded& context, std::size_t multipliers) {
+    Multiplier kind;
+    if (tridiagonal_axis_) kind.tridiagonal = Tridiagonal{*tridiagonal_axis_};
+    context.use([&](Context&) { plan_convolve(std::vector(multipliers, kind)); });
+  }
+
   /// Adds one to the next convolution, which must follow before `values` dies.
-  void add_multiplier(std::size_t index, const Multiplier& terms, const Form* form,
-                      nb::handle values, int real_bytes, bool is_complex) {
-    multipliers_.resize(index);
+  void add_multiplier(const Multiplier& terms, const Form* form, nb::handle values, int real_bytes,
+                      bool is_complex) {
     Multiplier& added = multipliers_.emplace_back(terms);
     if (form == nullptr) return;
     try {
@@ -64,13 +76,14 @@ class Transform final : public Caller, public FftPlan {
 
   void fail(Way way, std::size_t fields, const Error& refusal, Stream stream) override {
     using Which = detail::FftCall;
-    if (way == convolve) detail::refuse_convolve(*this, fields, refusal, stream);
+    if (way == convolve) detail::refuse_convolve(*this, fields, tridiagonal_axis_, refusal, stream);
     constexpr std::array calls{Which::forward,  Which::backward,         Which::forward,
                                Which::backward, Which::backward_adjoint, Which::forward_adjoint};
     detail::refuse_call(*this, calls.at(way), fields, refusal, stream);
   }
 
   std::vector<Multiplier> multipliers_;
+  std::optional<int> tridiagonal_axis_;
 };
 
 AxisList<AxisValues> by_axis(const std::vector<std::optional<AxisValues>>& given) {
@@ -167,8 +180,9 @@ void bind_ffts(nb::module_& module) {
           },
           given, optional, given)
       .def("weights", [](const Transform& self, int axis) { return self.weights(axis); })
-      .def("add_multiplier", &Transform::add_multiplier, given, given, optional, optional, given,
-           given)
+      .def("begin_convolution", &Transform::begin_convolution, optional)
+      .def("plan_convolution", &Transform::plan_convolution)
+      .def("add_multiplier", &Transform::add_multiplier, given, optional, optional, given, given)
       .def("plan_adjoints",
            [](Transform& self, Guarded& context) {
              context.use([&](Context&) { self.plan_adjoints(); });

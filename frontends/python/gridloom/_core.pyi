@@ -286,9 +286,10 @@ class Multiplier:
     ) -> None: ...
 
 class Fft(Caller):
+    def begin_convolution(self, tridiagonal_axis: int | None, /) -> None: ...
+    def plan_convolution(self, context: Context, multipliers: int, /) -> None: ...
     def add_multiplier(
         self,
-        index: int,
         terms: Multiplier,
         form: Form | None,
         values: Any,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, get_args
 
 import numpy
@@ -26,7 +27,7 @@ from ._dtypes import dtype_name, like_dtype
 from ._errors import checking
 from ._frameworks import Framework, FrameworkName, choose_framework
 from ._layouts import Array, Layout, Storage, core_layout, layout_options, wrap_layout
-from ._multipliers import as_multiplier
+from ._multipliers import Multiplier, as_multiplier
 from ._options import converts, lists_options
 
 if TYPE_CHECKING:
@@ -263,29 +264,41 @@ class Fft(Caller):
         shares one forward transform, and gives a list. The first call with one multiplier, with
         several, or with a tridiagonal matrix along an axis plans as a constructor does.
         """
-        is_list = isinstance(multiplier, LISTS)
+        listed = self._begin_convolution(multiplier)
         capsules: list[Any] = []
 
         def admit_multipliers(leader: Framework, stream: int) -> list[Any]:
             arrays = []
-            for index, given in enumerate(multiplier if is_list else [multiplier]):
+            for given in listed:
                 one = as_multiplier(given)
                 terms = one._for_modes(self._modes, self._axes)
                 if one.values is None:
-                    self._core.add_multiplier(index, terms, None, None, 0, False)
+                    self._core.add_multiplier(terms, None, None, 0, False)
                     continue
                 is_complex = "complex" in str(getattr(one.values, "dtype", ""))
                 form = self._values[is_complex]
                 arrays.append(form.converted(one.values, leader))
                 capsules.extend(export(arrays[-1:], leader, stream))
                 real_bytes = numpy.dtype(self._values[False].dtype).itemsize
-                self._core.add_multiplier(
-                    index, terms, form._core, capsules[-1], real_bytes, is_complex
-                )
+                self._core.add_multiplier(terms, form._core, capsules[-1], real_bytes, is_complex)
             return arrays
 
-        fields = [field] * len(multiplier) if is_list else field
+        fields = [field] * len(listed) if listed is multiplier else field
         return self._call_any(CONVOLVE, fields, out, admit_multipliers)
+
+    def plan_convolve(self, multiplier: Any) -> None:
+        """Collective. Does at once the planning that the first such `convolve` would do."""
+        self._core.plan_convolution(self._context, len(self._begin_convolution(multiplier)))
+
+    def _begin_convolution(self, multiplier: Any) -> Sequence[Any]:
+        """Returns the list of multipliers. It refuses nothing, which is left to the call."""
+        listed = multiplier if isinstance(multiplier, LISTS) else [multiplier]
+        axis = None
+        with suppress(TypeError, ValueError):
+            if listed and isinstance(listed[0], Multiplier):
+                axis = optional(axis_among(self.spectrum.ndim), "axis", listed[0]._axis)
+        self._core.begin_convolution(axis)
+        return listed
 
     def forward_adjoint(self, modes: Array, out: Any = None) -> Array:
         """Takes a gradient from the output of `forward` to its input. The inner product is the real

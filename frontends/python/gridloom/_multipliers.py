@@ -65,7 +65,8 @@ class Multiplier:
         """`values` is an array in the FFT's spectrum, which each call reads anew.
 
         Each factor and term is a number, or an array that varies along one axis and is shaped as
-        `Fft.wavenumbers` are. It holds this rank's modes along that axis, or all of them.
+        `Fft.wavenumbers` are. It holds this rank's modes along that axis or, if the spectrum has
+        no ghosts there, all of them.
 
         `tridiagonal` is `(axis, below, centre, above)`, for an axis that is not transformed. In
         place of dividing, the call then solves with that matrix, plus the sum on its diagonal. The
@@ -165,14 +166,14 @@ class _TermSorter:
             )
         along: list[list[Numbers]] = [[] for _ in range(spectrum.ndim)]
         for index, term in enumerate(terms):
-            if term is not None and term.size > 0:
+            if term is not None:
                 along[self._axis_of(f"{name}[{index}]", term)].append(term.reshape(-1))
         return [self._line(a, lines, combine) if lines else None for a, lines in enumerate(along)]
 
     def _axis_of(self, name: str, term: Numbers) -> int:
         spectrum = self._spectrum
         first = spectrum.ndim - term.ndim
-        varying = [first + a for a, n in enumerate(term.shape) if n > 1]
+        varying = [first + a for a, n in enumerate(term.shape) if n != 1]
         if first < 0 or len(varying) > 1:
             raise ValueError(
                 f"{name} has shape {term.shape}, but must vary along only one of the spectrum's "
@@ -181,7 +182,9 @@ class _TermSorter:
         if not varying:
             return self._axis_of_singles if term.ndim > 0 else self._axis_of_scalars
         axis = varying[0]
-        if term.size not in (spectrum.shape[axis], spectrum.extents[axis]):
+        # With ghosts, a rank's own modes could be taken for all of them.
+        may_be_all = spectrum.halo[axis] == 0 and term.size == spectrum.extents[axis]
+        if term.size != spectrum.shape[axis] and not may_be_all:
             raise ValueError(
                 f"{name} has shape {term.shape}, but along axis {axis} this rank's spectrum has "
                 f"{spectrum.shape[axis]} modes of {spectrum.extents[axis]}"
@@ -197,5 +200,5 @@ class _TermSorter:
         result = numpy.full(count, combine.identity, float)
         for line in lines:
             part = spectrum.owned[axis] if line.size == stored else spectrum.box.slices[axis]
-            result = combine(result, line[part] if is_own and line.size > 1 else line)
+            result = combine(result, line[part] if is_own and line.size != 1 else line)
         return result

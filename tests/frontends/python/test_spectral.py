@@ -146,3 +146,28 @@ def test_a_wrong_multiplier_fails_on_all_ranks(kit, ctx, wrong, complaint):
     fft = gl.Fft(ctx, layout, kit.dtype("float64"))
     field = fft.convolve(gl.zeros(ctx, layout, kit.dtype("float64")), 2)
     assert_refused(ctx, lambda: fft.convolve(field, wrong(kit) if GUILTY else 2), complaint)
+
+
+@needs_peers
+def test_a_refusal_fails_the_kind_of_convolution_that_the_peers_are_in(kit, ctx):
+    layout = gl.Slabs(ctx, (12, 12, 12)).across(0)
+    fft = gl.Fft(ctx, layout, kit.dtype("float64"))
+    fft.plan_convolve([2, 3])
+    field = fft.convolve(gl.zeros(ctx, layout, kit.dtype("float64")), 2)
+    out = [field] if GUILTY else None
+    assert_refused(ctx, lambda: fft.convolve(field, [2, 3], out=out), "out has 1")
+
+
+@needs_peers
+def test_a_rank_that_solves_modes_of_others_needs_all_terms(kit, ctx):
+    lo, hi = (0, 0, 2 * ctx.rank), (12, 12, 2 * ctx.rank + 2)
+    depth = 2 * ctx.size - 2
+    layout = gl.Layout(ctx, (12, 12, depth), ((0, 0, 0), (0, 0, 0)) if GUILTY else (lo, hi))
+    fft = gl.Fft(ctx, layout, kit.dtype("float64"), axes=(0, 1))
+    ones = np.ones(depth)
+    solver = gl.Multiplier(divisor_terms=fft.wavenumbers(), tridiagonal=(2, ones, 3 * ones, ones))
+    field = gl.zeros(ctx, layout, kit.dtype("float64"))
+    if ctx.size > 2:
+        assert_refused(ctx, lambda: fft.convolve(field, solver), "must have all")
+    else:
+        pytest.skip("one rank would own the whole axis")
