@@ -31,6 +31,7 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
     modes[whole] = extents[whole] / 2 + 1;
     const FftProblem problem{.types = {8, false, true},
                              .field = cut_pencils(draws, extents, grid, whole),
+                             .modes = extents,
                              .spectrum_extents = modes,
                              .axes = {0, 1, 2},
                              .bases = AxisList<Basis>::filled(3, Basis::fourier),
@@ -40,12 +41,12 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
     const std::vector<Stage> stages = find_stages(problem, Memory::host);
     ASSERT_EQ(stages.size(), 3U);
     for (int rank = 0; rank < grid[0] * grid[1]; ++rank) {
-      const Box middle = stages[1].field_side.decomposition->box(rank);
-      for (const int peer : stages[0].spectrum_side.decomposition->owners(middle)) {
+      const Box middle = stages[1].entry.decomposition->box(rank);
+      for (const int peer : stages[0].exit.decomposition->owners(middle)) {
         EXPECT_EQ(whole == 0 ? peer % grid[1] : peer / grid[1],
                   whole == 0 ? rank % grid[1] : rank / grid[1]);
       }
-      for (const int peer : stages[2].field_side.decomposition->owners(middle)) {
+      for (const int peer : stages[2].entry.decomposition->owners(middle)) {
         EXPECT_EQ(whole == 0 ? peer / grid[1] : peer % grid[1],
                   whole == 0 ? rank / grid[1] : rank % grid[1]);
       }
