@@ -28,7 +28,8 @@ declare -A suites=(
   [chunked]='*.Random*:*.SeveralFields:Overlap.Finish*:Streams.Between*:Graphs.*:Refusals.ShortIn*'
   [ucx]='*.Random*:Overlap.*:Streams.*:Windows.*:Refusals.Short*:Absence.*:UcxFlushes.*'
   [fallback]='Nvshmem.*TimeSlices'
-  [files]='Files.*'
+  [files]='Files.*:Gathers.*:Migrations.*'
+  [bootstrap]='Bootstraps.*:*.Random*:Graphs.*:Absence.ATimeout*-Large.*'
   [scarcity]='Scarcity.*:Stopped.*'
   [kernels]='*.Random*:*.EveryElement*:Large.Transpose*:Large.Halo'
 )
@@ -39,7 +40,8 @@ declare -A suites=(
 # `puts-reference` is the short Taylor-Green run among them over NVSHMEM, and
 # `vortex` is a long simulation, which runs only if REGEX names it. `torch` and `cupy` are the
 # Python tests, and `*-first` says what a program imports first. They need a PYTHON (default: python3)
-# of the version that the package was built for, with pytest, mpi4py and the framework. With a
+# of the version that the package was built for, with pytest, mpi4py, SciPy, PyWavelets and the
+# framework. So does `torchrun`, which runs the example of gradients. With a
 # settings file NVSHMEM promises nothing, which selects the calls for libfabric. `soak` is
 # 100,000 random exchanges, and `*check` are the tools of compute-sanitizer.
 runs=(
@@ -78,6 +80,11 @@ runs=(
   "on  4  3 ucx      ucx     barrier 2 UCX_TLS=tcp"
   "off 3  3 brief    ucx     signal  2 GRIDLOOM_FLUSH=always UCX_RCACHE_ENABLE=n"
   "on  4 50 files    auto    signal  0"
+  "on  4  5 bootstrap auto    signal 0"
+  "on  4  3 bootstrap ucx     signal 1 UCX_TLS=tcp"
+  "on  4  3 bootstrap nvshmem signal 1"
+  "on  3  3 bootstrap nccl    signal 1"
+  "on  3  0 torchrun  auto    signal 0"
   "on  4  0 torch    auto    signal  0"
   "on  3  0 cupy     auto    signal  0"
   "on  3  0 torch-first    nvshmem signal 1"
@@ -146,6 +153,14 @@ launch() {
   case $suite in
     torch | cupy) job+=("${python[@]}" -m pytest "$python_tests" --framework="$suite" --memory=device) ;;
     *-first) job+=("${python[@]}" "$python_tests/import_order.py" "$suite" device) ;;
+    bootstrap) job+=("${tests[@]}" --bootstrap --gtest_filter="${suites[$suite]}") ;;
+    torchrun)
+      job=(env GLOO_SOCKET_IFNAME=lo "PYTHONPATH=$build/python:${PYTHONPATH:-}" "${PYTHON:-python3}")
+      job+=(-B -m torch.distributed.run --nproc-per-node "$ranks" --rdzv-backend c10d)
+      job+=(--rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1)
+      job+=("$(dirname "$0")/../../examples/python/initial_field.py" --device --size 32)
+      job+=(--plot "$logs/loss.svg")
+      ;;
     stranded) job=("$(dirname "$0")/../faults/stranded_job.sh" NeverCalls "${job[@]}" "${tests[@]}") ;;
     *_tests) job=(env -C "$scratch" "${job[@]}" "$(realpath "$build/bin/$suite")" device) ;;
     drop-in) job+=("$build/bin/cudecomp_tests" interface transposes halos work tuning) ;;
