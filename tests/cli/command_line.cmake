@@ -69,7 +69,7 @@ else()
 endif()
 
 set(transpose gridloom_cli bench transpose)
-refusal_test(cli.refuses_no_benchmark "halo or fft" gridloom_cli bench)
+refusal_test(cli.refuses_no_benchmark "fft or reduce" gridloom_cli bench)
 refusal_test(cli.refuses_unknown_option "not expected: --fast" ${transpose} --fast)
 refusal_test(cli.refuses_size "--size 8x8 is not valid" ${transpose} --size 16,8x8)
 refusal_test(cli.refuses_grid "needs 6 ranks, but the job has 2" ${transpose} --grid 2x3)

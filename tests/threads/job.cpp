@@ -84,9 +84,8 @@ int MPI_Comm_free_keyval(int*) { return MPI_SUCCESS; }
 int MPI_Comm_set_attr(MPI_Comm, int, void*) { return MPI_SUCCESS; }
 int MPI_Comm_get_attr(MPI_Comm, int, void*, int* found) { return answer(found, 0); }
 
-// These two serve only to free a communicator.
+// It serves only to free a communicator.
 int MPI_Ibarrier(MPI_Comm, MPI_Request*) { return MPI_SUCCESS; }
-int MPI_Test(MPI_Request*, int* done, MPI_Status*) { return answer(done, 1); }
 // Notices go only to other nodes.
 int MPI_Iprobe(int, int, MPI_Comm, int* found, MPI_Status*) { return answer(found, 0); }
 
@@ -130,7 +129,7 @@ int MPI_Irecv(void* data, int, MPI_Datatype, int from, int, MPI_Comm, MPI_Reques
   return MPI_SUCCESS;
 }
 
-int MPI_Testall(int, MPI_Request*, int* done, MPI_Status*) {
+int MPI_Test(MPI_Request*, int* done, MPI_Status*) {
   std::unique_lock lock(post_office);
   for (const Receive& receive : receives) {
     std::deque<std::string>& box = letters[me][receive.from];

@@ -33,6 +33,7 @@ static void a_file_past_the_limit_is_an_error(const char* path, const gridloom_l
   free_field(&u);
 
   check_file(path, order, seed);
+  MPI_Barrier(MPI_COMM_WORLD);  // Rank 0 removes the partial file before its own call returns.
   DIR* folder = opendir(".");
   for (const struct dirent* entry; (entry = readdir(folder)) != NULL;) {
     EXPECT(strstr(entry->d_name, "partial") == NULL);
