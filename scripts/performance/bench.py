@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -85,10 +86,13 @@ class Bench:
         extents = size if isinstance(size, tuple) else (size,)
         return "x".join(str(min(each, self._largest or each)) for each in extents)
 
-    def run(self, job: Job, operation: str, size: Size | list[Size], options: str) -> list[Case]:
+    def run(
+        self, job: Job, operation: str, size: Size | Sequence[Size], options: str
+    ) -> list[Case]:
         """A tuple is one size, and a list several."""
         options += " --memory device" if job.on_gpu else ""
-        capped = ",".join(map(self.capped, size if isinstance(size, list) else [size]))
+        sizes = [size] if isinstance(size, int | tuple) else size
+        capped = ",".join(map(self.capped, sizes))
         line = " ".join(["bench", operation, "--size", capped, *options.split()])
         if (job, line) not in self._known:
             print(f"  mpiexec -n {job.ranks} gridloom {line}", file=sys.stderr)
