@@ -83,6 +83,7 @@ void convert_as(const std::byte* in, std::span<std::byte> out, const Element& to
       if constexpr (is_integer) {
         if (!std::in_range<To>(stored)) refuse("it holds {}, which is no {}", +stored, to.name);
       }
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here.
       const auto value = static_cast<To>(value_of(stored));
       std::memcpy(&out[i * sizeof value], &value, sizeof value);
     }

@@ -20,10 +20,10 @@ Convolution<Real> plan_convolution(const Line<Real>& forward, const Line<Real>& 
   return {.forward = &forward,
           .backward = &backward,
           .is_complex = is_complex,
-          .modes = in_order.size() / (is_complex ? 2 : 1),
+          .modes = forward.out.size() / (is_complex ? 2 : 1),
           .backward_at = checked_size(aligned(forward.size)),
           .spare_at = checked_size(spare_at),
-          .size = checked_size(spare_at + std::ssize(in_order)),
+          .size = checked_size(spare_at + std::ssize(forward.out)),
           .in_order = std::move(in_order)};
 }
 

@@ -35,7 +35,7 @@ struct Modes {
 
 template <class Number, class Real>
 Complex<Number> in_lanes(const std::array<Complex<Real>, most_lanes>& by_line, bool is_swapped) {
-  constexpr int count = sizeof(Number) / sizeof(Real);
+  constexpr int count = std::is_same_v<Number, Real> ? 1 : lanes<Real>;
   Real parts[2][count];
   for (int lane = 0; lane < count; ++lane) {
     parts[0][lane] = by_line[line_in(lane, count, is_swapped)].re;
