@@ -69,13 +69,15 @@ void Executor::begin_turn() {
   in_turn_ = true;
   for (std::size_t w = 0; w < turn.work.size(); ++w) {
     const Work& work = turn.work[w];
+    const bool is_last = w + 1 == turn.work.size();
     Round& round = rounds_[w];
     round.count = position_.round_size();
     round.signature = position_.signature();
-    round.stream = w + 1 == turn.work.size() ? last_stream : stream_;
+    round.stream = is_last ? last_stream : stream_;
     round.slice = work.number;
     round.is_followed = position_.stays_on_one_route();
     for (int f = 0; f < round.count; ++f) round.fields[f] = field_for(*turn.step, work, f);
+    if (is_last && turn.stored_slice) plan_.network->await_slots(*turn.stored_slice, last_stream);
     work.route->begin(round);
   }
 }
@@ -109,7 +111,7 @@ std::byte* Executor::workspace_part(schedule::Buffer part, int field) const {
 Field Executor::field_for(const schedule::Step& step, const Work& work, int f) const {
   const Field& given = fields_[position_.first_field + f];
   Field field = step.target == schedule::output ? given : Field{};
-  field.slice_buffer = plan_.slice_buffer(work.slice->buffer, f);
+  field.slice_buffer = plan_.slice_buffer(step, *work.slice, f);
 
   if (work.reads_slice_buffer || step.source == schedule::slice_0) {
     field.in = field.slice_buffer;

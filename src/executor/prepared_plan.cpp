@@ -169,8 +169,9 @@ void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
     for (std::size_t s = 0; s < step.slices.size(); ++s) {
       const Slice& slice = step.slices[s];
       if (!takes_part(slice)) continue;
-      turns[first + s + (is_delayed ? 1 : 0)].work.push_back(
-          {&route, &slice, route.add(step, slice), is_delayed});
+      const std::size_t number = route.add(step, slice);
+      turns[first + s + (is_delayed ? 1 : 0)].work.push_back({&route, &slice, number, is_delayed});
+      if (is_delayed && step.kind == Step::fused) turns[first + s].stored_slice = number;
     }
   };
   const auto always = [](const Slice& /*slice*/) { return true; };
@@ -215,9 +216,12 @@ void PreparedPlan::use(const kernels::Multiplier& multiplier, Stream stream) con
   host_kernels->multiplier = multiplier;
 }
 
-std::byte* PreparedPlan::slice_buffer(schedule::Buffer buffer, int field) const {
+std::byte* PreparedPlan::slice_buffer(const Step& step, const Slice& slice, int field) const {
+  if (step.kind == Step::fused && !slice.sends.empty()) {
+    return network->stored_messages() + field * slice.sends.front().field_stride;
+  }
   return slice_buffers_.get() + field * (slice_bytes_[0] + slice_bytes_[1]) +
-         (buffer == schedule::slice_1 ? slice_bytes_[0] : 0);
+         (slice.buffer == schedule::slice_1 ? slice_bytes_[0] : 0);
 }
 
 }  // namespace gridloom::executor

@@ -51,6 +51,8 @@ struct Turn {
   const schedule::Step* step = nullptr;
   /// The network's comes first, then the direct route's, and then a local transform.
   std::vector<Work> work;
+  /// The slice whose messages the last work stores, as the network numbered it.
+  std::optional<std::size_t> stored_slice{};
 
   /// Whether its last work transforms a slice, while the rest sends the one before.
   [[nodiscard]] bool overlaps() const {
@@ -88,7 +90,9 @@ class PreparedPlan {
   /// A convolution multiplies by it from now on, in stream order.
   void use(const kernels::Multiplier& multiplier, Stream stream) const;
 
-  [[nodiscard]] std::byte* slice_buffer(schedule::Buffer buffer, int field) const;
+  /// Where the transforms put what is sent of a slice in the next turn.
+  [[nodiscard]] std::byte* slice_buffer(const schedule::Step& step, const schedule::Slice& slice,
+                                        int field) const;
   /// Whether a call needs the host until it is complete.
   [[nodiscard]] bool needs_host() const {
     return !sizes.network.empty() && sizes.drive == schedule::Drive::polled;

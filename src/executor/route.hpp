@@ -74,6 +74,12 @@ class Route {
   /// collective.
   virtual std::size_t add(const schedule::Step& step, const schedule::Slice& slice) = 0;
 
+  /// Of a network: the memory in which fused steps store their messages.
+  [[nodiscard]] virtual std::byte* stored_messages() const { return nullptr; }
+  /// Holds `stream` until the messages of a fused slice may be stored. Most networks need nothing
+  /// for that, because they have let go of a slice when its turn ends.
+  virtual void await_slots(std::size_t /*slice*/, Stream /*stream*/) {}
+
   /// `round` stays as it is until the route is done.
   virtual void begin(const Round& round) = 0;
   /// Does what can be done now, and says whether that was anything. May throw a Failure.

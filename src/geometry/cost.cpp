@@ -29,7 +29,7 @@ Speeds default_speeds(Memory memory, int ranks_per_node) {
 double cost(const Counts& counts, const Speeds& speeds) {
   const double transforming =
       std::max(counts.transformed_bytes / speeds.transform, counts.stored_bytes / speeds.link);
-  const double packed_and_unpacked = 2 * counts.network_bytes;
+  const double packed_and_unpacked = (counts.packs ? 2 : 1) * counts.network_bytes;
   const double copying =
       (counts.own_bytes + packed_and_unpacked) / speeds.copy + counts.direct_bytes / speeds.link;
   const double sending = std::max(

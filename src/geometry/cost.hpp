@@ -32,6 +32,7 @@ struct Counts {
   double launches = 0;
   double host_messages = 0;
   double slices = 1;
+  bool packs = true;  ///< Otherwise the transforms themselves store the messages.
 };
 
 /// In seconds.

@@ -25,7 +25,7 @@ void count_messages(geometry::Counts& counts, const Machine& machine, int peers,
   std::int64_t launches = 0;
   if (machine.drive() == Drive::polled) {
     counts.host_messages += static_cast<double>(sends);
-    launches = machine.memory == Memory::device ? sends + receives : 0;
+    launches = machine.memory == Memory::device ? (counts.packs ? sends : 0) + receives : 0;
   } else if (machine.drive() == Drive::signalled) {
     launches = geometry::most_signalled_launches(peers, rounds, sends + receives);
   } else if (machine.transport.one_sided) {  // Puts between two barriers.
@@ -33,11 +33,14 @@ void count_messages(geometry::Counts& counts, const Machine& machine, int peers,
   } else {  // One group in each round.
     launches = rounds * (geometry::most_kernels_per_round + 1);
   }
+  // A message that is already stored needs only its header, and in signal mode its credit.
+  if (machine.drive() == Drive::lockstep && !counts.packs) launches -= rounds;
   counts.launches += static_cast<double>(launches);
 }
 
 geometry::Counts counts_of(const Step& step, const Machine& machine) {
-  geometry::Counts counts{.slices = static_cast<double>(step.slices.size())};
+  geometry::Counts counts{.slices = static_cast<double>(step.slices.size()),
+                          .packs = step.kind != Step::fused};
   const auto has_blocks = [](const Peer& peer) {
     return !peer.sends.empty() || !peer.receives.empty();
   };

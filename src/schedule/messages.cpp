@@ -1,5 +1,6 @@
 #include "schedule/messages.hpp"
 
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -30,20 +31,28 @@ std::int64_t cells_within_runs(const std::vector<Transfer>& transfers, std::int6
   return cells;
 }
 
+std::int64_t most_cells_for(const Step& step, const std::vector<Transfer>& transfers, Drive drive,
+                            std::int64_t chunk_bytes) {
+  if (stores_in_slots(step, drive)) return std::numeric_limits<std::int64_t>::max();
+  return drive == Drive::polled ? cells_within_runs(transfers, step.element_bytes, chunk_bytes)
+                                : chunk_bytes / step.element_bytes;
+}
+
 std::vector<Message> messages_of(const Step& step, const Slice& slice,
                                  std::vector<Transfer> Peer::*way, Drive drive,
                                  std::int64_t chunk_bytes) {
   std::vector<Message> messages;
   for (const Peer& peer : slice.network) {
-    const std::int64_t most_cells =
-        drive == Drive::polled ? cells_within_runs(peer.*way, step.element_bytes, chunk_bytes)
-                               : chunk_bytes / step.element_bytes;
+    const std::int64_t most_cells = most_cells_for(step, peer.*way, drive, chunk_bytes);
     int round = 0;
     for (std::vector<Transfer>& parts : regroup(peer.*way, most_cells)) {
       std::int64_t end = 0;
       for (const Transfer& part : parts) end = end_after(end, part.cells(), part.cell_size);
       const std::int64_t bytes = end * step.element_bytes;
-      messages.push_back({peer.rank, peer.indices, round++, bytes, std::move(parts)});
+      const int slot = stores_in_slots(step, drive) ? slice.buffer - slice_0 : round;
+      Message& message = messages.emplace_back(
+          Message{peer.rank, peer.indices, round++, slot, bytes, bytes, std::move(parts)});
+      if (message.is_unlike()) message.field_stride = 0;
     }
   }
 

@@ -17,6 +17,24 @@ std::vector<const Schedule*> schedules_of(const Plan& plan) {
   return all;
 }
 
+template <class Visit>
+void for_each_slice_of(Plan& plan, const Visit& visit) {
+  for (Schedule& schedule : plan.schedules) for_each_slice(schedule, visit);
+}
+
+template <class Visit>
+void for_each_fused_slice(Plan& plan, const Visit& visit) {
+  for_each_slice_of(plan, [&](const Step& step, Slice& slice) {
+    if (step.kind == Step::fused) visit(step, slice);
+  });
+}
+
+template <class Visit>
+void for_each_message(Slice& slice, const Visit& visit) {
+  std::ranges::for_each(slice.sends, visit);
+  std::ranges::for_each(slice.receives, visit);
+}
+
 /// Lists the plan's peers, and returns what they say, with both indices filled in.
 std::map<int, PeerInfo> meet_peers(Plan& plan, const Machine& machine, const Collectives& ranks) {
   std::map<int, PeerInfo> infos;
@@ -63,31 +81,126 @@ std::int64_t most_network_bytes(const Plan& plan) {
   return most;
 }
 
-/// Also gives every slice the rounds of the rank that has the most.
-Staging agree_on_staging(Plan& plan, int most_peers, const Collectives& ranks) {
-  std::int64_t largest = 0;
-  std::vector<Slice*> slices;
-  std::vector<std::int64_t> most;
-  for (Schedule& schedule : plan.schedules) {
-    for_each_slice(schedule, [&](const Step& /*step*/, Slice& slice) {
-      for (const Message& message : slice.sends) largest = std::max(largest, message.bytes);
-      for (const Message& message : slice.receives) largest = std::max(largest, message.bytes);
-      slices.push_back(&slice);
-      most.push_back(slice.rounds);
+/// Of messages that the transforms store: whole cache lines.
+constexpr std::int64_t stored_alignment = 128;
+
+/// The transforms have one address for each field, so in all that a slice stores the fields lie
+/// equally far apart: by the most that any rank has for one peer.
+void agree_on_field_strides(Plan& plan, const Collectives& ranks) {
+  std::vector<std::int64_t> strides;
+  for_each_fused_slice(plan, [&](const Step& step, const Slice& slice) {
+    std::int64_t cells = 0;
+    for (const Peer& peer : slice.network) {
+      cells = std::max({cells, cells_of(peer.sends), cells_of(peer.receives)});
+    }
+    strides.push_back(round_up(cells * step.element_bytes, stored_alignment));
+  });
+  if (strides.empty()) return;
+  ranks.max(strides);
+  auto stride = strides.begin();
+  for_each_fused_slice(plan, [&](const Step& /*step*/, Slice& slice) {
+    for_each_message(slice, [&](Message& message) { message.field_stride = *stride; });
+    ++stride;
+  });
+}
+
+/// Has a fused slice store the first field of each peer's blocks from byte `start_of(peer)` on.
+template <class StartOf>
+void place_sends(const Step& step, Slice& slice, const StartOf& start_of) {
+  std::map<int, std::int64_t> offsets;
+  for (Peer& peer : slice.network) {
+    if (peer.sends.empty()) continue;
+    const std::int64_t offset = offsets[peer.rank] = start_of(peer) / step.element_bytes;
+    for (Transfer& block : peer.sends) block.from.offset += offset;
+  }
+  for (Message& message : slice.sends) {
+    for (Transfer& part : message.parts) part.from.offset += offsets.at(message.peer);
+  }
+}
+
+/// For a polled network. Even slices share the first part of the memory, and odd ones the rest.
+/// Returns its bytes.
+std::int64_t place_side_by_side(Plan& plan) {
+  std::int64_t end = 0;
+  for (const Buffer buffer : {slice_0, slice_1}) {
+    const std::int64_t first = end;
+    for_each_fused_slice(plan, [&](const Step& step, Slice& slice) {
+      if (slice.buffer != buffer) return;
+      std::int64_t next = first;
+      place_sends(step, slice, [&](const Peer& peer) {
+        const std::int64_t bytes = (plan.fields_per_round - 1) * slice.sends.front().field_stride +
+                                   cells_of(peer.sends) * step.element_bytes;
+        return std::exchange(next, next + round_up(bytes, stored_alignment));
+      });
+      end = std::max(end, next);
     });
   }
+  return end;
+}
+
+void place_in_slots(Plan& plan) {
+  for_each_fused_slice(plan, [&](const Step& step, Slice& slice) {
+    place_sends(step, slice, [&](const Peer& peer) {
+      return plan.staging.send_slot(peer.indices.theirs_here, slice.sends.front().slot) +
+             Staging::header_bytes;
+    });
+  });
+}
+
+/// Gives every slice the rounds of the rank that has the most. Returns a staging with no slots yet.
+Staging agree_on_rounds(Plan& plan, int most_peers, const Collectives& ranks) {
+  std::int64_t largest = 0;  // Of the messages that are packed.
+  std::vector<std::int64_t> most;
+  for_each_slice_of(plan, [&](const Step& step, Slice& slice) {
+    most.push_back(slice.rounds);
+    if (step.kind == Step::fused) return;
+    for_each_message(slice, [&](const Message& each) { largest = std::max(largest, each.bytes); });
+  });
   most.push_back(largest);
   ranks.max(most);
-  largest = most.back();
-  most.pop_back();
-  for (std::size_t s = 0; s < slices.size(); ++s) slices[s]->rounds = static_cast<int>(most[s]);
 
   const bool is_unlike = !plan.schedules.front().members.empty();
-  const int copies =
-      is_unlike ? 1 : fields_per_message(largest, plan.chunk_bytes, plan.fields_per_round);
-  return {most_peers, geometry::slots_for(plan.chunk_bytes, most_peers, std::ranges::max(most)),
-          is_unlike ? plan.fields_per_round : copies,
-          Staging::header_bytes + round_up(largest * copies, 256)};
+  Staging staging{.fields = is_unlike
+                                ? plan.fields_per_round
+                                : fields_per_message(std::max<std::int64_t>(most.back(), 1),
+                                                     plan.chunk_bytes, plan.fields_per_round)};
+  auto rounds = most.begin();
+  for_each_slice_of(plan, [&](const Step& step, Slice& slice) {
+    slice.rounds = static_cast<int>(*rounds++);
+    // A slice is stored in one slot while the slice before is sent from the other.
+    const bool overlaps = step.kind == Step::fused && slice.buffer == slice_1 && slice.rounds > 0;
+    staging.depth =
+        std::max(staging.depth,
+                 overlaps ? 2 : geometry::slots_for(plan.chunk_bytes, most_peers, slice.rounds));
+  });
+  return staging;
+}
+
+/// The slots of two ranks fit the largest message between them.
+void agree_on_slots(Plan& plan, const Collectives& ranks) {
+  Staging& staging = plan.staging;
+  staging.slots.resize(plan.network.size());
+  for_each_slice_of(plan, [&](const Step& step, Slice& slice) {
+    const int fields = step.kind == Step::fused ? plan.fields_per_round : staging.fields;
+    for_each_message(slice, [&](const Message& message) {
+      std::int64_t& bytes = staging.slots[message.indices.theirs_here].bytes;
+      bytes = std::max(bytes, Staging::header_bytes + round_up(message.bytes_for(fields), 256));
+    });
+  });
+
+  std::vector<int> peers;
+  std::vector<PeerInfo> mine;
+  staging.bytes = std::ssize(plan.network) * Staging::words_bytes;
+  for (std::size_t p = 0; p < plan.network.size(); ++p) {
+    peers.push_back(plan.network[p].rank);
+    mine.emplace_back().slots_start = staging.slots[p].start = staging.bytes;
+    staging.bytes += staging.slots[p].bytes * 2 * staging.depth;
+  }
+  const std::vector<PeerInfo> theirs = ranks.swap(peers, std::move(mine));
+  for (std::size_t p = 0; p < theirs.size(); ++p) {
+    staging.slots[p].start_there = theirs[p].slots_start;
+  }
+  ranks.max({&staging.bytes, 1});
 }
 
 }  // namespace
@@ -126,10 +239,15 @@ Plan make_plan(std::deque<Schedule> schedules, const Machine& machine, const Fie
       cut_messages(schedule, machine, plan.chunk_bytes);
     }
   });
+  if (!plan.has_network) return plan;
+  agree_on_field_strides(plan, ranks);
   if (plan.drive == Drive::polled) {
     plan.rings = rings_for(schedules_of(plan), plan.chunk_bytes, plan.fields_per_round);
-  } else if (plan.has_network) {
-    plan.staging = agree_on_staging(plan, most_peers, ranks);
+    plan.rings.stored_bytes = place_side_by_side(plan);
+  } else {
+    plan.staging = agree_on_rounds(plan, most_peers, ranks);
+    agree_on_slots(plan, ranks);
+    place_in_slots(plan);
   }
   return plan;
 }

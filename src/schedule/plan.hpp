@@ -59,7 +59,7 @@ struct Plan {
 
   /// Of slots and slice buffers.
   [[nodiscard]] std::int64_t staging_bytes() const {
-    return rings.bytes() + staging.bytes() +
+    return rings.bytes() + staging.bytes +
            fields_per_round * (bytes_of(slice_0) + bytes_of(slice_1));
   }
   /// What one field needs of a buffer, in any of the schedules.

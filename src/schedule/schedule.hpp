@@ -69,15 +69,15 @@ struct Message {
   int peer = 0;
   PeerIndices indices;
   int round = 0;  ///< How many go the same way between the two ranks before it, in its slice.
+  int slot = 0;   ///< In stream order, which of the pair's slots it takes, modulo their number.
   std::int64_t bytes = 0;
+  std::int64_t field_stride = 0;  ///< Where it holds the next field, if it holds several.
   std::vector<Transfer> parts;
 
   /// Unlike fields all share one message, whose `bytes` are those of all of them.
   [[nodiscard]] bool is_unlike() const { return parts.front().field >= 0; }
-  /// Where it holds the next field, if it holds several.
-  [[nodiscard]] std::int64_t field_stride() const { return is_unlike() ? 0 : bytes; }
   [[nodiscard]] std::int64_t bytes_for(std::int64_t fields) const {
-    return bytes + (fields - 1) * field_stride();
+    return bytes + (fields - 1) * field_stride;
   }
 };
 
@@ -130,8 +130,8 @@ struct Step {
     handshake,  ///< Signals and one-byte messages, by which neighbours compare their calls.
     copy,       ///< Blocks go from the source to their owners.
     local,      ///< Tiles are transformed, and stay on this rank.
-    /// Tiles are transformed, and stored in their owners' memory. Those for network peers go into
-    /// a slice buffer, and are sent while the next slice is transformed.
+    /// Tiles are transformed, and stored in their owners' memory. Those for network peers are
+    /// stored as messages, and are sent while the next slice is transformed.
     fused,
     /// A slice is transformed into a buffer, and copied while the next is transformed.
     staged,
@@ -154,7 +154,7 @@ struct Step {
   [[nodiscard]] bool is_exchange() const { return kind != handshake && kind != local; }
   /// Whether its transforms store straight to the owners that this rank maps.
   [[nodiscard]] bool stores_results() const { return kind == local || kind == fused; }
-  /// Whether what it sends comes from a slice buffer.
+  /// Whether it sends one slice while it transforms the next.
   [[nodiscard]] bool is_pipelined() const { return kind == fused || kind == staged; }
   /// Whether mapped peers signal each other both ways, whatever their blocks.
   [[nodiscard]] bool signals_all() const { return kind == handshake || sync == Sync::barrier; }

@@ -51,18 +51,25 @@ Receivers sample_receivers(const Decomposition& from, const Decomposition& to,
   return worst;
 }
 
+/// How many chunks a network peer gets of `bytes`, which all receivers share.
+std::int64_t chunks_for_each(std::int64_t bytes, Receivers receivers, const Machine& machine) {
+  const std::int64_t block = std::max<std::int64_t>(bytes / receivers.all, 1);
+  return divide_up(block, chunk_bytes_for(machine, receivers.remote, block * receivers.remote));
+}
+
 double seconds_in_slices(const Step& step, std::int64_t bytes, Receivers receivers,
                          std::int64_t slices, const Machine& machine) {
   const std::int64_t block = std::max<std::int64_t>(bytes / receivers.all, 1);
-  const std::int64_t rounds =
-      divide_up(divide_up(block, slices),
-                chunk_bytes_for(machine, receivers.remote, block * receivers.remote));
+  const std::int64_t rounds = stores_in_slots(step, machine.drive())
+                                  ? 1
+                                  : divide_up(chunks_for_each(bytes, receivers, machine), slices);
   const std::int64_t messages = rounds * receivers.remote;
   geometry::Counts counts{
       .transformed_bytes = static_cast<double>(bytes * step.arithmetic.axes.size()),
       .network_bytes = static_cast<double>(block * receivers.remote),
       .direct_peers = static_cast<double>(receivers.all - receivers.remote),
-      .slices = static_cast<double>(slices)};
+      .slices = static_cast<double>(slices),
+      .packs = step.kind != Step::fused};
   count_messages(counts, machine, receivers.remote, rounds, messages, messages);
   counts.launches *= counts.slices;
   counts.host_messages *= counts.slices;
@@ -77,9 +84,13 @@ std::int64_t count_slices(const Step& step, const Decomposition& yielded, std::i
   if (receivers.remote == 0) return step.kind == Step::fused ? 1 : most;
   if (machine.asked_chunk_bytes > 0) return most;
 
+  // Slots that hold whole blocks should still be no larger than a chunk.
+  const std::int64_t fewest = stores_in_slots(step, machine.drive())
+                                  ? std::min(most, chunks_for_each(bytes, receivers, machine))
+                                  : 1;
   std::map<std::int64_t, double, std::greater<>> seconds;
-  double least = seconds[1] = seconds_in_slices(step, bytes, receivers, 1, machine);
-  for (std::int64_t count = most; count > 1; count /= 2) {
+  double least = seconds[fewest] = seconds_in_slices(step, bytes, receivers, fewest, machine);
+  for (std::int64_t count = most; count > fewest; count /= 2) {
     least =
         std::min(least, seconds[count] = seconds_in_slices(step, bytes, receivers, count, machine));
   }
@@ -122,23 +133,23 @@ geometry::Overlaps within_slice(geometry::Overlaps overlaps, const Placement& yi
   return overlaps;
 }
 
-/// The buffer of a fused step holds each network peer's blocks, in the order that they will have
-/// there. Returns its cells.
-std::int64_t send_from_packed_blocks(Slice& slice, const Order& order) {
-  std::int64_t cells = 0;
+/// A fused step stores each network peer's blocks side by side, in the order that they will have
+/// there. `make_plan` finds them their place.
+void send_from_packed_blocks(Slice& slice, const Order& order) {
   for (Peer& peer : slice.network) {
-    for (Transfer& block : peer.sends) {
-      block.from = geometry::dense_view(block.extents, order, cells);
-      cells = round_up(cells + block.cells(), 16);
+    for (std::vector<Transfer>* way : {&peer.sends, &peer.receives}) {
+      std::int64_t cells = 0;
+      for (Transfer& block : *way) {
+        block.from = geometry::dense_view(block.extents, order, cells);
+        cells += block.cells();
+      }
     }
-    for (Transfer& block : peer.receives) block.from = geometry::dense_view(block.extents, order);
   }
-  return cells;
 }
 
 /// The buffer of a staged step holds a sender's whole slice, which `cells_on` gives.
 template <class CellsOn>
-std::int64_t send_from_whole_slice(Slice& slice, const Order& order, const CellsOn& cells_on) {
+void send_from_whole_slice(Slice& slice, const Order& order, const CellsOn& cells_on) {
   const auto read = [&](std::vector<Transfer>& blocks, const Box& cells) {
     const geometry::View view = geometry::dense_view(cells.extents(), order);
     for (Transfer& block : blocks) {
@@ -153,7 +164,6 @@ std::int64_t send_from_whole_slice(Slice& slice, const Order& order, const Cells
       read(peer.receives, cells_on(peer.rank));
     }
   }
-  return slice.cells.volume();
 }
 
 }  // namespace
@@ -174,12 +184,13 @@ void add_slices(Schedule& schedule, const Placement& yielded, const FftProblem& 
     Slice slice = make_slice(step, within_slice(step.overlaps, yielded, slicing, index), machine);
     slice.cells = cells_on(yielded.rank());
     slice.buffer = index % 2 == 0 ? slice_0 : slice_1;
-    const std::int64_t cells =
-        step.kind == Step::fused
-            ? send_from_packed_blocks(slice, step.to.options().order)
-            : send_from_whole_slice(slice, problem.order_for(step.arithmetic.axes), cells_on);
-    schedule.bytes[slice.buffer] =
-        std::max(schedule.bytes[slice.buffer], cells * step.element_bytes);
+    if (step.kind == Step::fused) {
+      send_from_packed_blocks(slice, step.to.options().order);
+    } else {
+      send_from_whole_slice(slice, problem.order_for(step.arithmetic.axes), cells_on);
+      schedule.bytes[slice.buffer] =
+          std::max(schedule.bytes[slice.buffer], slice.cells.volume() * step.element_bytes);
+    }
     step.slices.push_back(std::move(slice));
   }
 }

@@ -10,8 +10,8 @@ namespace gridloom::schedule {
 /// About how much a slice holds, unless that would make messages too small.
 std::int64_t slice_bytes(const FftProblem& problem, const Machine& machine);
 
-/// Gives the last step of `schedule` its slices, and sizes their buffers. Its transforms yield the
-/// boxes of `yielded`.
+/// Gives the last step of `schedule` its slices, and sizes a staged step's buffers. Its transforms
+/// yield the boxes of `yielded`.
 void add_slices(Schedule& schedule, const geometry::Placement& yielded, const FftProblem& problem,
                 const Machine& machine);
 

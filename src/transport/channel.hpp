@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct ChannelSpec {
   int send_slots = 0;
   int receive_slots = 0;
   std::int64_t slot_bytes = 0;
+  /// Memory of the context's kind, in which kernels store whole messages. A channel that reaches it
+  /// keeps it for as long as a send may read it.
+  std::shared_ptr<std::byte> stored{};
+  std::int64_t stored_bytes = 0;
 };
 
 /// What both ends of a message must agree on: the round's number of fields, whether another round
@@ -57,6 +62,8 @@ class Channel {
 
   [[nodiscard]] virtual std::byte* send_buffer(int slot) const = 0;
   [[nodiscard]] virtual std::byte* receive_buffer(int slot) const = 0;
+  /// Whether a message may be sent straight from `ChannelSpec::stored`.
+  [[nodiscard]] virtual bool reaches_stored() const = 0;
 
   virtual void send(int slot, const std::byte* from, const Message& message) = 0;
   virtual void receive(int slot, std::byte* to, const Message& message) = 0;

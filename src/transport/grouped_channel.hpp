@@ -25,7 +25,7 @@ struct GroupedChannelSpec {
 /// are the vendor's, which have no timeout.
 class GroupedChannel {
  public:
-  /// One message, by its offsets in the two ranks' staging.
+  /// One message, by its offsets in the two ranks' staging. A receive needs no `from`.
   struct Message {
     int peer = 0;
     std::int64_t from = 0;
@@ -36,7 +36,8 @@ class GroupedChannel {
   virtual ~GroupedChannel() = default;
 
   /// Enqueues a round, which every rank must do, even with nothing to move. No receive starts
-  /// before earlier work in its rank's `stream` has ended, and later work sees all of them.
+  /// before earlier work in its rank's `stream` has ended, and later work sees all of them, and may
+  /// change what was sent.
   virtual void move(std::span<const Message> sends, std::span<const Message> receives,
                     Stream stream) = 0;
 

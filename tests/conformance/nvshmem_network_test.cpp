@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fft/fft_trial.hpp"
 #include "support/shared_library.hpp"
 #include "support/streams.hpp"
 #include "support/variable.hpp"
@@ -127,6 +128,17 @@ TEST_ON(all_ranks, Networks, PutsDoNotBlockWhereTheyKeepTheirOrder) {
   const std::int64_t before = calls_of("nvshmemx_putmem_signal_nbi_on_stream");
   trial.exercise(1);
   EXPECT_EQ(calls_of("nvshmemx_putmem_signal_nbi_on_stream") - before, team.size() - 1);
+}
+
+// On the first network, a put reads its slot only when it lands.
+TEST_ON(all_ranks, Networks, AnFftStoresInNoSlotThatAPutStillReads) {
+  if (!has_imitated_network()) GTEST_SKIP() << needs_stand_in;
+  const Variable network(one_queue_pair.variable, one_queue_pair.value);
+  const Variable slow("GRIDLOOM_STANDIN_NVSHMEM_DELAY_MS", team.rank() == 0 ? "20" : "1");
+  for (const Sync sync : {Sync::signal, Sync::barrier}) {
+    const Context context = team.context({.sync = sync, .chunk_bytes = 64});
+    FftTrial(context, Slabs(context, {8, 6, 5 * team.size()}).across(2), complex_double).exercise();
+  }
 }
 
 TEST_ON(all_ranks, Networks, AGpuThatNothingFlushesTakesAnotherTransport) {

@@ -62,6 +62,7 @@ class ScheduleCheck {
         for (const schedule::Peer& peer : slice.direct) count(stored, peer.receives);
         for (const schedule::Message& message : slice.receives) count(stored, message.parts);
         match(turn++, step, slice);
+        if (step.kind == schedule::Step::fused) check_stored(slice);
       }
       if (step.kind == schedule::Step::handshake) continue;
       stored.add(step.to.box(), filled != nullptr ? 1 : -1);
@@ -92,6 +93,18 @@ class ScheduleCheck {
     for (const schedule::Transfer& block : blocks) {
       for (const Extents* each : {&block.extents, &block.from_corner, &block.to_corner}) {
         terms.insert(terms.end(), each->begin(), each->end());
+      }
+    }
+  }
+
+  /// The transforms must store each message just as it would be packed.
+  static void check_stored(const schedule::Slice& slice) {
+    for (const schedule::Message& message : slice.sends) {
+      const std::vector<geometry::View> packed = schedule::packed_views(message.parts);
+      for (std::size_t p = 0; p < packed.size(); ++p) {
+        const schedule::Transfer& part = message.parts[p];
+        ASSERT_EQ(part.from.offset - message.parts[0].from.offset, packed[p].offset);
+        ASSERT_EQ(dense_cells(part.extents, order_of(part.from), part.from), part.cells());
       }
     }
   }

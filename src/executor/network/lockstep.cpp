@@ -4,7 +4,8 @@
 //   copies     pack 0   pack 1   unpack 0, pack 2   unpack 1, pack 3
 //   transfers           move 0   move 1             move 2
 //
-// A move follows its pack, and so also the unpacking that freed its slots.
+// A move follows its pack, and so also the unpacking that freed its slots. It has read its
+// send slots when it ends, so a fused step may store in them from the next turn on.
 #include <array>
 #include <optional>
 
@@ -77,14 +78,14 @@ class LockstepNetwork final : public StreamOrderedRoute {
     sends_.clear();
     receives_.clear();
     for (const schedule::Message* message : packer.messages(Packer::out, round)) {
-      const auto [here, there] = message->indices;
-      sends_.push_back({message->peer, layout().send_slot(here, round),
-                        layout().receive_slot(there, round), group.bytes_of(*message)});
+      const int index = message->indices.theirs_here;
+      sends_.push_back({message->peer, layout().send_slot(index, message->slot),
+                        layout().receive_slot_there(index, message->slot),
+                        group.bytes_of(*message)});
     }
     for (const schedule::Message* message : packer.messages(Packer::in, round)) {
-      const auto [here, there] = message->indices;
-      receives_.push_back({message->peer, layout().send_slot(there, round),
-                           layout().receive_slot(here, round), group.bytes_of(*message)});
+      const std::int64_t to = layout().receive_slot(message->indices.theirs_here, message->slot);
+      receives_.push_back({.peer = message->peer, .to = to, .bytes = group.bytes_of(*message)});
     }
     if (!forks()) return channel_->move(sends_, receives_, call_stream());
     const Stream stream = device::stream_of(transfers_);

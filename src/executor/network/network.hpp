@@ -1,5 +1,6 @@
-// The network route: pack a message, send it, unpack it, with the three overlapping. Its three
-// kinds read the schedule's list of messages, and cut nothing themselves.
+// The network route: pack a message, send it, unpack it, with the three overlapping. A fused step's
+// messages need no packing. Its three kinds read the schedule's list of messages, and cut nothing
+// themselves.
 #pragma once
 
 #include <memory>

@@ -11,7 +11,7 @@ using schedule::Message;
 /// The copies between a message's parts and the slot at `slot`, where fields follow one another.
 void add_requests(std::vector<gpu::CopyRequest>& requests, const schedule::Step& step,
                   const Message& message, Packer::Way way, std::byte* slot) {
-  const gpu::FieldPlace in_slot{slot + schedule::Staging::header_bytes, message.bytes};
+  const gpu::FieldPlace in_slot{slot + schedule::Staging::header_bytes, message.field_stride};
   const std::vector<geometry::View> packed = schedule::packed_views(message.parts);
   for (std::size_t p = 0; p < packed.size(); ++p) {
     const schedule::Transfer& part = message.parts[p];
@@ -49,12 +49,12 @@ Packer::Packer(const Resources& resources, const FailureState& state, const Stag
     first_gate_.push_back(host_gates_.size());
     for (const Message* message : messages_[group]) {
       const int index = message->indices.theirs_here;
-      const int round = message->round;
-      const auto slot =
-          way == out ? layout.send_slot(index, round) : layout.receive_slot(index, round);
-      const auto flag = way == out ? layout.busy(index, round) : layout.arrived(index, round);
-      host_gates_.push_back({word(flag), word(layout.notice(index)), word(slot), message->peer});
-      add_requests(requests[group], step, *message, way, start + slot);
+      const int slot = message->slot;
+      const auto at = way == out ? layout.send_slot(index, slot) : layout.receive_slot(index, slot);
+      const auto flag = way == out ? layout.busy(index, slot) : layout.arrived(index, slot);
+      host_gates_.push_back({word(flag), word(layout.notice(index)), word(at), message->peer});
+      if (way == out && step.kind == schedule::Step::fused) continue;
+      add_requests(requests[group], step, *message, way, start + at);
     }
   }
   if (slice.packs_own && serves(slice.sends.front().peer)) {
@@ -94,6 +94,7 @@ void Packer::copy(Way way, int round, std::uint32_t phases, const FieldGroup& gr
                   Stream stream) const {
   const gpu::Gates gates = gates_for(way, round, phases, group);
   gpu::Launch work = copies_->launch_for(2 * round + way);
+  if (work.tiles == 0) return gpu::launch(gates, stream);
   work.device_state = gates.guard;
   for (const Field& field : group.fields) {
     work.buffered_fields |= field.in_place ? 1U << work.fields : 0;

@@ -15,7 +15,7 @@ namespace gridloom::executor {
 
 /// A plan's slots and words, allocated.
 struct StagingBuffer {
-  schedule::Staging layout;
+  const schedule::Staging& layout;
   std::shared_ptr<symmetric::HeapBlock> block;
 };
 
@@ -47,7 +47,8 @@ class Packer {
   void pass_gates(Way way, int round, std::uint32_t phases, const FieldGroup& group,
                   Stream stream) const;
 
-  /// Takes those phases, and unless they find that the plan has failed, packs or unpacks.
+  /// Takes those phases, and unless they find that the plan has failed, packs or unpacks. A fused
+  /// step has nothing to pack.
   void copy(Way way, int round, std::uint32_t phases, const FieldGroup& group, Stream stream) const;
 
  private:

@@ -7,6 +7,7 @@
 #include "executor/network/ring.hpp"
 #include "geometry/cut.hpp"
 #include "group/agreement.hpp"
+#include "kernels/private_memory.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::executor {
@@ -47,7 +48,7 @@ class Lane {
 /// The copies between some messages and one or two ends of their blocks. Batch `i * ends + e`
 /// serves message `i` and end `e`.
 struct Copies {
-  std::unique_ptr<kernels::Batches> batches;
+  std::unique_ptr<kernels::Batches> batches;  ///< Null if no message ever needs a copy.
   /// By batch, where the message lies at that end, in bytes, if it needs no copy there.
   std::vector<std::optional<std::int64_t>> contiguous_at;
 };
@@ -77,6 +78,15 @@ Copies prepare_copies(const Resources& resources, const schedule::Step& step,
   return copies;
 }
 
+/// For a fused step, which stores each message as it is sent.
+Copies without_copies(const schedule::Step& step, const std::vector<schedule::Message>& messages) {
+  Copies copies;
+  for (const schedule::Message& message : messages) {
+    copies.contiguous_at.emplace_back(message.parts.front().from.offset * step.element_bytes);
+  }
+  return copies;
+}
+
 class PolledNetwork final : public Route {
  public:
   PolledNetwork(Resources& resources, const schedule::Plan& plan, FailureState& state)
@@ -84,6 +94,7 @@ class PolledNetwork final : public Route {
         state_(state),
         any_address_(resources.backend.abilities().any_address),
         peers_(network_ranks(plan)),
+        stored_(kernels::allocate_private(resources.on_device(), plan.rings.stored_bytes)),
         out_(plan.rings.send_slots, plan.chunk_bytes),
         in_(plan.rings.receive_slots, plan.chunk_bytes),
         packing_(out_.slots(), resources.on_device()),
@@ -92,14 +103,19 @@ class PolledNetwork final : public Route {
   }
 
   /// Collective.
-  void open(std::int64_t slot_bytes) {
-    channel_ = resources_.backend.open_channel(
-        {state_.plan(), peers_, out_.slots(), in_.slots(), slot_bytes});
+  void open(const schedule::Rings& rings) {
+    channel_ = resources_.backend.open_channel({state_.plan(), peers_, out_.slots(), in_.slots(),
+                                                rings.slot_bytes, stored_, rings.stored_bytes});
   }
+
+  [[nodiscard]] std::byte* stored_messages() const override { return stored_.get(); }
 
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice) override {
     slices_.push_back(
-        {&slice, prepare_copies(resources_, step, slice.sends, {&Transfer::from}, 0, nullptr),
+        {&slice,
+         step.kind == schedule::Step::fused && channel_->reaches_stored()
+             ? without_copies(step, slice.sends)
+             : prepare_copies(resources_, step, slice.sends, {&Transfer::from}, 0, nullptr),
          prepare_copies(resources_, step, slice.receives, {&Transfer::to, &Transfer::buffered},
                         step.sent_bytes(), state_.device_state())});
     return slices_.size() - 1;
@@ -166,13 +182,14 @@ class PolledNetwork final : public Route {
             round_->signature};
   }
 
-  /// Where in its field a message lies, if it can skip its slot. Small ones gain nothing by that,
-  /// and in a slot they are safe from the caller if the plan fails.
+  /// Where in its field a message lies, if it can skip its slot. Small ones in the caller's memory
+  /// gain nothing by that, and in a slot they are safe from the caller if the plan fails.
   [[nodiscard]] std::optional<std::int64_t> shortcut(const Ring& ring, int slot,
                                                      bool buffered) const {
+    const std::size_t index = ring.content(slot).message;
+    if (&ring == &out_ && !slice_->packing.batches) return slice_->packing.contiguous_at[index];
     const bool worthwhile = ring.content(slot).fields == 1 && ring.message(slot).bytes >= 16 * kib;
     if (!any_address_ || !worthwhile) return std::nullopt;
-    const std::size_t index = ring.content(slot).message;
     return &ring == &out_ ? slice_->packing.contiguous_at[index]
                           : slice_->unpacking.contiguous_at[2 * index + (buffered ? 1 : 0)];
   }
@@ -186,7 +203,7 @@ class PolledNetwork final : public Route {
     const Ring::Content& content = out_.content(slot);
     for (int f = 0; f < content.fields; ++f) {
       buffers[f] = {field(out_, slot, f).in,
-                    channel_->send_buffer(slot) + f * out_.message(slot).field_stride()};
+                    channel_->send_buffer(slot) + f * out_.message(slot).field_stride};
     }
     packing_.copy(slot, *slice_->packing.batches, content.message,
                   std::span(buffers).first(content.fields));
@@ -199,7 +216,7 @@ class PolledNetwork final : public Route {
       std::size_t count = 0;
       for (int f = 0; f < content.fields; ++f) {
         if (field(in_, slot, f).in_place != buffered) continue;
-        buffers[count++] = {channel_->receive_buffer(slot) + f * in_.message(slot).field_stride(),
+        buffers[count++] = {channel_->receive_buffer(slot) + f * in_.message(slot).field_stride,
                             field(in_, slot, f).local_target()};
       }
       unpacking_.copy(slot, *slice_->unpacking.batches, 2 * content.message + (buffered ? 1 : 0),
@@ -255,6 +272,7 @@ class PolledNetwork final : public Route {
   FailureState& state_;
   bool any_address_;
   std::vector<int> peers_;
+  device::Buffer stored_;
   std::deque<Prepared> slices_;
   Ring out_;
   Ring in_;
@@ -276,7 +294,7 @@ std::unique_ptr<Route> make_polled_network(Resources& resources, const schedule:
   std::unique_ptr<PolledNetwork> route;
   group::all_or_none(resources.world, subject,
                      [&] { route = std::make_unique<PolledNetwork>(resources, plan, state); });
-  route->open(plan.rings.slot_bytes);
+  route->open(plan.rings);
   return route;
 }
 

@@ -4,6 +4,9 @@
 //   waits for the slot's credit, packs
 //   puts the slot, with the signal   ------->  waits for arrived, clears it, unpacks
 //                                    <-------  sends the credit
+//
+// In a fused step the transforms take the place of the packing, one turn before the put. The wait
+// for the credit comes before them, and the header after them, since they too may fail the plan.
 #include <map>
 
 #include "executor/network/network.hpp"
@@ -17,6 +20,9 @@ namespace {
 using kernels::gpu::Gates;
 using schedule::Message;
 
+/// Comes before any write to a send slot. The credit also proves that the last put has read it.
+constexpr std::uint32_t take_credit = Gates::await_clear | Gates::set_flags;
+
 class SignalledNetwork final : public StreamOrderedRoute {
  public:
   SignalledNetwork(Resources& resources, const schedule::Plan& plan, const FailureState& state,
@@ -26,9 +32,16 @@ class SignalledNetwork final : public StreamOrderedRoute {
         state_(state),
         peers_(plan.network),
         rma_(resources.backend.open_rma_channel(
-            {staging().block, layout().bytes(), staging().block, layout().bytes()})),
+            {staging().block, layout().bytes, staging().block, layout().bytes})),
         needs_acquire_(resources.backend.abilities().needs_acquire) {
     group::all_or_none(resources.world, subject, [&] { event_ = device::make_event(); });
+  }
+
+  void await_slots(std::size_t slice, Stream stream) override {
+    for (const Packer& packer : packers_of(slice)) {
+      if (packer.messages(Packer::out, 0).empty()) continue;
+      packer.pass_gates(Packer::out, 0, take_credit, {}, stream);
+    }
   }
 
   void notify_peers(kernels::FailureCode code, Stream stream) override {
@@ -79,21 +92,20 @@ class SignalledNetwork final : public StreamOrderedRoute {
     }
   }
 
-  /// The credit also proves that the slot's previous put has read it.
   void send(int round, const FieldGroup& group) override {
     for (std::size_t lane = 0; lane < packers().size(); ++lane) {
       const Packer& packer = packers()[lane];
       if (packer.messages(Packer::out, round).empty()) continue;
       const Stream stream = stream_of(lane, Packer::out);
-      packer.copy(Packer::out, round, Gates::await_clear | Gates::set_flags | Gates::write_headers,
-                  group, stream);
+      packer.copy(Packer::out, round, (is_stored() ? 0 : take_credit) | Gates::write_headers, group,
+                  stream);
       for (const Message* message : packer.messages(Packer::out, round)) {
         const auto [here, there] = message->indices;
         rma_->post({.rank = message->peer,
-                    .to = layout().receive_slot(there, round),
-                    .from = staging().block->data() + layout().send_slot(here, round),
+                    .to = layout().receive_slot_there(here, message->slot),
+                    .from = staging().block->data() + layout().send_slot(here, message->slot),
                     .bytes = group.bytes_of(*message),
-                    .signal = layout().arrived(there, round),
+                    .signal = layout().arrived(there, message->slot),
                     .value = 1},
                    stream);
       }
@@ -112,7 +124,7 @@ class SignalledNetwork final : public StreamOrderedRoute {
       packer.copy(Packer::in, round, Gates::await_set | Gates::clear_flags | Gates::check_headers,
                   group, stream);
       for (const Message* message : packer.messages(Packer::in, round)) {
-        const std::int64_t busy = layout().busy(message->indices.mine_there, round);
+        const std::int64_t busy = layout().busy(message->indices.mine_there, message->slot);
         rma_->put({.rank = message->peer, .signal = busy, .value = 0}, stream);
       }
     }

@@ -19,12 +19,15 @@ class StreamOrderedRoute : public Route {
  public:
   /// Collective.
   StreamOrderedRoute(Resources& resources, const schedule::Plan& plan, const std::string& subject)
-      : staging_{plan.staging, resources.heap.allocate(plan.staging.bytes(), subject)} {}
+      : staging_{plan.staging, resources.heap.allocate(plan.staging.bytes, subject)} {}
 
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice) final {
-    slices_.push_back({slice.rounds, make_packers(step, slice)});
+    slices_.push_back(
+        {slice.rounds, step.kind == schedule::Step::fused, make_packers(step, slice)});
     return slices_.size() - 1;
   }
+
+  [[nodiscard]] std::byte* stored_messages() const final { return staging_.block->data(); }
 
   /// The first messages go out before the direct route starts.
   void begin(const Round& round) final {
@@ -36,7 +39,7 @@ class StreamOrderedRoute : public Route {
   /// The rest follows it.
   bool advance() final {
     if (is_done()) return false;
-    for (int first = 0; first < round_->count; first += layout().fields) {
+    for (int first = 0; first < round_->count; first += fields_together()) {
       const FieldGroup group = group_from(first);
       if (first > 0) send(0, group);
       for (int sent = 1, received = 0; received < rounds();) {
@@ -57,13 +60,16 @@ class StreamOrderedRoute : public Route {
  protected:
   [[nodiscard]] const StagingBuffer& staging() const { return staging_; }
   [[nodiscard]] const schedule::Staging& layout() const { return staging_.layout; }
+  [[nodiscard]] const std::vector<Packer>& packers_of(std::size_t slice) const {
+    return slices_[slice].packers;
+  }
 
   // Of the slice under way.
   [[nodiscard]] Stream call_stream() const { return round_->stream; }
   [[nodiscard]] int rounds() const { return slices_[round_->slice].rounds; }
-  [[nodiscard]] const std::vector<Packer>& packers() const {
-    return slices_[round_->slice].packers;
-  }
+  [[nodiscard]] const std::vector<Packer>& packers() const { return packers_of(round_->slice); }
+  /// Whether the transforms have stored its messages.
+  [[nodiscard]] bool is_stored() const { return slices_[round_->slice].is_stored; }
   /// A single round stays in the call's stream.
   [[nodiscard]] bool forks() const { return rounds() > 1; }
 
@@ -77,13 +83,18 @@ class StreamOrderedRoute : public Route {
   virtual void send(int round, const FieldGroup& group) = 0;
   virtual void receive(int round, const FieldGroup& group) = 0;
 
+  [[nodiscard]] int fields_together() const {
+    return is_stored() ? round_->count : layout().fields;
+  }
+
   [[nodiscard]] FieldGroup group_from(int first) const {
-    const int count = std::min(layout().fields, round_->count - first);
+    const int count = std::min(fields_together(), round_->count - first);
     return {std::span(round_->fields).subspan(first, count), round_->signature};
   }
 
   struct Prepared {
     int rounds;
+    bool is_stored;
     std::vector<Packer> packers;
   };
 

@@ -1,6 +1,7 @@
 #include "transport/mpi/channel.hpp"
 
 #include <chrono>
+#include <functional>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -20,13 +21,16 @@ constexpr std::chrono::milliseconds between_looks(10);
 class MpiChannel final : public Channel {
  public:
   MpiChannel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags, const ChannelSpec& spec,
-             device::Buffer staging)
+             device::Buffer staging, bool reaches_memory)
       : comm_(comm),
         first_tag_(first_tag),
         taken_tags_(taken_tags),
         send_slots_(spec.send_slots),
         slot_bytes_(spec.slot_bytes),
-        staging_(std::move(staging)),
+        reaches_stored_(reaches_memory),
+        memory_(std::make_shared<Buffers>(
+            Buffers{std::move(staging), reaches_memory ? spec.stored : nullptr})),
+        stored_bytes_(reaches_memory ? spec.stored_bytes : 0),
         requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
         in_callers_memory_(requests_.size()),
         receiving_(spec.receive_slots) {}
@@ -35,18 +39,19 @@ class MpiChannel final : public Channel {
 
   ~MpiChannel() override {
     std::erase(requests_, MPI_REQUEST_NULL);
-    if (!requests_.empty()) group::keep_pending(std::move(requests_), std::move(staging_));
+    if (!requests_.empty()) group::keep_pending(std::move(requests_), std::move(memory_));
   }
 
   [[nodiscard]] std::byte* send_buffer(int slot) const override {
-    return staging_.get() + slot * slot_bytes_;
+    return memory_->staging.get() + slot * slot_bytes_;
   }
   [[nodiscard]] std::byte* receive_buffer(int slot) const override {
     return send_buffer(send_slots_ + slot);
   }
+  [[nodiscard]] bool reaches_stored() const override { return reaches_stored_; }
 
   void send(int slot, const std::byte* from, const Message& message) override {
-    in_callers_memory_[slot] = from != send_buffer(slot);
+    in_callers_memory_[slot] = from != send_buffer(slot) && !is_stored(from);
     check_mpi(MPI_Isend(from, static_cast<int>(message.bytes), MPI_BYTE, message.peer, tag(message),
                         comm_, &requests_[slot]),
               "MPI_Isend");
@@ -112,6 +117,12 @@ class MpiChannel final : public Channel {
   }
 
  private:
+  /// What must outlast any request.
+  struct Buffers {
+    device::Buffer staging;
+    device::Buffer stored;
+  };
+
   struct Receiving {
     Message message;
     Clock::time_point next_look;
@@ -129,6 +140,11 @@ class MpiChannel final : public Channel {
     return found != 0;
   }
 
+  [[nodiscard]] bool is_stored(const std::byte* at) const {
+    const std::byte* const start = memory_->stored.get();
+    return !std::less{}(at, start) && std::less{}(at, start + stored_bytes_);
+  }
+
   [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
 
   bool test(int index, MPI_Status* status = MPI_STATUS_IGNORE) {
@@ -143,7 +159,9 @@ class MpiChannel final : public Channel {
   bool failed_ = false;
   int send_slots_;
   std::int64_t slot_bytes_;
-  device::Buffer staging_;
+  bool reaches_stored_;
+  std::shared_ptr<Buffers> memory_;
+  std::int64_t stored_bytes_;
   std::vector<MPI_Request> requests_;
   std::vector<bool> in_callers_memory_;
   std::vector<Receiving> receiving_;  ///< By slot.
@@ -152,8 +170,10 @@ class MpiChannel final : public Channel {
 }  // namespace
 
 std::unique_ptr<Channel> make_channel(MPI_Comm comm, int first_tag, std::set<int>& taken_tags,
-                                      const ChannelSpec& spec, device::Buffer staging) {
-  return std::make_unique<MpiChannel>(comm, first_tag, taken_tags, spec, std::move(staging));
+                                      const ChannelSpec& spec, device::Buffer staging,
+                                      bool reaches_memory) {
+  return std::make_unique<MpiChannel>(comm, first_tag, taken_tags, spec, std::move(staging),
+                                      reaches_memory);
 }
 
 }  // namespace gridloom::transport::mpi

@@ -73,7 +73,7 @@ class MpiBackend final : public TransportBackend {
       }
     });
     return make_channel(communicator_of(world_).handle(), take_tags(spec.plan), taken_, spec,
-                        std::move(staging));
+                        std::move(staging), reaches_memory_);
   }
 
  private:

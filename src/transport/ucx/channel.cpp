@@ -56,10 +56,11 @@ class UcxChannel final : public Channel {
   [[nodiscard]] std::byte* receive_buffer(int slot) const override {
     return slots_->staging.data() + slots_->receive_offset(slot);
   }
+  [[nodiscard]] bool reaches_stored() const override { return !fabric_.stages_on_host(); }
 
-  void send(int slot, const std::byte* /*from*/, const Message& message) override {
+  void send(int slot, const std::byte* from, const Message& message) override {
     Link& link = links_.at(message.peer);
-    slots_->out[slot] = {Outgoing::packed, &link.peer, message, link.messages_sent++};
+    slots_->out[slot] = {Outgoing::packed, &link.peer, from, message, link.messages_sent++};
     advance_send(slot);
   }
 
@@ -126,7 +127,7 @@ class UcxChannel final : public Channel {
       const std::optional<std::int64_t> place = spend_credit(out);
       if (!place) return out.peer->check_connection();
       out.arrival = {.kind = Note::arrival, .place = *place};
-      out.request = out.peer->put(*place, send_buffer(slot), out.message.bytes);
+      out.request = out.peer->put(*place, out.from, out.message.bytes);
       out.stage = Outgoing::putting;
     }
     if (out.stage == Outgoing::putting && out.peer->test(out.request)) {

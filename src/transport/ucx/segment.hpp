@@ -17,7 +17,7 @@ struct CardHeader {
   std::int64_t bytes = 0;
 };
 
-/// Memory that peers may write, registered with UCX. It keeps that memory alive.
+/// Memory that puts read or write, registered with UCX. It keeps that memory alive.
 class Segment {
  public:
   /// `memory` is of the fabric's type, and `bytes` may be 0.

@@ -13,6 +13,7 @@ namespace gridloom::transport::ucx {
 struct Outgoing {
   enum Stage { free, packed, putting, signalling } stage = free;
   const Peer* peer = nullptr;
+  const std::byte* from = nullptr;
   Message message{};
   std::uint64_t serial = 0;  ///< Of the credit that it needs.
   Note arrival{};
@@ -32,7 +33,9 @@ struct Slots {
       : slot_bytes(spec.slot_bytes),
         out(spec.send_slots),
         in(spec.receive_slots),
-        staging(allocate(fabric, send_offset(spec.send_slots))) {}
+        staging(allocate(fabric, send_offset(spec.send_slots))),
+        stored(fabric.stages_on_host() ? Segment(fabric, nullptr, 0)
+                                       : Segment(fabric, spec.stored, spec.stored_bytes)) {}
 
   [[nodiscard]] std::int64_t receive_offset(int slot) const { return slot * slot_bytes; }
   [[nodiscard]] std::int64_t send_offset(int slot) const {
@@ -54,6 +57,7 @@ struct Slots {
   std::vector<Outgoing> out;
   std::vector<Incoming> in;
   Segment staging;
+  Segment stored;  ///< Only read, and registered so that no put has to.
 
  private:
   static Segment allocate(const Fabric& fabric, std::int64_t bytes) {
