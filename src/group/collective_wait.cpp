@@ -43,18 +43,21 @@ void CollectiveWait::keep_waiting() {
     throw explain(*missing, rank_);
   }
   const double named_after = timeout_ > 0 ? timeout_ : Reminder::first_seconds.load();
-  if (idle > named_after / 8) exit_notices_->say_waiting();
+  // A name goes round the ranks only once all that came in time have said that they wait.
+  if (idle > named_after / 8) {
+    exit_notices_->say_waiting(idle > named_after / 4 ? exit_notices_->absentee() : std::nullopt);
+  }
   if (const auto late = exit_notices_->silent_neighbour(); late && is_due) {
     remind_of(fmt::format("rank {}", *late));
   }
 }
 
 void CollectiveWait::time_out() {
-  const auto late = exit_notices_ != nullptr ? exit_notices_->silent_neighbour() : std::nullopt;
+  const auto late = exit_notices_ != nullptr ? exit_notices_->absentee() : std::nullopt;
   if (exit_notices_ != nullptr) exit_notices_->give_up(Departure::timed_out);
   fail(ErrorKind::timeout,
        "rank {} waited {} s for the other ranks to make a collective call{}; all ranks must "
-       "construct the same objects in the same order (GRIDLOOM_TIMEOUT sets the limit)",
+       "make the same ones in the same order (GRIDLOOM_TIMEOUT sets the limit)",
        rank_, timeout_, late ? fmt::format(", and rank {} did not come", *late) : "");
 }
 

@@ -26,7 +26,7 @@ bool ExitNotices::is_open() const { return comm_ && comm_->is_open(); }
 void ExitNotices::read(const Message& message) {
   const std::vector<std::int64_t>& words = message.words;
   if (words.size() < departure_words) {
-    neighbour_waits_after_ = words[0];
+    neighbours_wait_ = {words[0], words[1]};
     return;
   }
   ExitNotice& notice = heard_[message.sender];
@@ -90,17 +90,24 @@ void ExitNotices::send_exit_notice(const PlanCalls& plans) {
   send(std::move(words), listeners_);
 }
 
-void ExitNotices::say_waiting() noexcept try {
-  if (size_ == 1 || std::exchange(waits_after_, own_.collectives) == own_.collectives) return;
+void ExitNotices::say_waiting(std::optional<int> absentee) noexcept try {
+  const Wait wait{own_.collectives, absentee.value_or(-1)};
+  if (size_ == 1 || std::exchange(own_wait_, wait) == wait) return;
   is_sent();
-  send({own_.collectives}, {(rank_ + 1) % size_});
+  send({wait.collectives, wait.absentee}, {(rank_ + 1) % size_});
 } catch (const std::exception&) {  // A message may then name this rank wrongly.
 }
 
 // A part of a context may number its ranks differently, but its collectives never wait long.
 std::optional<int> ExitNotices::silent_neighbour() const {
-  if (neighbour_waits_after_ == own_.collectives || rank_ != own_.rank) return std::nullopt;
+  if (neighbours_wait_.collectives == own_.collectives || rank_ != own_.rank) return std::nullopt;
   return (rank_ + size_ - 1) % size_;
+}
+
+std::optional<int> ExitNotices::absentee() const {
+  if (neighbours_wait_.collectives != own_.collectives) return silent_neighbour();
+  if (neighbours_wait_.absentee < 0) return std::nullopt;
+  return static_cast<int>(neighbours_wait_.absentee);
 }
 
 // Ranks that time out together should each say so, so that is passed on only on leaving.

@@ -57,11 +57,14 @@ class ExitNotices {
   /// The calls of `plan` that `rank` has completed, if it has left.
   [[nodiscard]] std::optional<std::uint64_t> calls_of(int rank, std::uint64_t plan) const;
 
-  /// Tells the next rank, once for each collective, that this one has long been waiting in it.
-  void say_waiting() noexcept;
+  /// Tells the next rank that this one has long been waiting in a collective, and perhaps for whom.
+  /// It sends only what is new.
+  void say_waiting(std::optional<int> absentee) noexcept;
   /// The previous rank, unless it has said so of this collective. Of the ranks that a collective
   /// lacks, at least one is named this way.
   [[nodiscard]] std::optional<int> silent_neighbour() const;
+  /// That rank, or else the one that the previous rank waits for.
+  [[nodiscard]] std::optional<int> absentee() const;
 
   /// This rank's collective has failed, for a cause of its own or through another's departure.
   void give_up(Departure::Cause cause) noexcept { give_up({cause, own_.rank, own_.collectives}); }
@@ -83,8 +86,15 @@ class ExitNotices {
     std::map<std::uint64_t, std::uint64_t> completed;
   };
 
+  struct Wait {
+    std::int64_t collectives = -1;  ///< Those that were complete before it.
+    std::int64_t absentee = -1;
+
+    bool operator==(const Wait&) const = default;
+  };
+
   /// The departure's three fields, and then pairs of a plan and its calls. From a rank that is
-  /// waiting, only its count of collectives.
+  /// waiting, only the two of its wait.
   struct Message {
     std::vector<std::int64_t> words;
     Requests requests;
@@ -100,9 +110,9 @@ class ExitNotices {
   int rank_;
   int size_;
   Departure own_;
-  /// How many collectives this rank and the previous one had completed when they last said so.
-  std::int64_t waits_after_ = -1;
-  std::int64_t neighbour_waits_after_ = -1;
+  /// What this rank and the previous one last said.
+  Wait own_wait_;
+  Wait neighbours_wait_;
   std::function<PlanCalls()> ask_plans_;
   std::set<int> listeners_;
   bool is_sound_ = true;

@@ -1,11 +1,15 @@
 // A rank that stops making calls while it lives: it drops its context, or its user interrupts it.
 // The timeout is long, so an error of another kind shows that nobody waited for it.
+#include <cstring>
 #include <optional>
 
+#include <gridloom/gather.hpp>
+#include <gridloom/migration.hpp>
 #include <gridloom/process.hpp>
 
 #include "faults/culprit.hpp"
 #include "group/progress.hpp"
+#include "support/mpi_calls.hpp"
 
 namespace gridloom::testing {
 namespace {
@@ -35,6 +39,15 @@ TEST_ON(all_ranks, Stopped, ARankThatLeftIsNamedByAConstructor) {
   }
   settle(team);
   all_to_all(team.context()).exercise(1);
+}
+
+TEST_ON(at_least(3), Stopped, ARankThatSkipsAConstructorIsNamedByAllOthers) {
+  const Context context = team.context({.timeout = short_timeout()});
+  team.barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(timeout, {"rank 2 did not come"}, [&] { Array<double>(context, 1); }));
+  }
+  settle(team);
 }
 
 // In a line of ranks, those at one end are done and gone while the others wait for a slow one.
@@ -90,6 +103,33 @@ TEST_ON(at_least(3), Stopped, AnInterruptedConstructorFailsItsContext) {
   if (team.rank() != culprit) {
     EXPECT_TRUE(raises(peer_failed, {"rank 2 gave up"}, construct));
   }
+  settle(team);
+}
+
+TEST_ON(at_least(3), Stopped, AGatherEndsWhenAPeerGivesUp) {
+  if (configuration().bootstrap) GTEST_SKIP() << "it makes MPI fail";
+  const Context context = team.context();
+  const Layout layout = Slabs(context, {team.size(), 7}).across(0);
+  const Array<double> u(context, layout);
+  const auto gather_all = [&] { gather(context, layout, u, {.root = std::nullopt}); };
+  if (team.rank() == culprit) {
+    fail_mpi_send(7 * sizeof(double));
+    EXPECT_TRUE(raises(ErrorKind::system, {"MPI_Isend"}, gather_all));
+  } else {
+    EXPECT_TRUE(raises(peer_failed, {"rank 2 gave up"}, gather_all));
+  }
+  settle(team);
+}
+
+TEST_ON(at_least(3), Stopped, AMigrationEndsWhenACountIsLost) {
+  if (configuration().bootstrap) GTEST_SKIP() << "it makes MPI fail";
+  const Context context = team.context({.timeout = short_timeout()});
+  const std::vector<int> ranks{0};
+  if (team.rank() == culprit) fail_mpi_send(sizeof(std::int64_t));
+  const auto error = error_of([&] { const Migration route(context, ranks); });
+  EXPECT_TRUE(error && error->kind() == timeout);
+  // Once one rank has stopped, the others may time out in their collective call.
+  EXPECT_FALSE(team.all(!error || !std::strstr(error->what(), "a count of rows that never came")));
   settle(team);
 }
 

@@ -10,6 +10,7 @@ namespace {
 std::atomic<std::int64_t> calls{0};
 std::atomic<std::int64_t> communicators{0};
 std::function<void(const void*, int)> buffer_watch;
+int count_to_fail = -1;
 
 int counted(int code) {
   ++calls;
@@ -25,6 +26,7 @@ int made(int code, const MPI_Comm* comm) {
 
 std::int64_t gridloom::testing::mpi_calls() { return calls; }
 std::int64_t gridloom::testing::live_communicators() { return communicators; }
+void gridloom::testing::fail_mpi_send(int count) { count_to_fail = count; }
 
 void gridloom::testing::watch_mpi_buffers(std::function<void(const void*, int)> watch) {
   buffer_watch = std::move(watch);
@@ -63,6 +65,10 @@ int MPI_Recv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Co
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
   if (buffer_watch) buffer_watch(data, count);
+  if (count == count_to_fail) {
+    count_to_fail = -1;
+    return MPI_ERR_OTHER;
+  }
   return counted(PMPI_Isend(data, count, type, peer, tag, comm, request));
 }
 int MPI_Irecv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
