@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ from ._frameworks import FrameworkName, framework_of, gpu_of
 from ._layouts import Array, Layout
 from ._multipliers import Multiplier
 from ._options import lists_options
+from ._pairing import Pairing
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -29,6 +31,7 @@ Run = Callable[[Any], Any]
 class Linear:
     """Both functions take a field or a batch, leave it alone, and return a new array."""
 
+    pairing: Pairing
     name: str
     source: Form
     target: Form
@@ -40,9 +43,21 @@ class Linear:
             raise Error(
                 f"{self.name} on rank {self.source.layout._rank}: it has no gradient", "unsupported"
             )
-        return Linear(
-            f"{self.name}'s adjoint", self.target, self.source, self.run_adjoint, self.run
-        )
+        name = f"{self.name}'s adjoint"
+        return Linear(self.pairing, name, self.target, self.source, self.run_adjoint, self.run)
+
+    def call(
+        self, array: Any, origin: int = 0, previous: int = 0, derivatives: int = 0
+    ) -> tuple[Any, int]:
+        """Runs it once the ranks have agreed to, as in `Pairing.agree`, and returns the result and
+        the call's number. They also agree on how many `derivatives` of it are being taken."""
+        name = self.name
+        if (fields := math.prod(array.shape[: -self.source.ndim])) != 1:
+            name += f" of {fields} fields"
+        if derivatives > 0:
+            name += f" with {derivatives} derivative{'s' * (derivatives > 1)}"
+        number = self.pairing.agree(name, partial(_check, self.source, array), origin, previous)
+        return self.run(array), number
 
     def __repr__(self) -> str:
         return self.name
@@ -54,11 +69,28 @@ def fits(form: Form, array: Any) -> bool:
     return found == (form.layout.shape, form.dtype)
 
 
+def _check(form: Form, array: Any) -> None:
+    if not fits(form, array):
+        raise ValueError(
+            f"the input has shape {tuple(array.shape)} and dtype {array.dtype}, but a field has "
+            f"shape {form.layout.shape} and dtype {form.dtype}"
+        )
+    if gpu_of(array) != form._gpu:
+        found, wanted = (
+            "host memory" if gpu < 0 else f"the memory of GPU {gpu}"
+            for gpu in (gpu_of(array), form._gpu)
+        )
+        raise ValueError(f"the input is in {found}, but the context is for {wanted}")
+
+
 class Differentiable(Handle):
     """A plan with its adjoint. A framework fills in what is left open here."""
 
     _framework: FrameworkName
     """That of the arrays which its maps take."""
+
+    _advice: str
+    """For ranks whose calls differ."""
 
     def _before_planning(self) -> None:
         """Waits for calls that the framework has yet to make."""
@@ -116,7 +148,8 @@ class Transpose(Differentiable):
         self._check("Transpose", context, source, dtype, options)
         plan = _plans.Transpose(context, source, target, dtype, **options)
         given, wanted = (Form(context, layout, dtype_name(dtype)) for layout in (source, target))
-        self._map = Linear("Transpose", given, wanted, plan.run, plan.reversed().run)
+        pairing = Pairing(context, self._advice)
+        self._map = Linear(pairing, "Transpose", given, wanted, plan.run, plan.reversed().run)
         self._adopt(given, wanted)
 
     def run(self, array: Array) -> Array:
@@ -136,8 +169,6 @@ class Transpose(Differentiable):
 
 
 def _on_a_copy(plan: _plans.Halo | _plans.HaloSum, form: Form, field: Any) -> Any:
-    if not fits(form, field) or gpu_of(field) != form._gpu:
-        plan.run(field)  # It refuses this, says why, and tells the peers.
     copy = new_like(field, form, form)
     copy[...] = field
     plan.run(copy)
@@ -166,7 +197,8 @@ class _Ghosts(Differentiable):
         )
         form = Form(context, layout, dtype_name(dtype))
         fill, add = (partial(_on_a_copy, plan, form) for plan in plans)
-        self._map = Linear(subject, form, form, *((add, fill) if self._adds else (fill, add)))
+        runs = (add, fill) if self._adds else (fill, add)
+        self._map = Linear(Pairing(context, self._advice), subject, form, form, *runs)
         self._adopt(form)
 
     def run(self, field: Array) -> Array:
@@ -202,8 +234,9 @@ class Fft(Differentiable):
         plan.plan_adjoints()
         self._field = field = Form(context, layout, dtype_name(dtype))
         modes = plan._modes
-        forward = Linear("Fft.forward", field, modes, plan.forward, plan.forward_adjoint)
-        backward = Linear("Fft.backward", modes, field, plan.backward, plan.backward_adjoint)
+        self._new_map = new = partial(Linear, Pairing(context, self._advice))
+        forward = new("Fft.forward", field, modes, plan.forward, plan.forward_adjoint)
+        backward = new("Fft.backward", modes, field, plan.backward, plan.backward_adjoint)
         self._maps = {"forward": forward, "backward": backward}
         self._products: WeakKeyDictionary[Multiplier, Any] = WeakKeyDictionary()
         self._adopt(field, modes)
@@ -281,10 +314,10 @@ class Fft(Differentiable):
     def _linear(self, call: str, multiplier: Multiplier | None) -> Linear:
         if multiplier is None:
             return self._maps[call]
-        plan, field = self._plan, self._field
+        plan, field, new = self._plan, self._field, self._new_map
         multiply, multiply_adjoint = (partial(self._times, multiplier, c) for c in (False, True))
         if call == "multiply":
-            return Linear("Fft.convolve", plan._modes, plan._modes, multiply, multiply_adjoint)
+            return new("Fft.convolve", plan._modes, plan._modes, multiply, multiply_adjoint)
 
         def run(array: Any) -> Any:
             out = new_like(array, field, field)
@@ -296,8 +329,8 @@ class Fft(Differentiable):
             return plan.forward_adjoint(multiply_adjoint(plan.backward_adjoint(array)))
 
         if multiplier._diagonals:
-            return Linear("Fft.convolve with a tridiagonal solve", field, field, run, None)
-        return Linear("Fft.convolve", field, field, run, run_adjoint)
+            return new("Fft.convolve with a tridiagonal solve", field, field, run, None)
+        return new("Fft.convolve", field, field, run, run_adjoint)
 
     def _times(self, multiplier: Multiplier, conjugates: bool, modes: Any) -> Any:
         """`modes` times what the multiplier's terms come to, which is kept as long as they are."""

@@ -1,12 +1,14 @@
 """Plans that JAX can differentiate, batch and compile. They need a context for host memory.
 
 They take the arguments of their namesakes in `gridloom`, and calls return new arrays. A gradient is
-that of the sum of all ranks' losses, so all ranks take it, through the same calls.
+that of the sum of all ranks' losses, so all ranks take it, through the same calls. If they do
+not, all get an error.
 
 A compiled function may return before its calls have run. `jax.effects_barrier()` waits for them,
 and must come before a collective call that is not from this module.
 """
 
+from functools import partial
 from typing import Any
 
 import jax  # type: ignore[import-not-found, unused-ignore]
@@ -28,48 +30,76 @@ __all__ = ["Fft", "Halo", "HaloSum", "Transpose"]
 _ORDERED = jax.make_jaxpr(lambda: io_callback(lambda: None, None, ordered=True))().effects
 
 
-def _result(array: Any, linear: Linear) -> Any:
+# The primitive takes an array and an origin, and gives the result and a number, as `Linear.call`.
+_NUMBER = jax.core.ShapedArray((), numpy.int32)
+
+
+def _results(array: Any, linear: Linear) -> list[Any]:
     if not fits(linear.source, array):
         jax.effects_barrier()
-        linear.run(numpy.empty(array.shape, array.dtype))  # It says why, and tells the peers.
+        linear.call(numpy.empty(array.shape, array.dtype))  # It says why, and tells the peers.
     target = linear.target
     shape = array.shape[: -target.ndim] + target.layout.shape
-    return jax.core.ShapedArray(shape, numpy_dtype(target.dtype))
+    return [jax.core.ShapedArray(shape, numpy_dtype(target.dtype)), _NUMBER]
 
 
-def _run_now(array: Any, *, linear: Linear) -> Any:
+def _run(array: Any, origin: Any, *, linear: Linear, derivatives: int) -> list[Any]:
+    result, number = linear.call(numpy.asarray(array), int(origin), derivatives=derivatives)
+    return [result, numpy.int32(number % 2**31)]
+
+
+def _run_now(*operands: Any, **which: Any) -> list[Any]:
     jax.effects_barrier()
-    return jax.numpy.asarray(linear.run(numpy.asarray(array)))
+    return [jax.numpy.asarray(result) for result in _run(*operands, **which)]
 
 
-def _run_in_order(array: Any, *, linear: Linear) -> Any:
-    def run(values: Any) -> Any:
-        return linear.run(numpy.asarray(values))
-
-    return io_callback(run, _result(array, linear), array, ordered=True)
+def _run_in_order(array: Any, origin: Any, **which: Any) -> Any:
+    results = _results(array, which["linear"])
+    return io_callback(partial(_run, **which), results, array, origin, ordered=True)
 
 
-def _transpose(cotangent: Any, array: Any, *, linear: Linear) -> list[Any]:
+def _bind(array: Any, origin: Any, linear: Linear) -> Any:
+    return _call.bind(array, origin, linear=linear, derivatives=0)[0]
+
+
+def _jvp(primals: Any, tangents: Any, *, linear: Linear, derivatives: int) -> tuple[Any, Any]:
+    """JAX applies no rule on a rank whose input it takes for a constant, and nothing public can
+    make it. So the call itself tells of its derivative, and fails at once if a rank has none."""
+    result, number = _call.bind(*primals, linear=linear, derivatives=derivatives + 1)
+    tangent, of_an_integer = tangents
+    return (result, number), (_bind(ad.instantiate_zeros(tangent), number, linear), of_an_integer)
+
+
+def _transpose(cotangents: Any, array: Any, origin: Any, *, linear: Linear, **_: int) -> list[Any]:
     """A cotangent that is known to be zero here need not be so on the peers, who wait for it."""
-    conjugate = jax.numpy.conj(ad.instantiate_zeros(cotangent))
-    return [jax.numpy.conj(_call.bind(conjugate, linear=linear.adjoint()))]
+    conjugate = jax.numpy.conj(ad.instantiate_zeros(cotangents[0]))
+    return [jax.numpy.conj(_bind(conjugate, origin, linear.adjoint())), None]
 
 
-def _vmap(arrays: tuple[Any], axes: tuple[int], *, linear: Linear) -> tuple[Any, int]:
-    return _call.bind(jax.numpy.moveaxis(arrays[0], axes[0], 0), linear=linear), 0
+def _vmap(operands: Any, axes: Any, **which: Any) -> tuple[Any, tuple[int, None]]:
+    array, origin = operands
+    return _call.bind(jax.numpy.moveaxis(array, axes[0], 0), origin, **which), (0, None)
 
 
 _call = Primitive("gridloom")
+_call.multiple_results = True
 _call.def_impl(_run_now)
-_call.def_effectful_abstract_eval(lambda array, *, linear: (_result(array, linear), _ORDERED))
-mlir.register_lowering(_call, mlir.lower_fun(_run_in_order, multiple_results=False))
-ad.defjvp(_call, lambda tangent, _, *, linear: _call.bind(tangent, linear=linear))
+_call.def_effectful_abstract_eval(
+    lambda array, origin, *, linear, derivatives: (_results(array, linear), _ORDERED)
+)
+mlir.register_lowering(_call, mlir.lower_fun(_run_in_order, multiple_results=True))
+ad.primitive_jvps[_call] = _jvp
 ad.primitive_transposes[_call] = _transpose
 batching.primitive_batchers[_call] = _vmap
 
 
 class _OnArrays(_linear.Differentiable):
     _framework: FrameworkName = "numpy"
+    _advice = (
+        "All ranks must make the same calls, and take the same derivatives of them in the same "
+        "order. JAX neither differentiates nor batches a call whose input is a constant on this "
+        "rank, as a.at[...].set(b) is for an empty b: add 0 * b.sum() to such an input"
+    )
 
     def _before_planning(self) -> None:
         jax.effects_barrier()
@@ -81,7 +111,7 @@ class _OnArrays(_linear.Differentiable):
             raise ValueError(f'dtype = {dtype} needs jax.config.update("jax_enable_x64", True)')
 
     def _apply(self, array: Any, call: str, multiplier: Multiplier | None = None) -> Any:
-        return _call.bind(jax.numpy.asarray(array), linear=self._linear(call, multiplier))
+        return _bind(jax.numpy.asarray(array), numpy.int32(0), self._linear(call, multiplier))
 
     def _like(self, model: Any, values: Any) -> Any:
         return jax.numpy.asarray(values, model.dtype)

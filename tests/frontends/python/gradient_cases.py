@@ -175,3 +175,9 @@ def solver(ctx, module):
     matrix = np.diag(np.full(6, 4.0)) + np.eye(6, k=-1) + 2 * np.eye(6, k=1)
     terms = gl.Multiplier(tridiagonal=(2, np.ones(6), np.full(6, 4.0), np.full(6, 2.0)))
     return x, module.Fft(ctx, x, axes=(0, 1)), terms, lambda u: u @ np.linalg.inv(matrix).T
+
+
+def two_fields(ctx, module):
+    """Two layouts, a transpose between them, and two global fields."""
+    x, z = uneven(ctx, 0), gl.Slabs(ctx, EXTENTS).across(2)
+    return x, z, module.Transpose(ctx, x, z), [random(EXTENTS, seed=seed) for seed in (1, 2)]

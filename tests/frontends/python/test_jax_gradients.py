@@ -1,13 +1,24 @@
 """gridloom.jax against serial JAX on the gathered array."""
 
 import importlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import gridloom as gl
-from gradient_cases import CASES, EXTENTS, assert_part, loss, part, random, solver, uneven
-from support import CULPRIT, GUILTY, POISON, WORLD, assert_refused, needs_peers
+from gradient_cases import (
+    CASES,
+    EXTENTS,
+    assert_part,
+    loss,
+    part,
+    random,
+    solver,
+    two_fields,
+    uneven,
+)
+from support import CULPRIT, GUILTY, POISON, WORLD, needs_peers
 
 jax = pytest.importorskip("jax", reason="JAX is not installed: see `make test-torch`")
 glj, jnp = importlib.import_module("gridloom.jax"), jax.numpy
@@ -76,12 +87,48 @@ def test_compiled_calls_keep_their_order_and_none_is_dropped(ctx):
     assert_matches(x, by_v, 2 * v + first * u)
 
 
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
+def test_losses_of_different_results(ctx, wrap):
+    x, z, move, fields = two_fields(ctx, glj)
+
+    def own_loss(u, v):
+        a, b = wrap(move.run)(u), wrap(move.run)(v)
+        return ((a if GUILTY else b) ** 2).sum()
+
+    by_u, by_v = jax.grad(own_loss, (0, 1))(*(part(x, field) for field in fields))
+    of_culprit = np.zeros(EXTENTS)
+    of_culprit[z.box_of(CULPRIT).slices] = 1
+    assert_matches(x, by_u, 2 * fields[0] * of_culprit)
+    assert_matches(x, by_v, 2 * fields[1] * (1 - of_culprit))
+
+
+@needs_peers
+def test_gradients_in_different_orders_are_refused(ctx):
+    x, z, move, fields = two_fields(ctx, glj)
+    pull_backs = [jax.vjp(move.run, part(x, field))[1] for field in fields]
+    with pytest.raises(gl.ArgumentError, match=f"rank {CULPRIT} has .*adjoint.*the same order"):
+        pull_backs[GUILTY](np.ones(z.shape))
+
+
+@pytest.mark.skipif(WORLD.size < 3, reason="it takes an empty rank")
+@pytest.mark.parametrize("transform", [jax.grad, jax.vmap])
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
+def test_an_input_that_an_empty_rank_takes_for_a_constant_is_refused(ctx, wrap, transform):
+    x, _, move, fields = two_fields(ctx, glj)
+    u = part(x, np.stack(fields) if transform is jax.vmap else fields[0])
+    function = wrap(transform(lambda a: move.run(jnp.zeros(x.shape).at[:].set(a)).sum()))
+    with ThreadPoolExecutor() as other:  # A thread whose callback has failed may run no more.
+        call = other.submit(lambda: jax.block_until_ready(function(u)))
+    with pytest.raises(RuntimeError, match=rf"rank {CULPRIT} has .*a.at\[...\].set\(b\)"):
+        call.result()
+
+
 def test_steps_in_a_scan(ctx):
     x = uneven(ctx, 0, halo=1)
     halo, fft = glj.Halo(ctx, x, periodic=True), glj.Fft(ctx, x.replace(halo=0))
 
     def distributed(u):
-        padded = jnp.pad(u, 1) if u.size else u.reshape(x.shape)
+        padded = jnp.zeros(x.shape).at[x.owned].set(u) + 0 * u.sum()
         shifted = jnp.roll(halo.run(padded), 1, 0)[x.owned].reshape(u.shape)
         return fft.backward(fft.forward(shifted))
 
@@ -120,7 +167,8 @@ def test_a_wrong_array_is_refused_while_it_is_traced():
     slabs = gl.Slabs(ctx, (ctx.size, ctx.size))
     move = glj.Transpose(ctx, slabs.across(0), slabs.across(1))
     field = np.ones((1, ctx.size))
-    assert_refused(ctx, lambda: jax.jit(move.run)(field.T) if GUILTY else move.run(field), "shape")
+    with pytest.raises(gl.ArgumentError, match=f"rank {CULPRIT}: the input has shape"):
+        jax.jit(move.run)(field.T) if GUILTY else move.run(field)
 
 
 @needs_peers

@@ -8,11 +8,24 @@ import numpy as np
 import pytest
 
 import gridloom as gl
-from gradient_cases import CASES, EXTENTS, assert_part, loss, part, random, solver, uneven
-from support import CULPRIT, GUILTY, POISON, WORLD, assert_refused, needs_peers
+from gradient_cases import (
+    CASES,
+    EXTENTS,
+    assert_part,
+    loss,
+    part,
+    random,
+    solver,
+    two_fields,
+    uneven,
+)
+from support import CULPRIT, GUILTY, POISON, WORLD, needs_peers
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed: see `make test-torch`")
 glt = importlib.import_module("gridloom.torch")
+checkpoint = partial(
+    importlib.import_module("torch.utils.checkpoint").checkpoint, use_reentrant=False
+)
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +39,12 @@ def compiled(kit):
     """Inductor needs a C++ compiler or Triton, which GPU machines often lack."""
     backend = "inductor" if kit.memory == "host" else "aot_eager"
     return partial(torch.compile, fullgraph=True, backend=backend)
+
+
+@pytest.fixture(params=["eager", "compiled"])
+def either(request, compiled):
+    torch.compiler.reset()
+    return compiled if request.param == "compiled" else lambda function: function
 
 
 def leaf(kit, values):
@@ -137,15 +156,12 @@ def test_compiled_calls_keep_their_order_and_none_is_dropped(kit, ctx, compiled)
 
     def step(u, v, kernel):
         a, b = move.run(u), move.run(v)
-        again = move.run(v.detach())  # Only one rank uses this, and none the next.
-        fft.forward(u)
+        fft.forward(u)  # No rank uses this.
         # Ranks need the two results in opposite orders.
         mixed = a.sin() + b * b if is_first else b * b + a.sin()
-        return (
-            mixed,
-            fft.backward((kernel * fft.forward(v).conj()).conj()),
-            again if is_first else None,
-        )
+        filtered = fft.backward((kernel * fft.forward(v).conj()).conj())
+        again = move.run(v.detach())
+        return mixed, filtered, again if is_first else None
 
     fields = [random(EXTENTS, seed=1), random(EXTENTS, seed=2), random((7, 4, 4), seed=3)]
     layouts = x, x, fft.spectrum
@@ -157,12 +173,92 @@ def test_compiled_calls_keep_their_order_and_none_is_dropped(kit, ctx, compiled)
     for _ in range(2):
         mine = [leaf(kit, part(*both)) for both in zip(layouts, fields, strict=True)]
         mixed, filtered, again = function(*mine)
+        fft.forward(mine[0])  # The last call must not have been put off until backward().
         (loss(mixed) + loss(filtered)).backward()
         assert_matches(z, mixed, expected[0])
         if is_first:
             assert_matches(z, again, v)
         for layout, own, whole in zip(layouts, mine, serial, strict=True):
             assert_matches(layout, own.grad, whole.grad)
+
+
+def test_a_rank_may_compile_what_the_others_do_not(kit, ctx):
+    """It also has two contexts, a batch, and a second run before the first one's backward()."""
+    x, _, move, fields = two_fields(ctx, glt)
+    back = two_fields(gl.Context(WORLD, memory=kit.memory), glt)[2].reversed()
+
+    def step(u):
+        return torch.vmap(lambda a: back.run(move.run(a).sin()) + back.run(move.run(a)))(u)
+
+    torch.compiler.reset()
+    function = torch.compile(step, fullgraph=True, backend="aot_eager") if GUILTY else step
+    u, whole = leaf(kit, part(x, np.stack(fields))), leaf(kit, np.stack(fields))
+    loss(function(function(u))).backward()
+    once = whole.sin() + whole
+    loss(once.sin() + once).backward()
+    assert_matches(x, u.grad, whole.grad)
+    with torch.inference_mode():
+        assert_matches(x, function(u), once)
+
+
+def test_steps_that_are_recomputed(kit, ctx, either):
+    x, _, move, fields = two_fields(ctx, glt)
+    back = move.reversed()
+
+    def evolved(step, u):
+        return checkpoint(step, checkpoint(step, u))
+
+    u, whole = leaf(kit, part(x, fields[0])), leaf(kit, fields[0])
+    loss(either(partial(evolved, lambda a: back.run(move.run(a).sin()).exp()))(u)).backward()
+    loss(evolved(lambda a: a.sin().exp(), whole)).backward()
+    assert_matches(x, u.grad, whole.grad)
+
+
+@needs_peers
+def test_losses_of_different_results_are_refused_until_they_include_both(kit, ctx, either):
+    x, z, move, fields = two_fields(ctx, glt)
+    u, v = (leaf(kit, part(x, field)) for field in fields)
+    is_guilty = bool(GUILTY)
+
+    @either
+    def own_loss(u, v, includes_both):
+        a, b = move.run(u), move.run(v)
+        used, unused = (a, b) if is_guilty else (b, a)
+        return used.square().sum() + (0 * unused.sum() if includes_both else 0)
+
+    total = own_loss(u, v, False)
+    with pytest.raises(gl.ArgumentError, match=rf"rank {CULPRIT} has .*adjoint.*loss does not use"):
+        total.backward()
+    assert (u.grad, v.grad) == (None, None)
+
+    own_loss(u, v, True).backward()
+    of_culprit = np.zeros(EXTENTS)
+    of_culprit[z.box_of(CULPRIT).slices] = 1
+    assert_part(x, kit.download(u.grad), 2 * fields[0] * of_culprit)
+    assert_part(x, kit.download(v.grad), 2 * fields[1] * (1 - of_culprit))
+
+
+@needs_peers
+@pytest.mark.parametrize("mistake", ["order", "fewer results", "constant", "batch", "plan"])
+def test_calls_that_do_not_pair_up_are_refused(kit, ctx, mistake):
+    x, z, move, fields = two_fields(ctx, glt)
+    twin = glt.Transpose(ctx, x, z)
+    u, v = (leaf(kit, part(x, field)) for field in fields)
+
+    def program(own):
+        a = move.run(u.detach() if own == "constant" else u).sum()
+        b = (
+            (twin if own == "plan" else move)
+            .run(torch.stack([v, v]) if own == "batch" else v)
+            .sum()
+        )
+        for total in {"order": [a, b], "fewer results": [b], "constant": [a + b]}.get(own, [b, a]):
+            total.backward()
+        move.run(u)
+
+    with pytest.raises(gl.ArgumentError, match=f"the ranks disagree: .* rank {CULPRIT} has"):
+        program(mistake if GUILTY else None)
+    assert_matches(z, move.run(u), kit.upload(fields[0]))
 
 
 def test_results_can_be_written_and_outlive_their_plans(kit, ctx):
@@ -215,8 +311,11 @@ def test_a_halo_does_not_broadcast_or_convert_its_field(kit, mistake):
     ctx = gl.Context(WORLD, memory=kit.memory)
     x = gl.Slabs(ctx, (2 * ctx.size, 3)).across(0, halo=(2 * ctx.size, 0))
     halo, field = glt.Halo(ctx, x, periodic=True), kit.upload(np.ones(x.shape))
-    wrong = field[:1] if mistake == "shape" else field.float()
-    assert_refused(ctx, lambda: halo.run(wrong if GUILTY else field), f"{mistake}|float32")
+    wrong, complaint = (
+        (field[:1], r"\(1, 3\)") if mistake == "shape" else (field.float(), "float32")
+    )
+    with pytest.raises(gl.ArgumentError, match=f"rank {CULPRIT}: the input has .*{complaint}"):
+        halo.run(wrong if GUILTY else field)
 
 
 @needs_peers
@@ -227,14 +326,10 @@ def test_a_rank_that_skips_backward_is_named(kit, goes_on):
     fft, u = glt.Fft(ctx, x), leaf(kit, np.ones(x.shape))
     total = fft.backward(fft.forward(u)).sum()
 
-    def complete(call):
-        call()
-        ctx.synchronize()
-
     if not GUILTY:
-        with pytest.raises(gl.Error, match=f"rank {CULPRIT}"):
-            complete(total.backward)
+        with pytest.raises(gl.Error, match=rf"rank {CULPRIT} .*run backward\(\)"):
+            total.backward()
     elif goes_on:  # Its next transform must not be taken for the adjoint that the others run.
-        with pytest.raises(gl.Error):
-            complete(lambda: fft.forward(u))
+        with pytest.raises(gl.Error, match=r"run backward\(\)"):
+            fft.forward(u)
     WORLD.barrier()

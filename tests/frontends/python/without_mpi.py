@@ -75,7 +75,7 @@ def be_a_rank(rank, pipes, folder):
     with gl.Context(bootstrap) as ctx:
         exercise(ctx, folder)
 
-    # A rank that is killed is named by a plan, and by its neighbour in a constructor.
+    # A rank that is killed is named by a plan, and by a constructor.
     ctx, other = gl.Context(bootstrap, timeout=1.5), gl.Context(bootstrap, timeout=1.5)
     slabs = gl.Slabs(ctx, EXTENTS)
     plan = gl.Transpose(ctx, slabs.across(0), slabs.across(1))
@@ -83,7 +83,7 @@ def be_a_rank(rank, pipes, folder):
         os.kill(os.getpid(), signal.SIGKILL)
     with pytest.raises(gl.Error, match=r"Transpose.*rank 1"):
         plan.run(WHOLE[slabs.across(0).box.slices].copy())
-    with pytest.raises(gl.Error, match="rank 1 did not come" if rank == 2 else "collective call"):
+    with pytest.raises(gl.Error, match="rank 1 did not come"):
         gl.Slabs(other, EXTENTS)
 
 
@@ -97,6 +97,23 @@ def start_ranks():
         for rank in ranks:
             rank.join()
     assert [rank.exitcode for rank in ranks] == [0, -signal.SIGKILL, 0]
+
+
+def assert_gradients_pair_up(ctx, device):
+    import torch
+
+    import gridloom.torch as glt
+
+    slabs = gl.Slabs(ctx, EXTENTS)
+    x = slabs.across(0)
+    move = glt.Transpose(ctx, x, slabs.across(1))
+    u = torch.tensor(WHOLE[x.box.slices], device=device, requires_grad=True)
+    results = move.run(u), move.run(2 * u)
+    if ctx.size > 1:
+        with pytest.raises(gl.ArgumentError, match="loss does not use"):
+            results[ctx.rank % 2].sum().backward()
+    (results[0] * results[1]).sum().backward()
+    assert torch.allclose(u.grad, 4 * u)
 
 
 def join_torchrun(memory="host"):
@@ -124,6 +141,7 @@ def join_torchrun(memory="host"):
             assert (ctx.rank, ctx.size) == (dist.get_rank() - first, dist.get_world_size() - first)
             folder = [own]
             dist.broadcast_object_list(folder, first, group)
+            assert_gradients_pair_up(ctx, device)
             exercise(
                 ctx,
                 *folder,
