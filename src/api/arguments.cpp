@@ -46,13 +46,14 @@ void check_fits(Runtime& runtime, const char* name, const geometry::Placement& p
        resources.on_device() ? "GPU" : "node", capacity);
 }
 
-void check_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
-                 Field field, bool is_written, Stream stream) {
-  const executor::Footprint owned(placement, element_bytes);
-  std::vector<executor::Field> checked;
-  executor::check_arguments(runtime.resources(), {.in = owned, .out = owned, .single_span = true},
-                            {&field, 1}, {&field, 1}, checked);
-  executor::Claim::await(runtime.resources(), {field.data, owned, is_written}, stream);
+FieldCheck::FieldCheck(const geometry::Placement& placement, std::int64_t element_bytes)
+    : requirements_{.in = {placement, element_bytes},
+                    .out = {placement, element_bytes},
+                    .single_span = true} {}
+
+void FieldCheck::admit(Runtime& runtime, Field field, bool is_written, Stream stream) {
+  executor::check_arguments(runtime.resources(), requirements_, {&field, 1}, {&field, 1}, checked_);
+  executor::Claim::await(runtime.resources(), {field.data, requirements_.out, is_written}, stream);
 }
 
 std::shared_ptr<executor::Workspace> workspace_for(const Runtime& runtime,

@@ -1,13 +1,15 @@
-// What constructors, `save` and `load` check. Each runs within `Runtime::construct`.
+// What constructors, `save` and `load` check. The functions run within `Runtime::construct`.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <gridloom/workspace.hpp>
 
 #include "api/runtime.hpp"
+#include "executor/arguments.hpp"
 
 namespace gridloom::detail {
 
@@ -19,10 +21,19 @@ void check_layout(const Runtime& runtime, const char* name, const geometry::Plac
 void check_fits(Runtime& runtime, const char* name, const geometry::Placement& placement,
                 std::int64_t element_bytes);
 
-/// Checks `field` as a plan's call does, and waits for started calls that use its owned cells. On a
-/// GPU, later work in `stream` does.
-void check_field(Runtime& runtime, const geometry::Placement& placement, std::int64_t element_bytes,
-                 Field field, bool is_written, Stream stream);
+/// For an array that no executor takes. Only its first check allocates.
+class FieldCheck {
+ public:
+  FieldCheck(const geometry::Placement& placement, std::int64_t element_bytes);
+
+  /// Checks `field` as a plan's call does, and waits for started calls that use its owned cells. On
+  /// a GPU, later work in `stream` does.
+  void admit(Runtime& runtime, Field field, bool is_written, Stream stream);
+
+ private:
+  executor::Requirements requirements_;
+  std::vector<executor::Field> checked_;
+};
 
 /// The one that was `given`, or else the context's.
 std::shared_ptr<executor::Workspace> workspace_for(const Runtime& runtime,

@@ -17,17 +17,27 @@ using detail::PlanState;
 /// Fails the plan that the peers are in, or else the planning of it.
 [[noreturn]] void refuse_in(const FftState& state, const PlanState* plan, std::size_t multipliers,
                             const Error& error, Stream stream) {
-  if (plan != nullptr) plan->refuse(0, multipliers, error, stream);
-  state.plan_another("convolve", stream, [&](auto&... /*unused*/) { throw Error(error); });
-  throw Error(error);
+  const auto refuse_to_plan = [&](auto&... /*unused*/) { throw Error(error); };
+  (plan != nullptr ? *plan : *state.plan_another("convolve", stream, refuse_to_plan))
+      .refuse(0, multipliers, error, stream);
+}
+
+/// Null if no such convolution has been planned.
+PlanState* find_plan(const FftState& state, std::size_t multipliers,
+                     std::optional<int> tridiagonal_axis) {
+  const auto found = std::ranges::find_if(state.convolutions, [&](const auto& plan) {
+    const schedule::Convolution& kind = *plan->executor->plan().fft->convolution;
+    return kind.has_several == (multipliers > 1) && kind.tridiagonal_axis == tridiagonal_axis;
+  });
+  return found == state.convolutions.end() ? nullptr : found->get();
 }
 
 std::optional<int> tridiagonal_axis_of(const Multiplier& multiplier) {
   return multiplier.tridiagonal ? std::optional(multiplier.tridiagonal->axis) : std::nullopt;
 }
 
-detail::ConvolutionKind kind_of(std::span<const Multiplier> multipliers,
-                                const schedule::FftProblem& problem) {
+std::optional<int> common_tridiagonal_axis(std::span<const Multiplier> multipliers,
+                                           const schedule::FftProblem& problem) {
   if (multipliers.empty()) refuse("the list of multipliers is empty");
   const std::optional<int> axis = tridiagonal_axis_of(multipliers.front());
   for (const Multiplier& other : multipliers) {
@@ -42,38 +52,39 @@ detail::ConvolutionKind kind_of(std::span<const Multiplier> multipliers,
     refuse("the tridiagonal matrix's axis = {} is transformed; leave it out of the FFT's axes",
            *axis);
   }
-  return {multipliers.size() > 1, axis};
+  return axis;
 }
 
 /// Collective, unless such a convolution has been planned.
 PlanState& plan_for(FftState& state, std::span<const Multiplier> multipliers, Stream stream) {
-  detail::ConvolutionKind kind;
+  std::optional<int> axis;
   try {
-    kind = kind_of(multipliers, state.problem());
+    axis = common_tridiagonal_axis(multipliers, state.problem());
   } catch (const Error& error) {
     // There is no such kind, so the peers are most likely in a convolution like the last.
     refuse_in(state, state.last_convolution, multipliers.size(), error, stream);
   }
-  std::unique_ptr<PlanState>& plan = state.convolutions[kind];
-  if (!plan) {
-    plan = state.plan_another(
-        "convolve", stream, [&](schedule::FftProblem& problem, group::Shared& shared) {
-          problem.convolution = {detail::Access::placement(state.spectrum), kind.has_several,
-                                 kind.tridiagonal_axis};
-          shared.add("several multipliers", kind.has_several);
-          shared.add("the tridiagonal matrix's axis", kind.tridiagonal_axis.value_or(-1));
-        });
+  PlanState* plan = find_plan(state, multipliers.size(), axis);
+  if (plan == nullptr) {
+    const auto convolve = [&](schedule::FftProblem& problem, group::Shared& shared) {
+      problem.convolution = {detail::Access::placement(state.spectrum), multipliers.size() > 1,
+                             axis};
+      shared.add("several multipliers", multipliers.size() > 1);
+      shared.add("the tridiagonal matrix's axis", axis.value_or(-1));
+    };
+    plan = state.convolutions.emplace_back(state.plan_another("convolve", stream, convolve)).get();
   }
-  return *(state.last_convolution = plan.get());
+  return *(state.last_convolution = plan);
 }
 
 /// Also waits for started calls that write them.
-void check_values(const PlanState& plan, const detail::Numbers& values, detail::Fields out,
-                  Stream stream) {
+void check_values(FftState& state, const PlanState& plan, const detail::Numbers& values,
+                  detail::Fields out, Stream stream) {
   const geometry::Placement& spectrum = plan.executor->plan().fft->convolution->spectrum;
   const std::int64_t element_bytes = values.real_bytes * (values.is_complex ? 2 : 1);
   try {
-    check_field(*plan.runtime, spectrum, element_bytes, values, false, stream);
+    state.value_checks.try_emplace(element_bytes, spectrum, element_bytes)
+        .first->second.admit(*plan.runtime, values, false, stream);
   } catch (const Error& error) {
     fail(error.kind(), "the multiplier's values must lie as the spectrum does, but {}",
          error.what());
@@ -101,7 +112,7 @@ void check_multipliers(FftState& state, const PlanState& plan,
   for (const Multiplier& given : multipliers) {
     state.multipliers.push_back(
         checked_multiplier(given, problem, modes, state.terms[state.multipliers.size()]));
-    if (given.values.real_bytes > 0) check_values(plan, given.values, out, stream);
+    if (given.values.real_bytes > 0) check_values(state, plan, given.values, out, stream);
   }
 }
 
@@ -131,7 +142,7 @@ void detail::refuse_convolve(FftPlan& plan, std::size_t multipliers,
                              Stream stream) {
   FftState& state = Access::state(plan);
   const PlanState* failing = state.last_convolution;
-  if (multipliers > 0) failing = state.convolutions[{multipliers > 1, tridiagonal_axis}].get();
+  if (multipliers > 0) failing = find_plan(state, multipliers, tridiagonal_axis);
   refuse_in(state, failing, multipliers, error, stream);
 }
 

@@ -2,23 +2,15 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include <gridloom/layout.hpp>
 
+#include "api/arguments.hpp"
 #include "api/multiplier.hpp"
 #include "api/plan_state.hpp"
 
 namespace gridloom::detail {
-
-/// What decides a convolution's schedule.
-struct ConvolutionKind {
-  bool has_several = false;
-  std::optional<int> tridiagonal_axis{};
-
-  auto operator<=>(const ConvolutionKind&) const = default;
-};
 
 /// An FFT's schedules are numbered by their schedule::Direction. Its adjoints and convolutions are
 /// plans of their own, which are made when first needed: a convolution takes more workspace.
@@ -35,13 +27,14 @@ struct FftState : PlanState {
 
   Layout spectrum;
   std::unique_ptr<PlanState> planned_adjoints{};
-  std::map<ConvolutionKind, std::unique_ptr<PlanState>> convolutions{};
+  std::vector<std::unique_ptr<PlanState>> convolutions{};
   PlanState* last_convolution = nullptr;
 
   // Of the convolution under way. They are kept so that later calls allocate nothing.
   std::vector<Field> inputs{};
   std::vector<MultiplierTerms> terms{};
   std::vector<kernels::Multiplier> multipliers{};
+  std::map<std::int64_t, FieldCheck> value_checks{};  ///< By the bytes of an element.
 };
 
 }  // namespace gridloom::detail

@@ -119,19 +119,20 @@ struct ReduceState {
   /// On a GPU, keeps calls in different streams off each other's accumulators.
   std::optional<device::StreamOrder> order;
   PlanState exchange;
+  FieldCheck input_check{Access::placement(field), types.cell_bytes()};
+  FieldCheck output_check{Access::placement(result), types.cell_bytes()};
 };
 
 void ReduceState::check(Field in, Field out, Stream stream) {
-  const auto check_side = [&](const char* side, const Layout& layout, Field span, bool is_written) {
+  const auto check_side = [&](const char* side, FieldCheck& wanted, Field span, bool is_written) {
     try {
-      check_field(*exchange.runtime, Access::placement(layout), types.cell_bytes(), span,
-                  is_written, stream);
+      wanted.admit(*exchange.runtime, span, is_written, stream);
     } catch (const Error& error) {
       exchange.refuse(0, 1, {error.kind(), fmt::format("as {}, {}", side, error.what())}, stream);
     }
   };
-  check_side("the input", field, in, false);
-  check_side("the output", result, out, true);
+  check_side("the input", input_check, in, false);
+  check_side("the output", output_check, out, true);
 }
 
 void ReduceState::merge(std::byte* accumulators, std::int64_t sets, std::byte* values,

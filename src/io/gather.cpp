@@ -73,7 +73,7 @@ class Gatherer {
     detail::check_layout(runtime, "layout", placement_, element_bytes, shared);
     check_rank("root", root_, world_);
     const std::int64_t capacity = items_per_buffer(options.staging_bytes, buffers, element_bytes);
-    detail::check_field(runtime, placement_, element_bytes, field, !is_gather, stream);
+    detail::FieldCheck(placement_, element_bytes).admit(runtime, field, !is_gather, stream);
 
     const Box all = selection_.within(selection_.region);
     if (has_whole()) {

@@ -16,7 +16,8 @@ void Operand::check(const Context& context, group::Shared& shared) const {
   if (runtime.resources().on_device() && device::capture_id(stream) != 0) {
     fail(ErrorKind::unsupported, "a call that waits for a file cannot be captured in a graph");
   }
-  detail::check_field(runtime, Access::placement(layout), element.bytes, field, is_written, stream);
+  detail::FieldCheck(Access::placement(layout), element.bytes)
+      .admit(runtime, field, is_written, stream);
   shared.add("type", element.name);
   shared.add("staging_bytes", staging_bytes);
 }

@@ -30,6 +30,23 @@ TEST_ON(all_ranks, Ffts, ACallAllocatesNothing) {
   team.barrier();  // A rank that left would send a notice, and reading that allocates.
 }
 
+TEST_ON(all_ranks, Ffts, NorDoesAConvolutionWithAnArray) {
+  if (on_device()) GTEST_SKIP() << "the GPU's runtime allocates as it likes";
+  const Context context = team.context();
+  if (context.options().transport != Transport::mpi) GTEST_SKIP() << "so does this transport";
+  const Layout x = Pencils(context, {8, 6, 5}).along(0);
+  Fft<double> fft(context, x);
+  std::vector<double> field(x.size(), 1);
+  const std::vector<double> kernel(fft.spectrum().size(), 2);
+  const Multiplier multiplier{.values = kernel};
+  for (int round = 0; round < 3; ++round) fft.convolve(field, multiplier, field);
+  const std::int64_t before = scarcity.allocations;
+  fft.convolve(field, multiplier, field);
+  EXPECT_EQ(scarcity.allocations, before);
+  for (const double value : field) EXPECT_NEAR(value, 16, 1e-12);
+  team.barrier();
+}
+
 TEST_ON(at_least(2), Arguments, OfAnFft) {
   const Context context = team.context();
   const Layout x = Pencils(context, {8, 6, 1}).along(0);

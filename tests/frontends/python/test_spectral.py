@@ -171,3 +171,26 @@ def test_a_rank_that_solves_modes_of_others_needs_all_terms(kit, ctx):
         assert_refused(ctx, lambda: fft.convolve(field, solver), "must have all")
     else:
         pytest.skip("one rank would own the whole axis")
+
+
+@needs_peers
+def test_terms_beside_ghosts_are_never_taken_for_a_whole_axis(kit, ctx):
+    """Two modes and their ghosts are as many as all the modes of the axis."""
+    extents = (2 * ctx.size, 4)
+    layout = gl.Slabs(ctx, extents).across(0)
+    spectrum = layout.replace(halo=(ctx.size - 1, 0))
+    fft = gl.Fft(ctx, layout, kit.dtype("complex128"), spectrum=spectrum)
+    whole, factors = noise(extents, "complex128"), 1.0 + np.arange(extents[0])[:, None]
+    own = np.zeros((spectrum.shape[0], 1))
+    own[spectrum.owned[0]] = factors[spectrum.box.slices[0]]
+    field = kit.upload(whole[layout.box.slices])
+    result = kit.download(fft.convolve(field, gl.Multiplier(factors=[own])))
+    np.testing.assert_allclose(
+        result, np.fft.ifftn(factors * np.fft.fftn(whole))[layout.box.slices]
+    )
+
+    wider = layout.replace(halo=(ctx.size, 0))
+    fft = gl.Fft(ctx, layout, kit.dtype("complex128"), spectrum=wider)
+    fft.convolve(field, 2)
+    terms = gl.Multiplier(factors=[factors if GUILTY else 2])
+    assert_refused(ctx, lambda: fft.convolve(field, terms), f"modes of {extents[0]}")
