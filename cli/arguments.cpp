@@ -109,6 +109,9 @@ void add_fft(CLI::App& bench, BenchOptions& options) {
   allow_only(add_list(*command, "--multiplier", options.sweep.multipliers,
                       "What to convolve with, in place of a bare forward and back"),
              {"none", "array", "poisson", "tridiagonal"});
+  allow_only(add_list(*command, "--variant", options.sweep.fft_variants,
+                      "The transforms, or their adjoints beside them"),
+             {"plain", "adjoint"});
   allow_only(add_list(*command, "--strategy", options.sweep.strategies,
                       "How transforms and exchanges combine"),
              {"auto", "fused", "staged"});

@@ -66,6 +66,7 @@ Json json_of(const Case& which, Operation operation) {
     json["modes"] = std::vector(which.modes.begin(), which.modes.end());
     json["axes"] = which.skips_last_axis ? "xy" : "xyz";
     json["multiplier"] = to_string(which.multiplier);
+    json["variant"] = which.is_adjoint ? "adjoint" : "plain";
   } else if (operation == Operation::reduce) {
     json["axes"] = which.summed_axes;
     json["width"] = which.width;

@@ -75,6 +75,14 @@ void set_multiplier(Case& which, const std::string& name) {
   }
 }
 
+void set_fft_variant(Case& which, const std::string& name) {
+  which.is_adjoint = name == "adjoint";
+  if (which.is_adjoint && which.multiplier != BenchMultiplier::none) {
+    refuse("--variant adjoint is of the transforms, so it cannot have --multiplier {}",
+           to_string(which.multiplier));
+  }
+}
+
 void set_modes(Case& which, const std::string& text) {
   which.modes = text == "all" ? which.size : parse_size(text);
   if (which.modes.size() != 3) refuse("--modes {} is not valid: give N, NXxNYxNZ or all", text);
@@ -82,7 +90,7 @@ void set_modes(Case& which, const std::string& text) {
 
 std::string describe_fft(const Case& which) {
   return fmt::format(
-      "{}, {}{}{}, strategy {}", which.fft_type.name,
+      "{}, {}{}{}{}, strategy {}", which.fft_type.name, which.is_adjoint ? "the adjoint of " : "",
       which.multiplier != BenchMultiplier::none ? "convolve with " + to_string(which.multiplier)
       : which.forward_only                      ? "forward"
                                                 : "forward and back",
@@ -137,6 +145,7 @@ std::vector<Case> cases_of(const BenchOptions& options, int ranks) {
   vary(cases, sweep.modes, set_modes);
   vary(cases, sweep.fft_axes, [](Case& c, auto& text) { c.skips_last_axis = text == "xy"; });
   vary(cases, sweep.multipliers, set_multiplier);
+  vary(cases, sweep.fft_variants, set_fft_variant);
   vary(cases, sweep.summed_axes, [](Case& c, auto& text) { c.summed_axes = text; });
   vary(cases, sweep.delays, [](Case& c, int delay) { c.delay_microseconds = delay; });
   vary(cases, sweep.syncs, [](Case& c, auto& text) { c.context.sync = parse_sync(text); });

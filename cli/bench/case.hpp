@@ -39,6 +39,7 @@ struct Case {
   bool forward_only = false;
   Extents modes;  ///< The extents of the grid whose spectrum is kept.
   BenchMultiplier multiplier = BenchMultiplier::none;
+  bool is_adjoint = false;
   bool skips_last_axis = false;
   std::string summed_axes;  ///< Some of "xyz".
   /// How late the last rank is in every cycle.

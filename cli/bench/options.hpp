@@ -25,6 +25,7 @@ struct Sweep {
   std::vector<std::string> directions{"both"};
   std::vector<std::string> modes{"all"};
   std::vector<std::string> multipliers{"none"};
+  std::vector<std::string> fft_variants{"plain"};
   std::vector<std::string> fft_axes{"xyz"};
   std::vector<std::string> summed_axes{"xyz"};
   std::vector<int> summed_widths{0};

@@ -213,6 +213,11 @@ def operators(job: Job, bench: Bench) -> Rows:
     yield row(f"{kind} Poisson by `convolve`", poisson, "forward and back", bare.library(), most)
     yield row(f"{kind} `convolve` with an array", array, "forward and back", bare.library(), 0)
 
+    kinds = [kind, "float32" if job.on_gpu else "complex128"]
+    for case in bench.run(job, "fft", size, f"{grid} --type {','.join(kinds)} --variant adjoint"):
+        label = f"{case.fields['type']} adjoints"
+        yield row(label, case, "forward and back", case.fastest("baseline"), 1.1)
+
     options = "--type float64 --no-baseline --axes xy --multiplier none,tridiagonal"
     for label, parts in (("whole", f"{job.ranks}x1"), ("split", f"1x{job.ranks}")):
         bare, solve = bench.run(job, "fft", (256, 256, 128), f"--grid {parts} {options}")

@@ -85,5 +85,8 @@ set(every_type --type float32,float64,complex64,complex128)
 program_test(cli.host.fft RANKS 4 CHECK prints EXPECT "complex128[^\n]*staged[^\n]*cell correct"
   RUN gridloom_cli bench fft --size 10x7x9 --grid 1x4,2x2 --strategy fused,staged ${every_type}
       ${quick})
+program_test(cli.host.fft_adjoints RANKS 2 CHECK prints EXPECT "adjoint of[^\n]*correct.*no adjoint"
+  RUN gridloom_cli bench fft --size 10x7x9 --modes all,6x4x5,7x7x9 --type float64,complex64
+      --variant adjoint ${quick})
 program_test(cli.standin.fft RANKS 1 CHECK prints EXPECT "float32.*cuFFT 3D.*complex128.*cuFFT 3D"
   RUN gridloom_cli_standin bench fft --memory device --size 7x6x5 ${every_type} ${quick})

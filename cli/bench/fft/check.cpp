@@ -102,14 +102,8 @@ double transformed_cells(const Case& which) {
                              (which.skips_last_axis ? 1 : which.size[2]));
 }
 
-}  // namespace
-
-void fill_modes(const Cells& cells, Backend& backend, const FftType& type,
-                const std::function<double(const Extents&)>& value) {
-  fill(cells, backend, type, true, value);
-}
-
-void check_fft(const FftRunner& runner, Backend& backend, const Case& which) {
+/// A field, its forward transform, and the backward transform of that.
+std::array<Product, 3> known_transforms(const Case& which) {
   const FftType& type = which.fft_type;
   Product field{{}, type.is_complex, 1};
   Product spectrum{{}, true, std::sqrt(transformed_cells(which))};
@@ -125,10 +119,37 @@ void check_fft(const FftRunner& runner, Backend& backend, const Case& which) {
     spectrum.lines[a] = truncate(modes, which.modes[a]);
     returned.lines[a] = summed_directly(modes, 1);
   }
+  return {field, spectrum, returned};
+}
+
+}  // namespace
+
+void fill_modes(const Cells& cells, Backend& backend, const FftType& type,
+                const std::function<double(const Extents&)>& value) {
+  fill(cells, backend, type, true, value);
+}
+
+void check_fft(const FftRunner& runner, Backend& backend, const Case& which) {
+  const FftType& type = which.fft_type;
+  const auto [field, spectrum, returned] = known_transforms(which);
   check_call(runner.name + " forward", runner.forward, runner.field, field, runner.spectrum,
              spectrum, 1, backend, type);
   check_call(runner.name + " backward", runner.backward, runner.spectrum, spectrum, runner.field,
              returned, 1, backend, type);
+}
+
+// Unscaled, each direction is the other's adjoint, except that the way back counts a mode of the
+// real axis twice if its conjugate is not stored.
+void check_adjoints(const FftRunner& runner, Backend& backend, const Case& which) {
+  const FftType& type = which.fft_type;
+  auto [field, weighted, returned] = known_transforms(which);
+  if (!type.is_complex) {
+    for (std::int64_t k = 1; 2 * k < which.modes[0]; ++k) weighted.lines[0][k] *= 2;
+  }
+  check_call(runner.name + " backward_adjoint", runner.backward_adjoint, runner.field, field,
+             runner.spectrum, weighted, 1, backend, type);
+  check_call(runner.name + " forward_adjoint", runner.forward_adjoint, runner.spectrum, weighted,
+             runner.field, returned, 1, backend, type);
 }
 
 // The field has one wavenumber along each axis, so the multiplier only scales it. Along a solved

@@ -26,6 +26,9 @@ struct FftRunner {
   /// If the case has a multiplier. It goes from `field` to `result`, and divides by k² + 1.
   std::function<void()> convolve{};
   Cells result{};
+  /// If the case is of these. The first goes from `spectrum` to `field`.
+  std::function<void()> forward_adjoint{};
+  std::function<void()> backward_adjoint{};
 };
 
 // Both are collective, and throw `unsupported` on all ranks if they cannot run the case.
@@ -45,5 +48,7 @@ void check_convolution(const FftRunner& runner, Backend& backend, const Case& wh
 /// Collective. Runs both directions, each from known values, and throws at a wrong cell. Leaves
 /// zeros behind, which no number of unscaled cycles can overflow.
 void check_fft(const FftRunner& runner, Backend& backend, const Case& which);
+/// The same for their adjoints.
+void check_adjoints(const FftRunner& runner, Backend& backend, const Case& which);
 
 }  // namespace gridloom::cli

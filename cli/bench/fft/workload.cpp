@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <optional>
 
 #include <gridloom/fft.hpp>
 
@@ -74,6 +75,11 @@ FftRunner plan_gridloom(Backend& backend, const Layout& layout, const Case& whic
   const Stream stream = backend.stream();
   FftRunner runner{"gridloom", field, spectrum, [=] { fft->forward(u, u_hat, stream); },
                    [=] { fft->backward(u_hat, u, stream); }};
+  if (which.is_adjoint) {
+    fft->plan_adjoints();
+    runner.forward_adjoint = [=] { fft->forward_adjoint(u_hat, u, stream); };
+    runner.backward_adjoint = [=] { fft->backward_adjoint(u, u_hat, stream); };
+  }
   if (which.multiplier == BenchMultiplier::none) return runner;
   runner.result = cells_of(layout, sizeof(T));
   runner.convolve = [=, result = elements_of<T>(runner.result.memory),
@@ -90,34 +96,53 @@ auto planner_for(const FftType& type) {
   return type.is_complex ? plan_gridloom<std::complex<double>> : plan_gridloom<double>;
 }
 
+Contender transforms(const FftRunner& runner, Role role, const Case& which) {
+  Contender contender{runner.name, role, {runner.forward}};
+  if (!which.forward_only) contender.steps.push_back(runner.backward);
+  return contender;
+}
+
+/// Adds the case's own work.
+void add_library(Workload& work, const FftRunner& runner, const Case& which) {
+  Contender& own = work.contenders.emplace_back(transforms(runner, Role::library, which));
+  if (runner.convolve) own.steps = {runner.convolve};
+  if (!which.is_adjoint) return;
+  own.steps = {runner.forward_adjoint};
+  if (!which.forward_only) own.steps.push_back(runner.backward_adjoint);
+}
+
+/// Collective. What the library's `own` is timed beside, if that can run the case.
+std::optional<FftRunner> plan_baseline(const FftRunner& own, Backend& backend, const Case& which,
+                                       Workload& work) {
+  if (which.is_adjoint) {
+    return FftRunner{"gridloom, no adjoint", own.field, own.spectrum, own.forward, own.backward};
+  }
+  try {
+    const FftRunner other = (backend.on_device() ? plan_vendor_fft : plan_fftw_mpi)(backend, which);
+    if (which.modes != which.size || which.skips_last_axis || own.convolve) {
+      work.notes.emplace_back("the baseline is the full transform");
+    }
+    return other;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unsupported) throw;
+    work.notes.emplace_back(error.what());
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Workload fft_workload(Backend& backend, const Pencils& pencils, const Case& which,
                       const Baselines& baselines) {
   Workload work;
-  const bool is_plain = which.modes == which.size && !which.skips_last_axis &&
-                        which.multiplier == BenchMultiplier::none;
-  std::vector<FftRunner> runners{
-      planner_for(which.fft_type)(backend, pencils.along(0), which, work)};
-  try {
-    const auto plan = backend.on_device() ? plan_vendor_fft : plan_fftw_mpi;
-    if (baselines.mpi) runners.push_back(plan(backend, which));
-    if (baselines.mpi && !is_plain) work.notes.emplace_back("the baseline is the full transform");
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::unsupported) throw;
-    work.notes.emplace_back(error.what());
-  }
-  for (const FftRunner& runner : runners) {
-    Contender contender{
-        runner.name, &runner == &runners[0] ? Role::library : Role::baseline, {runner.forward}};
-    if (!which.forward_only) contender.steps.push_back(runner.backward);
-    if (runner.convolve) contender.steps = {runner.convolve};
-    work.contenders.push_back(contender);
-  }
+  const FftRunner own = planner_for(which.fft_type)(backend, pencils.along(0), which, work);
+  add_library(work, own, which);
+  const auto baseline = baselines.mpi ? plan_baseline(own, backend, which, work) : std::nullopt;
+  if (baseline) work.contenders.push_back(transforms(*baseline, Role::baseline, which));
 
   // No distributed transform passes over memory fewer than twice.
-  const Bytes field = runners[0].field.memory;
-  const Bytes spectrum = (runners[0].convolve ? runners[0].result : runners[0].spectrum).memory;
+  const Bytes field = own.field.memory;
+  const Bytes spectrum = (own.convolve ? own.result : own.spectrum).memory;
   const auto bytes = static_cast<std::int64_t>(std::min(field.size(), spectrum.size()));
   std::vector<PlainCopy> copies;
   for (int direction = 0; direction < (which.forward_only ? 1 : 2); ++direction) {
@@ -127,14 +152,15 @@ Workload fft_workload(Backend& backend, const Pencils& pencils, const Case& whic
   }
   for (const Contender& limit : copy_limits(backend, copies)) work.contenders.push_back(limit);
 
-  work.check = [&backend, runners, which](const Contender& contender) {
+  work.check = [&backend, own, baseline, which](const Contender& contender) {
     if (contender.role == Role::library) {
-      return (runners[0].convolve ? check_convolution : check_fft)(runners[0], backend, which);
+      const auto check = which.is_adjoint ? check_adjoints : check_fft;
+      return (own.convolve ? check_convolution : check)(own, backend, which);
     }
     Case full = which;
     full.modes = which.size;
     full.skips_last_axis = false;
-    check_fft(runners[1], backend, full);
+    check_fft(*baseline, backend, which.is_adjoint ? which : full);
   };
   return work;
 }
