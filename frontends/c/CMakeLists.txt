@@ -29,6 +29,7 @@ add_library(gridloom_c_objects OBJECT arguments.cpp array.cpp boundary.cpp check
 target_link_libraries(gridloom_c_objects PRIVATE gridloom_c_headers)
 gridloom_add_fortran_descriptor(gridloom_c_objects)
 gridloom_add_c_library(c gridloom.h $<TARGET_OBJECTS:gridloom_c_objects>)
+install(DIRECTORY include/gridloom/c DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gridloom)
 
 gridloom_add_c_library(c_fft gridloom_fft.h convolve.cpp fft.cpp)
 target_link_libraries(gridloom_c_fft PUBLIC gridloom::c)

@@ -1,4 +1,6 @@
 ! The module `gridloom_fft`: Fourier, cosine and sine transforms with NumPy's conventions.
+include 'parts/fft_constants.f90'
+include 'parts/fft_options.f90'
 include 'parts/multipliers.f90'
 
 module gridloom_fft
@@ -8,22 +10,17 @@ module gridloom_fft
   use gridloom_contexts_part
   use gridloom_layouts_part
   use gridloom_fields_part
-  use gridloom_tuners_part
+  use gridloom_fft_constants_part
+  use gridloom_fft_options_part
   use gridloom_multipliers_part
   implicit none
   private
   public :: gridloom_fft_plan, gridloom_multiplier, gridloom_tuner_add_fft
-
-  integer, parameter, public :: gridloom_basis_fourier = 0, &
-                                gridloom_basis_dct1 = 1, gridloom_basis_dct2 = 2, &
-                                gridloom_basis_dct3 = 3, gridloom_basis_dct4 = 4, &
-                                gridloom_basis_dst1 = 5, gridloom_basis_dst2 = 6, &
-                                gridloom_basis_dst3 = 7, gridloom_basis_dst4 = 8
-  integer, parameter, public :: gridloom_scaling_backward = 0, gridloom_scaling_forward = 1, &
-                                gridloom_scaling_symmetric = 2, gridloom_scaling_none = 3, &
-                                gridloom_scaling_orthonormal = 4
-  integer, parameter, public :: gridloom_strategy_auto = 0, gridloom_strategy_fused = 1, &
-                                gridloom_strategy_staged = 2
+  public :: gridloom_basis_fourier, gridloom_basis_dct1, gridloom_basis_dct2, gridloom_basis_dct3
+  public :: gridloom_basis_dct4, gridloom_basis_dst1, gridloom_basis_dst2, gridloom_basis_dst3
+  public :: gridloom_basis_dst4, gridloom_scaling_backward, gridloom_scaling_forward
+  public :: gridloom_scaling_symmetric, gridloom_scaling_none, gridloom_scaling_orthonormal
+  public :: gridloom_strategy_auto, gridloom_strategy_fused, gridloom_strategy_staged
 
   !> Components are for reading.
   type :: gridloom_fft_plan
@@ -37,22 +34,6 @@ module gridloom_fft
     procedure :: create, forward, backward, forward_fields, backward_fields, wavenumbers, destroy
     procedure :: start_forward, start_backward, start_forward_fields, start_backward_fields, finish
     procedure :: convolve, convolve_array, convolve_several, plan_convolve, weights
-  end type
-
-  type, bind(c) :: fft_options
-    integer(c_size_t) :: size
-    type(c_ptr) :: workspace = c_null_ptr, spectrum = c_null_ptr, storage = c_null_ptr
-    integer(c_int), dimension(gridloom_max_axes) :: skip, bases
-    integer(c_int) :: has_real_axis = 0, real_axis = 0, has_whole_axis = 0, whole_axis = 0
-    integer(c_int) :: untransposed = 0, scaling = 0, overwrite_input = 0, reproducible = 0
-    integer(c_int) :: strategy = 0, fields = 0
-    integer(c_int64_t) :: modes(gridloom_max_axes)
-  end type
-
-  type, bind(c) :: wavenumber_options
-    integer(c_size_t) :: size
-    real(c_double) :: length
-    integer(c_int) :: zero_nyquist, unused
   end type
 
   type, bind(c) :: fft_info
@@ -86,47 +67,6 @@ module gridloom_fft
       type(c_ptr), value :: fft
       type(fft_info), intent(inout) :: info
     end function
-    integer(c_int) function c_get_wavenumbers(fft, axis, options, k, count) &
-      bind(c, name='gridloom_fft_get_wavenumbers_with')
-      import
-      type(c_ptr), value :: fft
-      integer(c_int), value :: axis
-      type(wavenumber_options), intent(in) :: options
-      real(c_double), intent(out) :: k(*)
-      integer(c_int64_t), value :: count
-    end function
-    integer(c_int) function c_get_weights(fft, axis, w, count) &
-      bind(c, name='gridloom_fft_get_weights')
-      import
-      type(c_ptr), value :: fft
-      integer(c_int), value :: axis
-      real(c_double), intent(out) :: w(*)
-      integer(c_int64_t), value :: count
-    end function
-    integer(c_int) function c_convolve_array(fft, field, field_count, type, values, value_count, &
-                                             out, out_count, stream) &
-      bind(c, name='gridloom_fft_convolve_array')
-      import
-      type(c_ptr), value :: fft, field, values, out, stream
-      integer(c_int), value :: type
-      integer(c_int64_t), value :: field_count, value_count, out_count
-    end function
-    integer(c_int) function c_convolve(fft, field, field_count, count, multipliers, out, &
-                                       out_count, stream) &
-      bind(c, name='gridloom_fft_convolve_several')
-      import
-      type(c_ptr), value :: fft, field, stream
-      integer(c_int), value :: count
-      type(c_ptr), intent(in) :: multipliers(*), out(*)
-      integer(c_int64_t), value :: field_count, out_count
-    end function
-    integer(c_int) function c_plan_convolve(fft, count, multipliers) &
-      bind(c, name='gridloom_fft_plan_convolve')
-      import
-      type(c_ptr), value :: fft
-      integer(c_int), value :: count
-      type(c_ptr), intent(in) :: multipliers(*)
-    end function
     integer(c_int) function c_finish(fft) bind(c, name='gridloom_fft_finish')
       import
       type(c_ptr), value :: fft
@@ -139,15 +79,6 @@ module gridloom_fft
       import
       type(c_ptr), value :: fft
     end subroutine
-    integer(c_int) function c_add_fft(tuner, axis, storage, field_type, mode_type, options, work) &
-      bind(c, name='gridloom_tuner_add_fft')
-      import
-      type(c_ptr), value :: tuner
-      integer(c_int), value :: axis, field_type, mode_type
-      type(layout_options), intent(in) :: storage
-      type(fft_options), intent(in) :: options
-      type(work_options), intent(in) :: work
-    end function
   end interface
 
 contains
@@ -298,198 +229,14 @@ contains
     end if
   end subroutine
 
-  !> `forward`, a product and `backward` in one, without a spectrum in memory. `result` has the
-  !> field's layout, and may be the field.
-  subroutine convolve(self, field, multiplier, result, stream, stat, errmsg)
-    class(gridloom_fft_plan), intent(in) :: self
-    type(*), target :: field(..)
-    type(gridloom_multiplier), intent(in) :: multiplier
-    type(*), target, intent(inout) :: result(..)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call self%convolve_several(field, [multiplier], [field_of(result)], stream, stat, errmsg)
-  end subroutine
-
-  !> With a real or complex array in the spectrum.
-  subroutine convolve_array(self, field, values, result, stream, stat, errmsg)
-    class(gridloom_fft_plan), intent(in) :: self
-    type(*), target :: field(..), values(..)
-    type(*), target, intent(inout) :: result(..)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    type(gridloom_field) :: in, by, out
-    in = field_of(field)
-    by = field_of(values)
-    out = field_of(result)
-    call require_fit('the input', in, self%field)
-    call require_fit('values', by, outline_of(self%spectrum, by))
-    call require_fit('the output', out, self%field)
-    call conclude(c_convolve_array(self%handle, in%address, in%count, floating_type('values', by), &
-                                   by%address, by%count, out%address, out%count, &
-                                   c_stream(stream)), stat, errmsg)
-  end subroutine
-
-  !> Several multipliers share one forward transform. None of their results may be the field.
-  subroutine convolve_several(self, field, multipliers, results, stream, stat, errmsg)
-    class(gridloom_fft_plan), intent(in) :: self
-    type(*), target :: field(..)
-    type(gridloom_multiplier), intent(in) :: multipliers(:)
-    type(gridloom_field), intent(in) :: results(:)
-    integer(c_intptr_t), optional, intent(in) :: stream
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    type(gridloom_field) :: in
-    type(c_ptr) :: handles(size(multipliers)), addresses(size(results))
-    integer :: f
-    if (size(multipliers) /= size(results)) then
-      call object('there are '//text(size(multipliers))//' multipliers, but '// &
-                  text(size(results))//' results')
-    end if
-    in = field_of(field)
-    call require_fit('the input', in, self%field)
-    do f = 1, size(results)
-      call require_fit('the output', results(f), self%field)
-    end do
-    handles = multipliers%handle
-    addresses = results%address
-    call conclude(c_convolve(self%handle, in%address, in%count, size(handles, kind=c_int), &
-                             handles, addresses, minval(results%count), c_stream(stream)), &
-                  stat, errmsg)
-  end subroutine
-
-  !> Collective. Plans now what the first convolution with such multipliers would.
-  subroutine plan_convolve(self, multipliers, stat, errmsg)
-    class(gridloom_fft_plan), intent(in) :: self
-    type(gridloom_multiplier), intent(in) :: multipliers(:)
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    type(c_ptr) :: handles(size(multipliers))
-    handles = multipliers%handle
-    call conclude(c_plan_convolve(self%handle, size(handles, kind=c_int), handles), stat, errmsg)
-  end subroutine
-
-  !> For each mode that this rank owns along `axis`, its periods in the domain: 0, 1, ..., -2, -1.
-  !> With the domain's `length`, they are radians per unit length. `k` gets the modes' bounds.
-  subroutine wavenumbers(self, axis, k, stat, errmsg, length, zero_nyquist)
-    class(gridloom_fft_plan), intent(in) :: self
-    integer, intent(in) :: axis
-    real(c_double), allocatable, intent(out) :: k(:)
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    real(c_double), optional, intent(in) :: length
-    logical, optional, intent(in) :: zero_nyquist
-    type(wavenumber_options) :: options
-    options = wavenumber_options(c_sizeof(options), 0, flag(zero_nyquist), 0)
-    if (present(length)) then
-      options%length = length
-      if (.not. length > 0) call object('length must be above 0')
-    end if
-    call allocate_along(self%spectrum, axis, k)
-    call conclude(c_get_wavenumbers(self%handle, c_axis('axis', axis, self%spectrum%axes), &
-                                    options, k, size(k, kind=c_int64_t)), stat, errmsg)
-  end subroutine
-
-  !> What each of those modes counts for in a sum of squares.
-  subroutine weights(self, axis, w, stat, errmsg)
-    class(gridloom_fft_plan), intent(in) :: self
-    integer, intent(in) :: axis
-    real(c_double), allocatable, intent(out) :: w(:)
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    call allocate_along(self%spectrum, axis, w)
-    call conclude(c_get_weights(self%handle, c_axis('axis', axis, self%spectrum%axes), w, &
-                                size(w, kind=c_int64_t)), stat, errmsg)
-  end subroutine
-
-  subroutine allocate_along(spectrum, axis, line)
-    type(gridloom_layout), intent(in) :: spectrum
-    integer, intent(in) :: axis
-    real(c_double), allocatable, intent(out) :: line(:)
-    if (axis >= 1 .and. axis <= spectrum%axes) then
-      allocate (line(spectrum%lo(axis):spectrum%hi(axis)))
-    else
-      allocate (line(0))
-    end if
-  end subroutine
+  include 'parts/convolutions.inc'
+  include 'parts/wavenumbers.inc'
 
   subroutine destroy(self)
     class(gridloom_fft_plan), intent(inout) :: self
     call self%spectrum%destroy()
     call c_destroy(self%handle)
     self%handle = c_null_ptr
-  end subroutine
-
-  !> An FFT of a field on the pencils along `axis`, forward and back. `order` and `halo` are the
-  !> field's.
-  subroutine gridloom_tuner_add_fft(tuner, axis, mold, order, halo, axes, bases, real_axis, &
-                                    transposed, whole_axis, in_place, own_memory, weight, fields, &
-                                    stat, errmsg, modes)
-    type(gridloom_tuner), intent(inout) :: tuner
-    integer, intent(in) :: axis
-    class(*), intent(in) :: mold
-    integer, optional, intent(in) :: order(:), halo(:), axes(:), bases(:), real_axis, whole_axis
-    logical, optional, intent(in) :: transposed, in_place, own_memory
-    real(c_double), optional, intent(in) :: weight
-    integer, optional, intent(in) :: fields, modes(:)
-    integer, optional, intent(out) :: stat
-    character(*), optional, intent(inout) :: errmsg
-    type(fft_options) :: options
-    integer(c_int) :: field_type, mode_type
-    options = c_fft_options(tuner%axes, axes, bases, real_axis, transposed, whole_axis, fields, &
-                            modes)
-    call choose_types(mold, options, tuner%axes, field_type, mode_type)
-    call conclude(c_add_fft(tuner%handle, c_axis('axis', axis, tuner%axes), &
-                            c_layout_options(tuner%axes, order, halo), field_type, mode_type, &
-                            options, c_work_options(weight, own_memory, in_place)), stat, errmsg)
-  end subroutine
-
-  type(fft_options) function c_fft_options(all_axes, axes, bases, real_axis, transposed, &
-                                           whole_axis, fields, modes) result(options)
-    integer, intent(in) :: all_axes
-    integer, optional, intent(in) :: axes(:), bases(:), real_axis, whole_axis, fields, modes(:)
-    logical, optional, intent(in) :: transposed
-    options%size = c_sizeof(options)
-    options%fields = or_default(fields)
-    options%skip = skipped_axes('axes', axes, all_axes)
-    options%bases = int(per_axis('bases', bases, all_axes), c_int)
-    options%modes = per_axis('modes', modes, all_axes)
-    if (present(modes)) then
-      if (any(modes < 1)) call object('modes = '//text(modes)//' must all be at least 1')
-    end if
-    options%has_real_axis = flag(present(real_axis))
-    options%has_whole_axis = flag(present(whole_axis))
-    if (present(real_axis)) options%real_axis = c_axis('real_axis', real_axis, all_axes)
-    if (present(whole_axis)) options%whole_axis = c_axis('whole_axis', whole_axis, all_axes)
-    if (present(transposed)) options%untransposed = flag(.not. transposed)
-  end function
-
-  subroutine choose_types(mold, options, axes, field_type, mode_type)
-    class(*), intent(in) :: mold
-    type(fft_options), intent(in) :: options
-    integer, intent(in) :: axes
-    integer(c_int), intent(out) :: field_type, mode_type
-    integer :: n
-    select type (mold)
-    type is (real(c_float))
-      field_type = gridloom_float32
-    type is (real(c_double))
-      field_type = gridloom_float64
-    type is (complex(c_float_complex))
-      field_type = gridloom_complex64
-    type is (complex(c_double_complex))
-      field_type = gridloom_complex128
-    class default
-      field_type = 0
-      call object('mold must be real or complex, in single or double precision')
-    end select
-
-    mode_type = field_type
-    n = min(axes, gridloom_max_axes)
-    if (.not. any(options%skip(:n) == 0 .and. options%bases(:n) == gridloom_basis_fourier)) return
-    if (field_type == gridloom_float32) mode_type = gridloom_complex64
-    if (field_type == gridloom_float64) mode_type = gridloom_complex128
   end subroutine
 
   type(gridloom_field) function mold_of(type)
