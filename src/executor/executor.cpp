@@ -84,10 +84,9 @@ void Executor::begin_turn() {
 
 void Executor::end_turn() {
   if (plan_.streams) plan_.streams->join_fork();
-  if (position_.is_last_turn()) {
-    if (!position_.schedule->planned.adds) copy_out();
-    if (position_.schedule->sums) work_out_sums();
-  }
+  if (position_.is_last_turn()) copy_out();
+  const std::vector<Work>& work = position_.current().work;
+  for (std::size_t w = 0; w < work.size(); ++w) work[w].route->end(rounds_[w]);
   in_turn_ = false;
   position_.move_on();
   if (position_.is_at_end()) complete();
@@ -145,19 +144,6 @@ void Executor::copy_out() const {
     schedule.copy_out->run(
         in_place ? PreparedSchedule::all_blocks : PreparedSchedule::direct_blocks,
         std::span(buffers).first(count), stream_);
-  }
-}
-
-void Executor::work_out_sums() const {
-  const PreparedSchedule& schedule = *position_.schedule;
-  std::array<kernels::Buffers, kernels::max_fields> buffers;
-  for (int f = 0; f < position_.round_size(); ++f) {
-    const Field& field = fields_[position_.first_field + f];
-    buffers[f] = {field.in_place ? workspace_part(schedule.planned.output_buffer, f) : nullptr,
-                  field.out};
-  }
-  for (std::size_t pass = 0; pass < schedule.planned.sums.size(); ++pass) {
-    schedule.sums->run(pass, std::span(buffers).first(position_.round_size()), stream_);
   }
 }
 

@@ -77,7 +77,6 @@ class Executor final : public group::Activity, public std::enable_shared_from_th
   [[nodiscard]] std::byte* workspace_part(schedule::Buffer part, int field) const;
   [[nodiscard]] Field field_for(const schedule::Step& step, const Work& work, int f) const;
   void copy_out() const;
-  void work_out_sums() const;
   void require_idle() const;
 
   // In failure/executor.cpp.

@@ -29,7 +29,7 @@ void require_for_halo(const schedule::Schedule& halo, Requirements& requirements
     for (const geometry::Overlap& block : shared.sends) read.push_back(block.from);
     for (const geometry::Overlap& block : shared.receives) written.push_back(block.to);
   }
-  for (const schedule::SumPass& pass : halo.sums) {
+  for (const schedule::SumPass& pass : halo.steps.front().sums) {
     for (const schedule::Sum& sum : pass) {
       requirements.alignment = sum.element.part_bytes;
       if (halo.adds) continue;  // Its sums touch just the two ends of its blocks.

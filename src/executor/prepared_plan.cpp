@@ -56,8 +56,10 @@ Requirements requirements_of(const Schedule& planned, bool has_workspace, int fi
 }
 
 /// By PreparedSchedule::Blocks.
-std::vector<kernels::Batch> copies_out(const Step& last) {
+std::vector<kernels::Batch> copies_out(const Schedule& planned) {
   std::vector<kernels::Batch> batches(2);
+  if (planned.adds) return batches;
+  const Step& last = planned.steps.back();
   const auto add = [&](const std::vector<schedule::Transfer>& blocks, kernels::Batch& batch) {
     for (const schedule::Transfer& block : blocks) {
       batch.push_back(shape_of(block, block.buffered, block.to, last));
@@ -139,7 +141,7 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
   PreparedSchedule prepared{planned,
                             requirements_of(planned, workspace != nullptr, sizes.fields_per_round),
                             {},
-                            prepare(resources_, copies_out(planned.steps.back()),
+                            prepare(resources_, copies_out(planned),
                                     planned.bytes[planned.output_buffer], state.device_state())};
   for (const Step& step : planned.steps) {
     if (step.arithmetic.has_product()) prepared.shared_turns = prepared.turns.size();
@@ -147,8 +149,6 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
     prepared.uses_workspace |=
         step.target == schedule::workspace_0 || step.target == schedule::workspace_1;
   }
-  if (!planned.sums.empty())
-    prepared.sums = prepare(resources_, planned.sums, state.device_state());
   schedules.push_back(std::move(prepared));
   if (planned.members.empty()) return;
 
@@ -184,7 +184,7 @@ void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
 std::optional<std::size_t> PreparedPlan::find_schedule(const Placement& from,
                                                        const Placement& to) const {
   const Schedule& planned = sizes.schedules.front();
-  if (planned.adds || !planned.sums.empty() || !planned.members.empty()) {
+  if (planned.adds || !planned.steps.front().sums.empty() || !planned.members.empty()) {
     refuse("a halo exchange that adds, fills walls or has several layouts cannot be restrided");
   }
   const bool is_halo = planned.is_single_span;

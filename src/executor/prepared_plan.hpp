@@ -68,9 +68,8 @@ struct PreparedSchedule {
   Requirements requirements;
   std::vector<Turn> turns;
   std::unique_ptr<kernels::Batches> copy_out;
-  bool uses_workspace = false;               ///< Even if nothing is buffered.
-  std::size_t shared_turns = 0;              ///< Those of `planned.shared_steps`.
-  std::unique_ptr<kernels::Batches> sums{};  ///< By pass. Null if there are none.
+  bool uses_workspace = false;   ///< Even if nothing is buffered.
+  std::size_t shared_turns = 0;  ///< Those of `planned.shared_steps`.
   /// What the next round of unlike fields runs, if there is one.
   const PreparedSchedule* next = nullptr;
 };

@@ -1,8 +1,6 @@
 #include "executor/resources.hpp"
 
 #include "kernels/gpu/gpu_copy.hpp"
-#include "kernels/gpu/gpu_sums.hpp"
-#include "kernels/host/host_sums.hpp"
 #include "kernels/host_batches.hpp"
 
 namespace gridloom::executor {
@@ -14,13 +12,6 @@ std::unique_ptr<kernels::Batches> prepare(const Resources& resources,
   if (resources.on_device()) return std::make_unique<kernels::GpuCopy>(batches, device_state);
   return std::make_unique<kernels::HostBatches>(batches, kernels::stores_for(bytes_per_call),
                                                 resources.pool);
-}
-
-std::unique_ptr<kernels::Batches> prepare(const Resources& resources,
-                                          const std::vector<schedule::SumPass>& passes,
-                                          const kernels::gpu::DeviceState* device_state) {
-  if (resources.on_device()) return std::make_unique<kernels::GpuSums>(passes, device_state);
-  return std::make_unique<kernels::HostSums>(passes, resources.pool);
 }
 
 }  // namespace gridloom::executor

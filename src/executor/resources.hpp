@@ -13,7 +13,6 @@
 #include "kernels/batches.hpp"
 #include "kernels/gpu/launch.hpp"
 #include "kernels/host/thread_pool.hpp"
-#include "schedule/sum.hpp"
 #include "symmetric/heap.hpp"
 #include "transport/transport.hpp"
 
@@ -56,10 +55,5 @@ std::unique_ptr<kernels::Batches> prepare(const Resources& resources,
                                           const std::vector<kernels::Batch>& batches,
                                           std::int64_t bytes_per_call,
                                           kernels::gpu::DeviceState* device_state);
-
-/// The same for passes of sums.
-std::unique_ptr<kernels::Batches> prepare(const Resources& resources,
-                                          const std::vector<schedule::SumPass>& passes,
-                                          const kernels::gpu::DeviceState* device_state);
 
 }  // namespace gridloom::executor

@@ -86,6 +86,8 @@ class Route {
   virtual bool advance() { return false; }
   /// Whether all arrivals are in and nothing still reads the input; on a GPU, in stream order.
   [[nodiscard]] virtual bool is_done() const { return true; }
+  /// All routes of the turn are done, and what they have buffered is copied out.
+  virtual void end(const Round& /*round*/) {}
   /// A peer that holds it up, if it is not waiting just for this rank's GPU.
   [[nodiscard]] virtual std::optional<int> awaited() const { return std::nullopt; }
 

@@ -99,7 +99,7 @@ Schedule halo_schedule(const Placement& placement, const geometry::GhostRegion& 
                     geometry::halo_overlaps(placement.decomposition(), ghosts, placement.rank()),
                     element.bytes, machine);
   schedule.is_single_span = true;
-  schedule.sums = wall_sums(placement, ghosts, element);
+  schedule.steps.front().sums = wall_sums(placement, ghosts, element, machine.memory);
   return schedule;
 }
 

@@ -117,7 +117,7 @@ Schedule halo_sum_schedule(const geometry::Placement& placement,
     }
   }
   // The ghosts that were sent come first, while they are still cached.
-  SumPass& pass = schedule.sums.emplace_back(std::move(zeros));
+  SumPass& pass = step.sums.emplace_back(std::move(zeros));
   std::ranges::move(disjoint_sums(addends, placement, element), std::back_inserter(pass));
   step.overlaps = std::move(overlaps);
   return schedule;

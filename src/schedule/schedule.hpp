@@ -147,6 +147,8 @@ struct Step {
   Sync sync = Sync::signal;
   geometry::Overlaps overlaps{};  ///< Of all slices together.
   std::vector<Slice> slices{};
+  /// What a halo exchange works out once its blocks are in, one pass after another.
+  std::vector<SumPass> sums{};
 
   [[nodiscard]] const char* name() const {
     return std::array{"handshake", "copy", "local", "fused", "staged"}[kind];
@@ -185,10 +187,8 @@ struct Schedule {
   /// Whether they lie there side by side. Otherwise they lie as in the output.
   bool packs_output = false;
 
-  /// Whether all blocks are buffered, and reach the output only as terms of `sums`.
+  /// Whether all blocks are buffered, and reach the output only as terms of sums.
   bool adds = false;
-  /// What a halo exchange works out after its step, one pass after another.
-  std::vector<SumPass> sums{};
   /// The halo exchanges of the unlike fields that it joins, by field. The plan's next schedule
   /// takes the fields after those.
   std::vector<Schedule> members{};

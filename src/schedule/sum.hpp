@@ -33,6 +33,9 @@ struct Sum {
   /// Whether the sum starts from what the cell holds.
   bool accumulates = false;
   std::vector<Term> terms{};
+  /// It reads nothing that the exchange writes, so it may run beside that. Only a first pass has
+  /// any.
+  bool is_early = false;
   int field = -1;  ///< As in a Transfer.
 };
 

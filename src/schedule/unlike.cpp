@@ -69,9 +69,10 @@ void add_member(Schedule& all, Schedule member) {
     entry_for(step.overlaps, &geometry::PeerOverlap::peer, shared.peer);
   }
 
-  all.sums.resize(std::max(all.sums.size(), member.sums.size()));
-  for (std::size_t pass = 0; pass < member.sums.size(); ++pass) {
-    for (const Sum& sum : member.sums[pass]) all.sums[pass].emplace_back(sum).field = field;
+  const std::vector<SumPass>& passes = member.steps.front().sums;
+  step.sums.resize(std::max(step.sums.size(), passes.size()));
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+    for (const Sum& sum : passes[pass]) step.sums[pass].emplace_back(sum).field = field;
   }
   all.members.push_back(std::move(member));
 }

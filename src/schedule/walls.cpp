@@ -1,6 +1,7 @@
 #include "schedule/walls.hpp"
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -78,6 +79,13 @@ std::pair<std::int64_t, std::int64_t> range_of(const Mirror& mirror, std::int64_
   return {std::min(mirror.first, last), std::max(mirror.first, last) + 1};
 }
 
+bool reads_within(const Layers& layers, std::int64_t lo, std::int64_t hi) {
+  return std::ranges::all_of(layers.mirrors, [&](const Mirror& mirror) {
+    const auto [first, end] = range_of(mirror, layers.hi - layers.lo);
+    return lo <= first && end <= hi;
+  });
+}
+
 void check_mirrors(int axis, const std::vector<Layers>& all) {
   for (const Layers& layers : all) {
     for (const Mirror& mirror : layers.mirrors) {
@@ -130,6 +138,53 @@ void append_blocks(SumPass& pass, const std::vector<std::vector<Layers>>& axes,
   });
 }
 
+/// The cells of a periodic axis that the rank spans, taken from where their ghosts are filled from.
+std::vector<Layers> wrapped(const Layers& held, std::int64_t n) {
+  std::vector<Layers> images;
+  for (std::int64_t lo = held.lo; lo < held.hi; lo = images.back().hi) {
+    const std::int64_t start = divide_down(lo, n) * n;
+    images.push_back({lo, std::min(held.hi, start + n), {{lo - start, 1}}});
+  }
+  return images;
+}
+
+/// Takes the layers that read only the cells from `lo` to `hi` out of `all`, and returns them.
+std::vector<Layers> take_within(std::vector<Layers>& all, std::int64_t lo, std::int64_t hi) {
+  std::vector<Layers> within;
+  for (const Layers& layers : std::exchange(all, {})) {
+    if (layers.lo <= lo && hi <= layers.hi) {  // They are unchanged.
+      within.push_back(unchanged(lo, hi));
+      if (layers.lo < lo) all.push_back(unchanged(layers.lo, lo));
+      if (hi < layers.hi) all.push_back(unchanged(hi, layers.hi));
+    } else {
+      (reads_within(layers, lo, hi) ? within : all).push_back(layers);
+    }
+  }
+  return within;
+}
+
+/// The same cells as `append_blocks` gives, of which as many as possible are early.
+void append_early_and_late(SumPass& pass, std::vector<std::vector<Layers>> axes,
+                           const geometry::Placement& placement,
+                           const geometry::GhostRegion& ghosts, detail::Element element) {
+  const Box& owned = placement.box();
+  std::vector<std::vector<Layers>> early;
+  for (int a = 0; a < owned.axes(); ++a) {
+    const std::int64_t n = placement.decomposition().extents()[a];
+    const std::int64_t span = ghosts.span[a];
+    if (ghosts.periodic[a] && span == 0 && owned.extent(a) == n) {
+      early.push_back(wrapped(axes[a].front(), n));
+      continue;
+    }
+    early.push_back(take_within(axes[a], owned.lo[a] - span, owned.hi[a] + span));
+    append_blocks(pass, axes, placement, element);
+    axes[a] = early[a];
+  }
+  const std::size_t late = pass.size();
+  append_blocks(pass, early, placement, element);
+  for (Sum& sum : std::span(pass).subspan(late)) sum.is_early = true;
+}
+
 /// One axis as a pass finds it that comes after the one which fills its walls.
 Layers filled(const std::vector<Layers>& all) {
   return unchanged(std::ranges::min(all, {}, &Layers::lo).lo,
@@ -139,7 +194,8 @@ Layers filled(const std::vector<Layers>& all) {
 }  // namespace
 
 std::vector<SumPass> wall_sums(const geometry::Placement& placement,
-                               const geometry::GhostRegion& ghosts, detail::Element element) {
+                               const geometry::GhostRegion& ghosts, detail::Element element,
+                               Memory memory) {
   const Box& owned = placement.box();
   if (ghosts.walls.empty() || owned.empty()) return {};
   std::vector<std::vector<Layers>> along;
@@ -165,7 +221,11 @@ std::vector<SumPass> wall_sums(const geometry::Placement& placement,
     // An edge or a corner belongs to its highest axis with a wall.
     std::vector<std::vector<Layers>> axes = spanned;
     axes[a].assign(along[a].begin() + 1, along[a].end());
-    append_blocks(passes.back(), axes, placement, element);
+    if (memory == Memory::device && passes.size() == 1) {
+      append_early_and_late(passes.back(), axes, placement, ghosts, element);
+    } else {
+      append_blocks(passes.back(), axes, placement, element);
+    }
     if (!ghosts.faces_only) spanned[a] = along[a];
   }
   return passes;

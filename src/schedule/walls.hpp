@@ -14,7 +14,10 @@ namespace gridloom::schedule {
 /// Rules on several axes combine into one sum for each edge and corner, and so into one pass. Only
 /// a second axis with `antireflect` opens another, since that would round differently from padding
 /// one axis after another.
+///
+/// For a GPU, the first pass is cut so that all is early but what mirrors the cells of peers.
 std::vector<SumPass> wall_sums(const geometry::Placement& placement,
-                               const geometry::GhostRegion& ghosts, detail::Element element);
+                               const geometry::GhostRegion& ghosts, detail::Element element,
+                               Memory memory);
 
 }  // namespace gridloom::schedule

@@ -187,14 +187,8 @@ TEST_ON(all_ranks, Graphs, ASumReplaysWithNewData) {
   auto plan = detail::UntypedPlan::halo_sum(context, layout, number_types[0].element, options);
   if (!only_enqueues(team, context, plan)) GTEST_SKIP() << needs_host;
   Deposit deposit(context, layout, options);
-  const OwnStream stream;
-  const auto launch = gpu::capture(stream, [&] { call(plan, deposit.spans(), true, stream); });
-  for (int round = 0; round < 3; ++round) {
-    deposit.prepare();
-    launch(stream);
-    context.synchronize(stream);
-    deposit.check();
-  }
+  capture_and_replay(context, deposit,
+                     [&](Stream stream) { call(plan, deposit.spans(), true, stream); });
 }
 
 TEST_ON(all_ranks, Arguments, SumsRefuseWhatTheyCannotAdd) {

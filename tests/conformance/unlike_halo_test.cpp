@@ -157,6 +157,22 @@ TEST_ON(all_ranks, Halos, WallsOfLikeFieldsWiderThanTheArray) {
   }
 }
 
+// On a GPU, the edges over a peer's ghosts take the exchange's last block several turns, and then
+// become too many for it.
+TEST_ON(all_ranks, Large, WallsWithLongEdges) {
+  const Context context = team.context();
+  const HaloOptions options{
+      .periodic = {true, false, false},
+      .walls = {Wall::none, {Wall::antireflect, Wall::symmetric}, Wall::antisymmetric}};
+  for (const std::int64_t length : {93, 301}) {
+    const Layout layout =
+        Slabs(context, {length, 4, 2 * team.size()}).across(2, {.halo = {1, 3, 2}});
+    UnlikeFields fields(context);
+    fields.add(layout, number_types[4], Kind::array, options);
+    fields.exercise({context, layout, number_types[4].element, options});
+  }
+}
+
 const HaloOptions channel{.periodic = {true, false},
                           .walls = {Wall::none, {Wall::antisymmetric, Wall::reflect}}};
 
@@ -199,14 +215,8 @@ TEST_ON(all_ranks, Graphs, UnlikeFieldsAndWallsReplay) {
   UnlikeFields fields = longer_and_longer(context, 3);
   detail::UntypedPlan plan = fields.plan(channel);
   if (!only_enqueues(team, context, plan)) GTEST_SKIP() << needs_host;
-  const OwnStream stream;
-  const auto launch = gpu::capture(stream, [&] { call(plan, fields.spans(), false, stream); });
-  for (int round = 0; round < 3; ++round) {
-    fields.prepare();
-    launch(stream);
-    context.synchronize(stream);
-    fields.check();
-  }
+  capture_and_replay(context, fields,
+                     [&](Stream stream) { call(plan, fields.spans(), false, stream); });
 }
 
 TEST_ON(all_ranks, Halos, TypedCallsTakeOneFieldForEachLayout) {

@@ -26,6 +26,20 @@ inline bool only_enqueues(const Team& team, const Context& context, const Plan& 
          transport == Transport::nccl;
 }
 
+/// Captures `enqueue(stream)` as a graph. Each of some launches gets new data from `fields`, which
+/// then check the result.
+template <class Fields, class Enqueue>
+void capture_and_replay(const Context& context, Fields& fields, const Enqueue& enqueue) {
+  const OwnStream stream;
+  const auto launch = gpu::capture(stream, [&] { enqueue(stream); });
+  for (int round = 0; round < 3; ++round) {
+    fields.prepare();
+    launch(stream);
+    context.synchronize(stream);
+    fields.check();
+  }
+}
+
 /// Runs each trial in a stream of its own, held up on a different rank.
 inline void race(const Team& team, Trial& one, Trial& other) {
   const OwnStream first;

@@ -1,10 +1,13 @@
 // The direct route on a GPU. It only enqueues: the kernel performs the protocol.
 #include <algorithm>
 #include <deque>
+#include <optional>
+#include <span>
 #include <utility>
 
 #include "executor/direct/direct.hpp"
 #include "executor/failure/guards.hpp"
+#include "kernels/gpu/gpu_sums.hpp"
 #include "kernels/gpu/tasks.hpp"
 #include "support/integer.hpp"
 
@@ -94,6 +97,8 @@ class DeviceDirect final : public Route {
     added.peers_on_device = gpu::upload(added.peers.data(), peers.size() * sizeof(MappedPeer));
     for (const gpu::CopyRequest& request : requests) added.bytes += request.shape.bytes();
     if (step.stores_results()) added.transform = kernels_->add(step, slice);
+    if (!step.sums.empty()) added.sums.emplace(step.sums, state_.device_state());
+    added.has_network = !slice.network.empty();
     added.is_apart_from_last =
         !slices_.empty() &&
         std::ranges::find_first_of(peers, slices_.back().peers, {}, &MappedPeer::label,
@@ -128,6 +133,10 @@ class DeviceDirect final : public Route {
       work.buffered_fields |= field.in_place ? 1U << f : 0;
       work.destinations[f] = round.destination(f);
     }
+    if (slice.sums) {
+      const std::array buffers = buffers_for_sums(round);
+      slice.sums->begin(std::span(buffers).first(round.count));
+    }
 
     if (slice.peers.empty()) {
       write(slice, round);
@@ -137,12 +146,16 @@ class DeviceDirect final : public Route {
       // Where memory is coarse-grained, peers see the data only once its kernel has ended.
       exchange_between_signals(slice, round);
     } else if (slice.bytes * round.count <= most_bytes_in_one_launch) {
-      copy(slice, before_writing | gpu::write | after_writing, round.stream);
+      copy(slice, before_writing | gpu::write | after_writing, round);
     } else {
       begin_with(slice, before_writing);
-      copy(slice, gpu::write | after_writing, round.stream);
+      copy(slice, gpu::write | after_writing, round);
     }
     if (!round.is_followed) launch_signals(round.stream);
+  }
+
+  void end(const Round& round) override {
+    if (auto& sums = slices_[round.slice].sums) sums->end(round.stream);
   }
 
  private:
@@ -152,6 +165,8 @@ class DeviceDirect final : public Route {
     device::Buffer peers_on_device{};
     std::int64_t bytes = 0;
     std::optional<std::size_t> transform{};  ///< A slice that has one has nothing to copy.
+    std::optional<kernels::GpuSums> sums{};
+    bool has_network = false;
     bool is_apart_from_last = false;  ///< It shares no peer with the slice that was added before.
     gpu::Launch work{};
   };
@@ -174,16 +189,23 @@ class DeviceDirect final : public Route {
     if (!signals_.is_empty()) gpu::launch(std::exchange(signals_, {}), starts_early_, stream);
   }
 
-  void copy(Prepared& slice, std::uint32_t phases, Stream stream) {
-    launch_signals(stream);
+  void copy(Prepared& slice, std::uint32_t phases, const Round& round) {
+    launch_signals(round.stream);
     slice.work.phases = phases;
-    gpu::launch(slice.work, slice.table.blocks_for(slice.work), stream);
+    const int blocks = slice.table.blocks_for(slice.work);
+    if (!slice.sums) return gpu::launch(slice.work, blocks, round.stream);
+    // A halo is in place only if it adds, and its sums then read the blocks where they are
+    // buffered.
+    const auto is_copied_out = [](const Field& f) { return f.buffers_direct && !f.in_place; };
+    const bool completes =
+        (phases & gpu::await_arrived) != 0 && !slice.has_network &&
+        std::ranges::none_of(std::span(round.fields).first(round.count), is_copied_out);
+    slice.sums->launch_with(slice.work, blocks, completes, round.stream);
   }
 
   void write(Prepared& slice, const Round& round) {
     if (!slice.transform) {
-      return slice.work.tiles > 0 ? copy(slice, gpu::write, round.stream)
-                                  : launch_signals(round.stream);
+      return slice.work.tiles > 0 ? copy(slice, gpu::write, round) : launch_signals(round.stream);
     }
     if (is_coarse_grained_ || !kernels_->can_signal(*slice.transform, round.count)) {
       launch_signals(round.stream);
@@ -233,7 +255,7 @@ class DeviceDirect final : public Route {
     }
     signal(gpu::await_ready);
     if (slice.work.tiles > 0) {
-      copy(slice, gpu::write | gpu::signal_arrived, round.stream);
+      copy(slice, gpu::write | gpu::signal_arrived, round);
     } else {
       write(slice, round);
       signal(gpu::signal_arrived);

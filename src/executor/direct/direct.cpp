@@ -75,6 +75,12 @@ std::vector<kernels::MappedPeer> MappedPeers::of(const schedule::Step& step,
   return peers;
 }
 
+std::array<kernels::Buffers, kernels::max_fields> buffers_for_sums(const Round& round) {
+  std::array<kernels::Buffers, kernels::max_fields> buffers;
+  for (int f = 0; f < round.count; ++f) buffers[f] = {round.fields[f].buffer, round.fields[f].out};
+  return buffers;
+}
+
 std::unique_ptr<Route> make_host_local(kernels::Transforms& kernels) {
   return std::make_unique<LocalTransforms>(kernels);
 }

@@ -2,6 +2,7 @@
 // protocol is in kernels/signals.hpp.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,7 +37,10 @@ class MappedPeers {
   std::vector<kernels::MappedPeer> all_;
 };
 
-/// They also do the transforms of local and fused steps, with `kernels`.
+/// For each field of a round, its sums go from its buffer to its output.
+std::array<kernels::Buffers, kernels::max_fields> buffers_for_sums(const Round& round);
+
+/// They also work out a step's sums, and do the transforms of local and fused steps with `kernels`.
 std::unique_ptr<Route> make_host_direct(Resources& resources, FailureState& state,
                                         MappedPeers peers, kernels::Transforms* kernels);
 std::unique_ptr<Route> make_device_direct(Resources& resources, FailureState& state,

@@ -9,6 +9,7 @@
 
 #include "executor/direct/direct.hpp"
 #include "group/progress.hpp"
+#include "kernels/host/host_sums.hpp"
 #include "kernels/host_fft/transform.hpp"
 #include "support/integer.hpp"
 
@@ -55,6 +56,7 @@ class HostDirect final : public Route {
       added.peers.push_back({peer, add_batches(slice.direct[added.peers.size()].sends)});
     }
     added.copies = prepare(resources_, batches, step.sent_bytes(), nullptr);
+    if (!step.sums.empty()) added.sums.emplace(step.sums, resources_.pool);
     return slices_.size() - 1;
   }
 
@@ -97,6 +99,12 @@ class HostDirect final : public Route {
     const auto is_busy = [](const Peer& peer) { return peer.sending || peer.receiving; };
     return waves_left_ == 0 && slice_->own.is_done() &&
            std::ranges::none_of(slice_->peers, is_busy);
+  }
+
+  void end(const Round& round) override {
+    if (!slice_->sums) return;
+    const std::array buffers = buffers_for_sums(round);
+    slice_->sums->run(std::span(buffers).first(round.count));
   }
 
   // A peer that is not even ready is more likely the cause than one that waits in its turn.
@@ -142,6 +150,7 @@ class HostDirect final : public Route {
     bool is_barrier = false;
     std::unique_ptr<Transform> transform;
     std::unique_ptr<kernels::Batches> copies;
+    std::optional<kernels::HostSums> sums;
     Batches own;
     std::vector<Peer> peers;
   };

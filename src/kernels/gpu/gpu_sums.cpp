@@ -1,9 +1,10 @@
 #include "kernels/gpu/gpu_sums.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "geometry/cut.hpp"
 #include "kernels/gpu/tasks.hpp"
+#include "support/fail.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::kernels {
@@ -11,84 +12,112 @@ namespace {
 
 using schedule::Sum;
 
+/// One block would take longer over more than a launch of their own does.
+constexpr std::uint32_t most_late_tiles = 3 * gpu::sum_tiles_per_block;
+
+/// The slowest loop that fills a thread, which leaves neighbouring numbers to neighbouring threads.
+int loop_to_step(const SumLoops& loops) {
+  for (int loop = loops.depth - 1; loop >= 0; --loop) {
+    if (loops.counts[loop] >= gpu::numbers_per_thread) return loop;
+  }
+  return static_cast<int>(std::ranges::max_element(loops.counts) - loops.counts.begin());
+}
+
 struct SumTables {
   std::vector<gpu::SumTile> tiles;
   std::vector<gpu::SumJob> jobs;
   std::vector<gpu::SumTerm> terms;
 
-  /// `block` counts from the corner of the sum's.
-  void add(const Sum& sum, const Box& block) {
-    const std::int64_t parts = sum.element.bytes / sum.element.part_bytes;
-    Order axes;  // Those that need a loop, fastest first.
-    for (const int a : geometry::order_of(sum.view)) {
-      if (block.extent(a) > 1) axes.push_back(a);
+  void add(const SumLoops& loops) {
+    const Sum& sum = *loops.sum;
+    const int stepped = loop_to_step(loops);
+    SumLoops::ByLoop counts = loops.counts;
+    const std::int64_t step = counts[stepped] = divide_up(counts[stepped], gpu::numbers_per_thread);
+    std::int64_t threads = 1;
+    for (const std::int64_t count : counts) threads *= count;
+    if (std::ssize(tiles) + threads / gpu::sum_tile_threads > gib / gpu::sum_tile_threads) {
+      fail(ErrorKind::unsupported, "a halo has more sums than one launch can count");
     }
-    const auto place_of = [&](const geometry::View& view) {
-      gpu::Strided place{view.at(block.lo).offset * sum.element.bytes, {}};
-      std::int64_t* stride = place.strides;
-      if (parts > 1) *stride++ = sum.element.part_bytes;
-      for (const int a : axes) *stride++ = view.strides[a] * sum.element.bytes;
-      return place;
+    const auto place_of = [&](const SumLoops::Place& place) {
+      gpu::SumPlace made{place.offset, step * place.strides[stepped], {}};
+      std::ranges::copy(place.strides, made.strides);
+      return made;
     };
 
-    gpu::SumJob job{};
-    job.place = place_of(sum.view);
-    if (parts > 1) job.count[job.depth++] = gpu::Divisor::of(parts);
-    for (const int a : axes) job.count[job.depth++] = gpu::Divisor::of(block.extent(a));
-    job.numbers = static_cast<std::uint32_t>(block.volume() * parts);
-    job.terms = static_cast<std::uint32_t>(sum.terms.size());
-    job.type = part_type_of(sum.element);
-    job.accumulates = sum.accumulates;
-
-    constexpr std::uint32_t tile_numbers = gpu::block_threads * gpu::numbers_per_thread;
-    for (std::uint32_t first = 0; first < job.numbers; first += tile_numbers) {
+    gpu::SumJob job{.place = place_of(loops.places[0]),
+                    .count = {},
+                    .threads = static_cast<std::uint32_t>(threads),
+                    .stepped = stepped,
+                    .numbers = static_cast<std::uint32_t>(loops.counts[stepped] / step),
+                    .with_more = static_cast<std::uint32_t>(loops.counts[stepped] % step),
+                    .terms = static_cast<std::uint32_t>(sum.terms.size()),
+                    .type = part_type_of(sum.element),
+                    .accumulates = sum.accumulates};
+    std::ranges::transform(counts, job.count, gpu::Divisor::of);
+    for (std::uint32_t first = 0; first < job.threads; first += gpu::sum_tile_threads) {
       tiles.push_back({static_cast<std::uint32_t>(jobs.size()),
                        static_cast<std::uint32_t>(terms.size()), first, sum.field});
     }
     jobs.push_back(job);
-    for (const Sum::Term& term : sum.terms) {
-      terms.push_back({place_of(term.view), term.source, term.factor});
+    for (std::size_t t = 0; t < sum.terms.size(); ++t) {
+      terms.push_back({place_of(loops.places[1 + t]), sum.terms[t].source, sum.terms[t].factor});
     }
   }
 };
 
+/// Keeps a copy of `values` in `buffer`, and returns its address.
 template <class T>
-device::Buffer upload_all(const std::vector<T>& values) {
-  return gpu::upload(values.data(), values.size() * sizeof(T));
+const T* upload_to(device::Buffer& buffer, const std::vector<T>& values) {
+  buffer = gpu::upload(values.data(), values.size() * sizeof(T));
+  return reinterpret_cast<const T*>(buffer.get());
 }
 
 }  // namespace
 
 GpuSums::GpuSums(const std::vector<schedule::SumPass>& passes, const gpu::DeviceState* device_state)
-    : device_state_(device_state), starts_early_(gpu::load_kernels()) {
+    : starts_early_(gpu::load_kernels()) {
   SumTables tables;
-  for (const schedule::SumPass& sums : passes) {
-    Pass pass{tables.tiles.size()};
-    for (const Sum& sum : sums) {
-      const std::int64_t most_cells = std::max<std::int64_t>(1, gib / sum.element.bytes);
-      for (const Box& block : geometry::cut(sum.box.extents(), sum.view, sum.view, most_cells)) {
-        tables.add(sum, block);
+  for (const schedule::SumPass& pass : passes) {
+    const std::vector<SumLoops> sums = loops_of(pass);
+    for (const bool is_early : {true, false}) {
+      for (const SumLoops& loops : sums) {
+        if (loops.sum->is_early == is_early) tables.add(loops);
       }
-      pass.is_unlike = sum.field >= 0;
+      if (is_early && pass_ends_.empty()) early_tiles_ = tables.tiles.size();
     }
-    pass.tiles = static_cast<int>(tables.tiles.size() - pass.first_tile);
-    passes_.push_back(pass);
+    pass_ends_.push_back(tables.tiles.size());
   }
-  tiles_ = upload_all(tables.tiles);
-  jobs_ = upload_all(tables.jobs);
-  terms_ = upload_all(tables.terms);
+  is_unlike_ = !tables.tiles.empty() && tables.tiles.front().field >= 0;
+  tables.terms.emplace_back();
+  work_ = {upload_to(tiles_, tables.tiles), upload_to(jobs_, tables.jobs),
+           upload_to(terms_, tables.terms), device_state};
 }
 
-void GpuSums::run(std::size_t index, std::span<const Buffers> fields, Stream stream) const {
-  const Pass& pass = passes_[index];
-  if (pass.tiles == 0) return;
-  gpu::SumLaunch work{reinterpret_cast<const gpu::SumTile*>(tiles_.get()) + pass.first_tile,
-                      reinterpret_cast<const gpu::SumJob*>(jobs_.get()),
-                      reinterpret_cast<const gpu::SumTerm*>(terms_.get()),
-                      gpu::Divisor::of(pass.tiles), device_state_};
-  std::ranges::copy(fields, work.buffers);
-  const int sweeps = pass.is_unlike ? 1 : static_cast<int>(fields.size());
-  gpu::launch(work, pass.tiles * sweeps, starts_early_, stream);
+void GpuSums::begin(std::span<const Buffers> fields) {
+  std::ranges::copy(fields, work_.buffers);
+  sweeps_ = is_unlike_ ? 1 : fields.size();
+  launched_ = 0;
+}
+
+gpu::SumTiles GpuSums::take_until(std::uint32_t end) {
+  if (end <= launched_) return {};
+  const std::uint32_t first = std::exchange(launched_, end);
+  return {first, gpu::Divisor::of(end - first), (end - first) * sweeps_};
+}
+
+void GpuSums::launch_with(const gpu::Launch& copies, int blocks, bool complete, Stream stream) {
+  work_.tiles = take_until(early_tiles_);
+  const bool takes_all = complete && (pass_ends_.front() - launched_) * sweeps_ <= most_late_tiles;
+  const gpu::SumTiles late = take_until(takes_all ? pass_ends_.front() : 0);
+  if (launched_ == 0) return gpu::launch(copies, blocks, stream);
+  gpu::launch({copies, static_cast<std::uint32_t>(blocks), work_, late}, stream);
+}
+
+void GpuSums::end(Stream stream) {
+  for (const std::uint32_t end : pass_ends_) {
+    work_.tiles = take_until(end);
+    if (work_.tiles.count > 0) gpu::launch(work_, starts_early_, stream);
+  }
 }
 
 }  // namespace gridloom::kernels

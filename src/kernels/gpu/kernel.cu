@@ -88,11 +88,12 @@ GRIDLOOM_DEVICE void find_destination(const Launch& work, int sweep, Current& cu
 /// Blocks that may have to wait take every grid's-worth, so that another can finish for them. The
 /// blocks of a large exchange draw their tiles, which keeps those of a part at one place in memory.
 template <int E>
-GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t first_place) {
+GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t blocks,
+                                          std::uint32_t first_place) {
   GRIDLOOM_SHARED Word storage[sizeof(Current) / sizeof(Word)];  // It cannot have a constructor.
   Current& current = *reinterpret_cast<Current*>(storage);
   GRIDLOOM_SHARED std::uint32_t drawn[2];
-  const Part part = Part::of(work, first_place, device::block_count());
+  const Part part = Part::of(work, first_place, blocks);
   std::uint32_t next = first_place / part.count;
   std::uint32_t task_start = 0;
   std::uint32_t task_end = 0;
@@ -128,7 +129,7 @@ GRIDLOOM_DEVICE std::uint32_t write_tiles(const Launch& work, std::uint32_t firs
 enum class Exit { early, last, last_with_work_left };
 
 /// Counts this block as finished. The fences hand its writes to whichever block comes last.
-GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
+GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t blocks, std::uint32_t stopped_at) {
   constexpr std::uint32_t stopped = 1U << 16U;  // More than the blocks that a GPU holds at once.
   GRIDLOOM_SHARED Exit exit;
   device::sync_block();
@@ -140,9 +141,9 @@ GRIDLOOM_DEVICE Exit check_out(const Launch& work, std::uint32_t stopped_at) {
     const std::uint32_t all =
         device::add_acquire_release(&work.device_state->finished, mine) + mine;
     exit = Exit::early;
-    if (all % stopped == device::block_count()) {
+    if (all % stopped == blocks) {
       work.device_state->finished = 0;
-      const std::uint32_t parts = work.draws() ? Part::of(work, 0, device::block_count()).count : 0;
+      const std::uint32_t parts = work.draws() ? Part::of(work, 0, blocks).count : 0;
       for (std::uint32_t p = 0; p < parts; ++p) work.device_state->drawn[p] = 0;
       exit = all >= stopped ? Exit::last_with_work_left : Exit::last;
     }
@@ -166,14 +167,14 @@ GRIDLOOM_DEVICE std::uint32_t take_leftover(const Launch& work, int& block) {
 
 /// Returns true in the one block that has seen all the writes done, if there is more for it to do.
 template <int E>
-GRIDLOOM_DEVICE bool write_all(const Launch& work, bool held_back) {
+GRIDLOOM_DEVICE bool write_all(const Launch& work, std::uint32_t blocks, bool held_back) {
   const bool gated = work.gates.phases != 0;
   int leftover_block = -1;  // Not negative once this block is the last, and finishes the others'.
   for (std::uint32_t start = device::block_index() + 1; start != 0; held_back = false) {
-    std::uint32_t stopped_at = held_back ? start : write_tiles<E>(work, start - 1);
+    std::uint32_t stopped_at = held_back ? start : write_tiles<E>(work, blocks, start - 1);
     if (leftover_block < 0) {
       if (work.peer_count == 0 && !gated) return false;
-      const Exit exit = check_out(work, stopped_at);
+      const Exit exit = check_out(work, blocks, stopped_at);
       if (exit == Exit::early || (gated && !pass_through(work.gates))) return false;
       if (exit == Exit::last) return true;
       if (!gated && !await_all(work, ready_signals)) return false;
@@ -207,22 +208,42 @@ void store_word(GRIDLOOM_CONSTANT Store work) {
   device::store_relaxed(work.word, work.value);
 }
 
-// These two never let the next kernel start early: it would not give way while they wait.
-
+/// What each of the launch's first `blocks` does. Returns true in the one block that has seen the
+/// blocks of all peers arrive.
 template <int E>
-GRIDLOOM_KERNEL(block_threads, resident_blocks)
-void exchange(GRIDLOOM_CONSTANT Launch work) {
+GRIDLOOM_DEVICE bool copy_and_signal(const Launch& work, std::uint32_t blocks) {
   device::await_earlier_kernels();
   // Another stream may fail the plan at any moment, so blocks need not agree on this. One that sees
   // the failure writes nothing, and the next wait for *ready* takes back what has been offered.
   const bool held_back = is_held_back(work);
   if ((work.phases & announce) != 0 && device::block_index() == 0 && !held_back) post_ready(work);
-  if (!write_all<E>(work, held_back)) return;
+  if (!write_all<E>(work, blocks, held_back)) return false;
   if ((work.phases & signal_arrived) != 0) {
     post_arrived(work);
     report(work, arrived_signals);
   }
-  if ((work.phases & await_arrived) != 0) await_all(work, arrived_signals);
+  return (work.phases & await_arrived) != 0 && await_all(work, arrived_signals);
+}
+
+// These three never let the next kernel start early: it would not give way while they wait.
+
+template <int E>
+GRIDLOOM_KERNEL(block_threads, resident_blocks)
+void exchange(GRIDLOOM_CONSTANT Launch work) {
+  copy_and_signal<E>(work, device::block_count());
+}
+
+GRIDLOOM_KERNEL(block_threads, resident_blocks)
+void exchange_and_sum(GRIDLOOM_CONSTANT SummingExchange work) {
+  const bool copies = device::block_index() < work.copying_blocks;
+  if (copies && !copy_and_signal<0>(work.copies, work.copying_blocks)) return;
+  const SumTiles tiles = copies ? work.late : work.sums.tiles;
+  const std::uint32_t first = copies ? 0 : device::block_index() - work.copying_blocks;
+  const std::uint32_t end = copies ? tiles.blocks() : first + 1;
+  GRIDLOOM_NO_UNROLL
+  for (std::uint32_t block = first; block < end; ++block) {
+    sum_tiles(work.sums, tiles, block, [] { device::await_earlier_kernels(); });
+  }
 }
 
 GRIDLOOM_KERNEL(block_threads, 1)
@@ -232,7 +253,12 @@ void signal_only(GRIDLOOM_CONSTANT BetweenWrites work) {
 }
 
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
-void work_out_sums(GRIDLOOM_CONSTANT SumLaunch work) { sum_tile(work); }
+void work_out_sums(GRIDLOOM_CONSTANT SumLaunch work) {
+  sum_tiles(work, work.tiles, device::block_index(), [] {
+    device::await_earlier_kernels();
+    device::let_next_kernel_start();
+  });
+}
 
 template <class Use>
 void with_kernel(std::uint32_t element, const Use& use) {
@@ -266,6 +292,7 @@ bool load_kernels() {
   device::load_kernel(store_word);
   device::load_kernel(pass_gates);
   device::load_kernel(work_out_sums);
+  device::load_kernel(exchange_and_sum);
   for (const std::uint32_t element : {0, 1, 2, 4, 8, 16}) {
     with_kernel(element, [](auto kernel) { device::load_kernel(kernel); });
   }
@@ -278,8 +305,15 @@ void launch(const Launch& work, int blocks, Stream stream) {
   });
 }
 
-void launch(const SumLaunch& work, int blocks, bool starts_early, Stream stream) {
-  device::launch_kernel(work_out_sums, {blocks, block_threads, 0, starts_early}, stream, work);
+void launch(const SumLaunch& work, bool starts_early, Stream stream) {
+  const device::Grid grid{work.tiles.blocks(), block_threads, 0, starts_early};
+  device::launch_kernel(work_out_sums, grid, stream, work);
+}
+
+void launch(const SummingExchange& work, Stream stream) {
+  const int blocks = static_cast<int>(work.copying_blocks) + work.sums.tiles.blocks();
+  const device::Grid grid{blocks, block_threads, 0, work.copies.starts_early};
+  device::launch_kernel(exchange_and_sum, grid, stream, work);
 }
 
 void launch(const BetweenWrites& signals, bool starts_early, Stream stream) {

@@ -12,7 +12,8 @@ bool load_kernels() { fail(ErrorKind::unsupported, "{}", device::why_unavailable
 void launch(const Gates&, Stream) { load_kernels(); }
 void store(Word*, Word, Stream) { load_kernels(); }
 void launch(const Launch&, int, Stream) { load_kernels(); }
-void launch(const SumLaunch&, int, bool, Stream) { load_kernels(); }
+void launch(const SumLaunch&, bool, Stream) { load_kernels(); }
+void launch(const SummingExchange&, Stream) { load_kernels(); }
 void launch(const BetweenWrites&, bool, Stream) { load_kernels(); }
 
 }  // namespace gridloom::kernels::gpu

@@ -1,65 +1,87 @@
-// What the host hands to the GPU kernel that works out sums.
+// What the host hands to the GPU kernels that work out sums.
 #pragma once
 
 #include <cstdint>
 
-#include <gridloom/axes.hpp>
 #include <gridloom/stream.hpp>
 
 #include "kernels/gpu/divisor.hpp"
-#include "kernels/gpu/state.hpp"
-#include "kernels/sum_parts.hpp"
-#include "schedule/sum.hpp"
+#include "kernels/gpu/launch.hpp"
+#include "kernels/sum_loops.hpp"
 
 namespace gridloom::kernels::gpu {
 
-/// The axes, and the parts of an element.
-inline constexpr int sum_loops = max_axes + 1;
+/// The most numbers that a thread takes. It has them all in flight.
+inline constexpr int numbers_per_thread = 8;
 
-/// Each thread has this many numbers in flight.
-inline constexpr int numbers_per_thread = 4;
+/// A tile is the work of only a warp, so that one block can do several edges at once.
+inline constexpr int sum_tile_threads = 32;
+inline constexpr int sum_tiles_per_block = block_threads / sum_tile_threads;
 
 /// In bytes.
-struct Strided {
+struct alignas(16) SumPlace {
   std::int64_t offset;
-  std::int64_t strides[sum_loops];
+  std::int64_t step;                    ///< Between the numbers of one thread.
+  std::int64_t strides[max_sum_loops];  ///< Between threads.
 };
 
 struct SumTerm {
-  Strided place;
+  SumPlace place;
   schedule::Sum::Source source;
   std::int32_t factor;
 };
 
-/// A sum of fewer than 2^31 numbers. The loops past `depth` have one turn.
+/// A sum, whose loops count fewer than 2^31 threads. One loop, the *stepped* one, is shorter than
+/// the sum's, and each thread goes through the rest in steps of that length.
 struct SumJob {
-  Strided place;
-  Divisor count[sum_loops];
-  std::uint32_t depth;
-  std::uint32_t numbers;
+  SumPlace place;
+  Divisor count[max_sum_loops];
+  std::uint32_t threads;
+  std::int32_t stepped;
+  std::uint32_t numbers;    ///< Of each thread.
+  std::uint32_t with_more;  ///< Threads at an earlier turn of the stepped loop take one more.
   std::uint32_t terms;
   PartType type;
   bool accumulates;
 };
 
-/// What one block does. It repeats what lets the block load its job, its terms and its buffers at
-/// once.
-struct SumTile {
+/// It repeats what lets a thread load its job, its first term and its buffers at once.
+struct alignas(16) SumTile {
   std::uint32_t job;
   std::uint32_t first_term;
-  std::uint32_t first_number;
-  std::int32_t field;  ///< Or -1 if each field has a block for this tile.
+  std::uint32_t first_thread;
+  std::int32_t field;  ///< Or -1 if the tile is worked out for each field.
+};
+
+/// Tiles that may run side by side.
+struct SumTiles {
+  std::uint32_t first = 0;
+  Divisor listed{};
+  std::uint32_t count = 0;  ///< Those that are listed, times the fields if those are alike.
+
+  [[nodiscard]] constexpr int blocks() const {
+    return static_cast<int>((count + sum_tiles_per_block - 1) / sum_tiles_per_block);
+  }
 };
 
 struct SumLaunch {
-  const SumTile* tiles = nullptr;
+  const SumTile* tile_table = nullptr;
   const SumJob* jobs = nullptr;
-  const SumTerm* terms = nullptr;
-  Divisor tile_count;
+  const SumTerm* terms = nullptr;  ///< Even a job that has none may load one.
   const DeviceState* device_state = nullptr;
   Buffers buffers[max_fields] = {};
+  SumTiles tiles{};
 };
 
-void launch(const SumLaunch& work, int blocks, bool starts_early, Stream stream);
+/// An exchange that permutes nothing, and sums in the same launch.
+struct SummingExchange {
+  Launch copies;
+  std::uint32_t copying_blocks = 0;
+  SumLaunch sums;  ///< For the blocks after those, which wait for nothing.
+  SumTiles late;   ///< For the block that has seen all peers' blocks arrive.
+};
+
+void launch(const SumLaunch& work, bool starts_early, Stream stream);
+void launch(const SummingExchange& work, Stream stream);
 
 }  // namespace gridloom::kernels::gpu

@@ -1,90 +1,117 @@
-// Device code: how a block works out one tile of a sum. Each number belongs to one thread, which
+// Device code: how a warp works out one tile of a sum. Each number belongs to one thread, which
 // takes its terms in their order, so there are no atomics and the bits repeat.
 #pragma once
 
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
-#include "kernels/gpu/launch.hpp"
 #include "kernels/gpu/sum_launch.hpp"
 
 namespace gridloom::kernels::gpu {
 
-/// A number's turn in each of the first `Depth` loops.
-template <int Depth>
-struct Turns {
-  std::uint32_t of_loop[Depth];
+/// Where one thread's numbers lie in a buffer.
+struct Steps {
+  std::int64_t offset;
+  std::int64_t step;
 
-  GRIDLOOM_DEVICE std::int64_t offset_in(const Strided& place) const {
-    std::int64_t at = place.offset;
+  [[nodiscard]] constexpr std::int64_t operator[](int i) const { return offset + i * step; }
+};
+
+/// One thread's part of a job.
+struct SumShare {
+  struct Term {
+    Steps place;
+    schedule::Sum::Source source;
+    std::int32_t factor;
+  };
+
+  std::uint32_t turns[max_sum_loops];
+  std::uint32_t numbers;
+
+  GRIDLOOM_DEVICE static SumShare of(const SumJob& job, std::uint32_t thread) {
+    SumShare share{};
+    std::uint32_t rest = thread;
+    std::uint32_t stepped_turn = 0;  // Indexing for it would move the turns out of registers.
     GRIDLOOM_UNROLL
-    for (int loop = 0; loop < Depth; ++loop) at += of_loop[loop] * place.strides[loop];
-    return at;
+    for (int loop = 0; loop < max_sum_loops; ++loop) {
+      const std::uint32_t turn = share.turns[loop] = job.count[loop].split(rest);
+      stepped_turn = loop == job.stepped ? turn : stepped_turn;
+    }
+    share.numbers = thread < job.threads ? job.numbers + (stepped_turn < job.with_more ? 1 : 0) : 0;
+    return share;
+  }
+
+  GRIDLOOM_DEVICE Steps in(const SumPlace& place) const {
+    Steps steps{place.offset, place.step};
+    GRIDLOOM_UNROLL
+    for (int loop = 0; loop < max_sum_loops; ++loop) {
+      steps.offset += turns[loop] * place.strides[loop];
+    }
+    return steps;
+  }
+
+  GRIDLOOM_DEVICE Term in(const SumTerm& term) const {
+    return {in(term.place), term.source, term.factor};
   }
 };
 
-/// The numbers from `first` on, a block's width apart. All loads of a term come before its stores.
-template <class T, int Depth>
-GRIDLOOM_DEVICE void sum_numbers(const SumJob& job, const SumTerm* terms, Buffers buffers,
-                                 std::uint32_t first) {
-  const std::uint32_t numbers = job.numbers;
-  const auto each_number = [&](const auto& visit) {
-    GRIDLOOM_UNROLL
-    for (int i = 0; i < numbers_per_thread; ++i) {
-      if (first + i * block_threads < numbers) visit(i);
-    }
-  };
-
-  Turns<Depth> turns[numbers_per_thread] = {};
-  std::byte* targets[numbers_per_thread] = {};
-  T sums[numbers_per_thread] = {};
-  each_number([&](int i) {
-    std::uint32_t rest = first + i * block_threads;
-    GRIDLOOM_UNROLL
-    for (int loop = 0; loop < Depth; ++loop) turns[i].of_loop[loop] = job.count[loop].split(rest);
-    targets[i] = buffers.to + turns[i].offset_in(job.place);
-    if (job.accumulates) sums[i] = device::load_global<T>(targets[i]);
-  });
-
-  GRIDLOOM_NO_UNROLL
-  for (std::uint32_t t = 0; t < job.terms; ++t) {
-    const SumTerm term = terms[t];
-    const std::byte* from = term.source == schedule::Sum::workspace ? buffers.from : buffers.to;
-    T values[numbers_per_thread] = {};
-    each_number(
-        [&](int i) { values[i] = device::load_global<T>(from + turns[i].offset_in(term.place)); });
-    each_number([&](int i) {
-      const T value = times(term.factor, values[i]);
-      sums[i] = t > 0 || job.accumulates ? static_cast<T>(sums[i] + value) : value;
-      if (term.source == schedule::Sum::moved) {
-        device::store_global(buffers.to + turns[i].offset_in(term.place), T{});
-      }
-    });
+template <class Visit>
+GRIDLOOM_DEVICE void each_number(std::uint32_t count, const Visit& visit) {
+  GRIDLOOM_UNROLL
+  for (int i = 0; i < numbers_per_thread; ++i) {
+    if (static_cast<std::uint32_t>(i) < count) visit(i);
   }
-  each_number([&](int i) { device::store_global(targets[i], sums[i]); });
 }
 
-template <class T>
-GRIDLOOM_DEVICE void sum_tile_of(const SumJob& job, const SumTerm* terms, Buffers buffers,
-                                 std::uint32_t first) {
-  device::each_thread<block_threads>([&](int thread) {
-    if (job.depth <= 3) return sum_numbers<T, 3>(job, terms, buffers, first + thread);
-    sum_numbers<T, sum_loops>(job, terms, buffers, first + thread);
+/// What one thread does for tile `index` of `tiles`. A small sum takes as long as its chain of
+/// dependent loads. So the tables, which no kernel writes, are read before `await_fields()`, and a
+/// failure of the plan stops only the stores.
+template <class Await>
+GRIDLOOM_DEVICE void sum_share(const SumLaunch& work, const SumTiles& tiles, std::uint32_t index,
+                               std::uint32_t lane, const Await& await_fields) {
+  const SumTile tile = work.tile_table[tiles.first + tiles.listed.split(index)];
+  const Buffers buffers = work.buffers[tile.field < 0 ? index : tile.field];
+  const SumJob job = work.jobs[tile.job];
+  const SumShare share = SumShare::of(job, tile.first_thread + lane);
+  Steps target = share.in(job.place);
+  SumShare::Term term = share.in(work.terms[tile.first_term]);
+  await_fields();
+  const Word failed = device::load_relaxed(&work.device_state->failed);
+
+  with_part_type(job.type, [&](auto zero) {
+    using T = decltype(zero);
+    T sums[numbers_per_thread] = {};
+    each_number(job.accumulates ? share.numbers : 0,
+                [&](int i) { sums[i] = device::load_global<T>(buffers.to + target[i]); });
+    GRIDLOOM_NO_UNROLL
+    for (std::uint32_t t = 0; t < job.terms; ++t) {
+      if (t > 0) term = share.in(work.terms[tile.first_term + t]);
+      const std::byte* from = term.source == schedule::Sum::workspace ? buffers.from : buffers.to;
+      T values[numbers_per_thread] = {};
+      each_number(share.numbers,
+                  [&](int i) { values[i] = device::load_global<T>(from + term.place[i]); });
+      each_number(numbers_per_thread, [&](int i) {
+        const T value = times(term.factor, values[i]);
+        sums[i] = t > 0 || job.accumulates ? static_cast<T>(sums[i] + value) : value;
+      });
+      if (term.source != schedule::Sum::moved || failed != 0) continue;
+      each_number(share.numbers,
+                  [&](int i) { device::store_global(buffers.to + term.place[i], zero); });
+    }
+    if (failed != 0) return;
+    target = share.in(work.jobs[tile.job].place);  // Its addresses would not fit in registers.
+    each_number(share.numbers,
+                [&](int i) { device::store_global(buffers.to + target[i], sums[i]); });
   });
 }
 
-/// All threads of the block call this together. No kernel writes the tables, so the block reads
-/// them while the exchange may still be ending.
-GRIDLOOM_DEVICE void sum_tile(const SumLaunch& work) {
-  std::uint32_t field = device::block_index();
-  const SumTile tile = work.tiles[work.tile_count.split(field)];
-  const SumJob job = work.jobs[tile.job];
-  const Buffers buffers = work.buffers[tile.field < 0 ? field : tile.field];
-  device::await_earlier_kernels();
-  device::let_next_kernel_start();
-  if (device::load_relaxed(&work.device_state->failed) != 0) return;
-  with_part_type(job.type, [&](auto zero) {
-    sum_tile_of<decltype(zero)>(job, work.terms + tile.first_term, buffers, tile.first_number);
+/// The block works out the share of `tiles` that falls to number `block` of a launch.
+template <class Await>
+GRIDLOOM_DEVICE void sum_tiles(const SumLaunch& work, const SumTiles& tiles, std::uint32_t block,
+                               const Await& await_fields) {
+  device::each_thread<block_threads>([&](int thread) {
+    const std::uint32_t index = block * sum_tiles_per_block + thread / sum_tile_threads;
+    if (index < tiles.count) sum_share(work, tiles, index, thread % sum_tile_threads, await_fields);
   });
 }
 

@@ -1,37 +1,44 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "kernels/batches.hpp"
 #include "kernels/host/thread_pool.hpp"
-#include "schedule/sum.hpp"
+#include "kernels/sum_loops.hpp"
 
 namespace gridloom::kernels {
 
-/// Passes of sums in host memory, as batches that go `from` a workspace `to` a field. A sum sweeps
-/// its block once for each term. Unlike a copy, a sweep stores each byte exactly once.
-class HostSums final : public Batches {
+/// One pass over the block of a sum, for one or two of its terms. Unlike a copy, it stores each
+/// byte exactly once.
+struct SumSweep {
+  /// Of the target and of the two terms.
+  using Pointers = std::array<std::byte*, 3>;
+
+  /// Does the three fastest loops.
+  void (*kernel)(const SumSweep& sweep, const Pointers& corners) = nullptr;
+  int depth = 0;
+  SumLoops::ByLoop counts{};
+  std::array<SumLoops::Place, 3> places{};
+  std::array<int, 2> factors{};
+  bool reads_workspace = false;  ///< Only a sweep with one term may.
+  int field = -1;
+  std::int64_t most_threads = 0;
+};
+
+/// The sums of a halo exchange in host memory.
+class HostSums {
  public:
   HostSums(const std::vector<schedule::SumPass>& passes, ThreadPool& pool);
 
-  void run(std::size_t index, std::span<const Buffers> fields, Stream stream) const override;
+  /// Each of `fields` goes `from` its workspace `to` the field itself. Allocates nothing.
+  void run(std::span<const Buffers> fields) const;
 
  private:
-  struct Sweep {
-    void (*kernel)(const Loops& loops, int factor, std::byte* from, std::byte* to);
-    Loops loops;
-    int factor;
-    bool reads_workspace;
-    int field;
-    std::int64_t most_threads;
-    bool is_whole_sum;  ///< So it may run at any time in its pass.
-  };
+  void run(const SumSweep& sweep, const Buffers& field) const;
 
-  static Sweep sweep_for(const schedule::Sum& sum, const schedule::Sum::Term* term);
-  static bool join(Sweep& earlier, const Sweep& later);
-  void run(const Sweep& sweep, const Buffers& field) const;
-
-  std::vector<std::vector<Sweep>> passes_;
+  std::vector<SumSweep> sweeps_;
   ThreadPool& pool_;
 };
 
