@@ -157,19 +157,23 @@ TEST_ON(all_ranks, Halos, WallsOfLikeFieldsWiderThanTheArray) {
   }
 }
 
-// On a GPU, the edges over a peer's ghosts take the exchange's last block several turns, and then
-// become too many for it.
+// On a GPU, the edges over a peer's ghosts take several blocks, which give up on a late peer.
 TEST_ON(all_ranks, Large, WallsWithLongEdges) {
   const Context context = team.context();
   const HaloOptions options{
       .periodic = {true, false, false},
       .walls = {Wall::none, {Wall::antireflect, Wall::symmetric}, Wall::antisymmetric}};
-  for (const std::int64_t length : {93, 301}) {
-    const Layout layout =
-        Slabs(context, {length, 4, 2 * team.size()}).across(2, {.halo = {1, 3, 2}});
-    UnlikeFields fields(context);
-    fields.add(layout, number_types[4], Kind::array, options);
-    fields.exercise({context, layout, number_types[4].element, options});
+  const Layout layout = Slabs(context, {301, 4, 2 * team.size()}).across(2, {.halo = {1, 3, 2}});
+  UnlikeFields fields(context);
+  fields.add(layout, number_types[4], Kind::array, options);
+  detail::UntypedPlan plan(context, layout, number_types[4].element, options);
+  for (const bool is_late : {false, true, false}) {
+    fields.prepare();
+    team.barrier();
+    if (is_late && team.rank() == 0) sleep_for(0.02);
+    call(plan, fields.spans(), false);
+    context.synchronize();
+    fields.check();
   }
 }
 

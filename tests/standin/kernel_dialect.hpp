@@ -143,7 +143,8 @@ template <class Argument>
 void allow_shared_bytes(void (* /*kernel*/)(Argument), std::int64_t /*bytes*/) {}
 
 /// Each block finds its shared memory full of NaNs. Of the kernels that ask for any, every third
-/// launch runs its first block last.
+/// launch runs its first block last. Of those with late sums, every third runs its last block
+/// first.
 template <class Argument>
 void launch_kernel(void (*kernel)(Argument), const Grid& grid, Stream stream,
                    const Argument& argument) {
@@ -152,7 +153,8 @@ void launch_kernel(void (*kernel)(Argument), const Grid& grid, Stream stream,
     std::abort();
   }
   static std::atomic<unsigned> launches = 0;
-  const std::uint32_t first = grid.shared_bytes > 0 && ++launches % 3 == 0 ? 1 : 0;
+  std::uint32_t first = grid.shared_bytes > 0 && ++launches % 3 == 0 ? 1 : 0;
+  if constexpr (requires { argument.late; }) first = ++launches % 3 == 0 ? grid.blocks - 1 : 0;
   standin::enqueue(stream, [=] {
     std::vector<std::byte> shared;
     launched_blocks = grid.blocks;

@@ -12,8 +12,8 @@ namespace {
 
 using schedule::Sum;
 
-/// One block would take longer over more than a launch of their own does.
-constexpr std::uint32_t most_late_tiles = 3 * gpu::sum_tiles_per_block;
+/// Late blocks wait, and so take the places of copying blocks that may.
+constexpr int most_late_blocks = gpu::max_waiting_blocks / 2;
 
 /// The slowest loop that fills a thread, which leaves neighbouring numbers to neighbouring threads.
 int loop_to_step(const SumLoops& loops) {
@@ -78,12 +78,14 @@ GpuSums::GpuSums(const std::vector<schedule::SumPass>& passes, const gpu::Device
     : starts_early_(gpu::load_kernels()) {
   SumTables tables;
   for (const schedule::SumPass& pass : passes) {
-    const std::vector<SumLoops> sums = loops_of(pass);
-    for (const bool is_early : {true, false}) {
-      for (const SumLoops& loops : sums) {
-        if (loops.sum->is_early == is_early) tables.add(loops);
-      }
-      if (is_early && pass_ends_.empty()) early_tiles_ = tables.tiles.size();
+    // Tiles that take a number or two from each row last longest, so they start first.
+    std::vector<SumLoops> sums = loops_of(pass);
+    std::ranges::stable_sort(sums, {}, [](const SumLoops& loops) {
+      return std::pair(!loops.sum->is_early, loops.counts[0] >= gpu::numbers_per_thread);
+    });
+    for (const SumLoops& loops : sums) {
+      tables.add(loops);
+      if (loops.sum->is_early) early_tiles_ = tables.tiles.size();
     }
     pass_ends_.push_back(tables.tiles.size());
   }
@@ -91,6 +93,7 @@ GpuSums::GpuSums(const std::vector<schedule::SumPass>& passes, const gpu::Device
   tables.terms.emplace_back();
   work_ = {upload_to(tiles_, tables.tiles), upload_to(jobs_, tables.jobs),
            upload_to(terms_, tables.terms), device_state};
+  upload_to(handovers_, std::vector(most_late_blocks, gpu::unsettled));
 }
 
 void GpuSums::begin(std::span<const Buffers> fields) {
@@ -106,11 +109,18 @@ gpu::SumTiles GpuSums::take_until(std::uint32_t end) {
 }
 
 void GpuSums::launch_with(const gpu::Launch& copies, int blocks, bool complete, Stream stream) {
+  if (copies.element != 0) return gpu::launch(copies, blocks, stream);
   work_.tiles = take_until(early_tiles_);
-  const bool takes_all = complete && (pass_ends_.front() - launched_) * sweeps_ <= most_late_tiles;
-  const gpu::SumTiles late = take_until(takes_all ? pass_ends_.front() : 0);
+  const bool are_few =
+      (pass_ends_.front() - launched_) * sweeps_ <= most_late_blocks * gpu::sum_tiles_per_block;
+  const gpu::SumTiles late = take_until(complete && are_few ? pass_ends_.front() : 0);
   if (launched_ == 0) return gpu::launch(copies, blocks, stream);
-  gpu::launch({copies, static_cast<std::uint32_t>(blocks), work_, late}, stream);
+  if ((copies.phases & gpu::await_ready) != 0) {
+    blocks = std::min(blocks, gpu::max_waiting_blocks - late.blocks());
+  }
+  gpu::launch({copies, static_cast<std::uint32_t>(blocks), work_, late,
+               reinterpret_cast<std::uint32_t*>(handovers_.get())},
+              stream);
 }
 
 void GpuSums::end(Stream stream) {

@@ -32,6 +32,7 @@ class GpuSums {
   device::Buffer tiles_;
   device::Buffer jobs_;
   device::Buffer terms_;
+  device::Buffer handovers_;
   std::uint32_t early_tiles_ = 0;  ///< They come first.
   std::vector<std::uint32_t> pass_ends_;
   bool is_unlike_ = false;

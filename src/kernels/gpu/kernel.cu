@@ -2,7 +2,8 @@
 //
 // A small exchange is a single launch, whose blocks each wait for the peer that they write to. They
 // cannot starve the work they wait for, because they give up after a moment: the last block to
-// leave then waits alone, and finishes what the others left.
+// leave then waits alone, and finishes what the others left. So it is with the blocks of a halo's
+// late sums, which wait for that last block.
 #include <kernel_dialect.hpp>
 
 #include "kernels/gpu/gating.hpp"
@@ -225,6 +226,36 @@ GRIDLOOM_DEVICE bool copy_and_signal(const Launch& work, std::uint32_t blocks) {
   return (work.phases & await_arrived) != 0 && await_all(work, arrived_signals);
 }
 
+/// Tells the late blocks that all has arrived. Returns whether any had given up.
+GRIDLOOM_DEVICE bool hand_over(const SummingExchange& work) {
+  bool is_left = false;
+  device::each_index(work.late.blocks(), [&](int block) {
+    is_left |= device::set_if_zero(&work.handovers[block], all_arrived) == given_up;
+  });
+  return device::any_in_block(is_left);
+}
+
+GRIDLOOM_DEVICE std::uint32_t await_handover(std::uint32_t* word) {
+  const std::uint64_t start = device::now_ns();
+  do {
+    if (const std::uint32_t state = device::load_acquire(word)) return state;
+    device::relax();
+  } while (device::now_ns() - start < brief_wait_ns);
+  return device::set_if_zero(word, given_up);
+}
+
+/// Whether the late sums that `word` stands for fall to this block, which `copies` or is their own.
+GRIDLOOM_DEVICE bool takes_late_sums(std::uint32_t* word, bool copies, int thread) {
+  GRIDLOOM_SHARED bool takes;
+  device::sync_block();
+  if (thread == 0) {
+    takes = copies ? device::load_relaxed(word) == given_up : await_handover(word) == all_arrived;
+    if (takes) *word = unsettled;
+  }
+  device::sync_block();
+  return takes;
+}
+
 // These three never let the next kernel start early: it would not give way while they wait.
 
 template <int E>
@@ -235,14 +266,21 @@ void exchange(GRIDLOOM_CONSTANT Launch work) {
 
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void exchange_and_sum(GRIDLOOM_CONSTANT SummingExchange work) {
-  const bool copies = device::block_index() < work.copying_blocks;
-  if (copies && !copy_and_signal<0>(work.copies, work.copying_blocks)) return;
-  const SumTiles tiles = copies ? work.late : work.sums.tiles;
-  const std::uint32_t first = copies ? 0 : device::block_index() - work.copying_blocks;
+  const std::uint32_t index = device::block_index();
+  const bool copies = index < work.copying_blocks;
+  if (copies && !(copy_and_signal<0>(work.copies, work.copying_blocks) && hand_over(work))) return;
+
+  const std::uint32_t first_late = work.copying_blocks + work.early.tiles.blocks();
+  const bool is_early = !copies && index < first_late;
+  const SumTiles tiles = is_early ? work.early.tiles : work.late;
+  const std::uint32_t first = copies ? 0 : index - (is_early ? work.copying_blocks : first_late);
   const std::uint32_t end = copies ? tiles.blocks() : first + 1;
   GRIDLOOM_NO_UNROLL
   for (std::uint32_t block = first; block < end; ++block) {
-    sum_tiles(work.sums, tiles, block, [] { device::await_earlier_kernels(); });
+    sum_tiles(work.early, tiles, block, [&](int thread) {
+      device::await_earlier_kernels();
+      return is_early || takes_late_sums(&work.handovers[block], copies, thread);
+    });
   }
 }
 
@@ -254,9 +292,10 @@ void signal_only(GRIDLOOM_CONSTANT BetweenWrites work) {
 
 GRIDLOOM_KERNEL(block_threads, resident_blocks)
 void work_out_sums(GRIDLOOM_CONSTANT SumLaunch work) {
-  sum_tiles(work, work.tiles, device::block_index(), [] {
+  sum_tiles(work, work.tiles, device::block_index(), [](int /*thread*/) {
     device::await_earlier_kernels();
     device::let_next_kernel_start();
+    return true;
   });
 }
 
@@ -311,7 +350,8 @@ void launch(const SumLaunch& work, bool starts_early, Stream stream) {
 }
 
 void launch(const SummingExchange& work, Stream stream) {
-  const int blocks = static_cast<int>(work.copying_blocks) + work.sums.tiles.blocks();
+  const int blocks =
+      static_cast<int>(work.copying_blocks) + work.early.tiles.blocks() + work.late.blocks();
   const device::Grid grid{blocks, block_threads, 0, work.copies.starts_early};
   device::launch_kernel(exchange_and_sum, grid, stream, work);
 }

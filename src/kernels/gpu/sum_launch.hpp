@@ -14,7 +14,7 @@ namespace gridloom::kernels::gpu {
 /// The most numbers that a thread takes. It has them all in flight.
 inline constexpr int numbers_per_thread = 8;
 
-/// A tile is the work of only a warp, so that one block can do several edges at once.
+/// A tile is the work of only a warp, so that many small edges need few blocks.
 inline constexpr int sum_tile_threads = 32;
 inline constexpr int sum_tiles_per_block = block_threads / sum_tile_threads;
 
@@ -73,12 +73,18 @@ struct SumLaunch {
   SumTiles tiles{};
 };
 
-/// An exchange that permutes nothing, and sums in the same launch.
+/// How a block of late sums and the last copying block settle which of them works those out. The
+/// first of the two sets the word, and the one that does the work clears it.
+enum Handover : std::uint32_t { unsettled, all_arrived, given_up };
+
+/// An exchange that permutes nothing, and sums in the same launch. Its blocks are the copying ones,
+/// then those of the early sums, which wait for nothing, and then those of the late ones.
 struct SummingExchange {
   Launch copies;
   std::uint32_t copying_blocks = 0;
-  SumLaunch sums;  ///< For the blocks after those, which wait for nothing.
-  SumTiles late;   ///< For the block that has seen all peers' blocks arrive.
+  SumLaunch early;
+  SumTiles late;
+  std::uint32_t* handovers = nullptr;  ///< One for each late block.
 };
 
 void launch(const SumLaunch& work, bool starts_early, Stream stream);

@@ -63,19 +63,22 @@ GRIDLOOM_DEVICE void each_number(std::uint32_t count, const Visit& visit) {
   }
 }
 
-/// What one thread does for tile `index` of `tiles`. A small sum takes as long as its chain of
-/// dependent loads. So the tables, which no kernel writes, are read before `await_fields()`, and a
-/// failure of the plan stops only the stores.
-template <class Await>
-GRIDLOOM_DEVICE void sum_share(const SumLaunch& work, const SumTiles& tiles, std::uint32_t index,
-                               std::uint32_t lane, const Await& await_fields) {
+/// What one thread does in number `block` of the blocks that share `tiles`. A small sum takes as
+/// long as its chain of dependent loads. So the tables, which no kernel writes, are read before
+/// `may_start(thread)`, and a failure of the plan stops only the stores.
+template <class MayStart>
+GRIDLOOM_DEVICE void sum_share(const SumLaunch& work, const SumTiles& tiles, std::uint32_t block,
+                               int thread, const MayStart& may_start) {
+  std::uint32_t index = block * sum_tiles_per_block + thread / sum_tile_threads;
+  const bool has_tile = index < tiles.count;
+  if (!has_tile) index = 0;
   const SumTile tile = work.tile_table[tiles.first + tiles.listed.split(index)];
   const Buffers buffers = work.buffers[tile.field < 0 ? index : tile.field];
   const SumJob job = work.jobs[tile.job];
-  const SumShare share = SumShare::of(job, tile.first_thread + lane);
+  const SumShare share = SumShare::of(job, tile.first_thread + thread % sum_tile_threads);
   Steps target = share.in(job.place);
   SumShare::Term term = share.in(work.terms[tile.first_term]);
-  await_fields();
+  if (!may_start(thread) || !has_tile) return;
   const Word failed = device::load_relaxed(&work.device_state->failed);
 
   with_part_type(job.type, [&](auto zero) {
@@ -99,20 +102,19 @@ GRIDLOOM_DEVICE void sum_share(const SumLaunch& work, const SumTiles& tiles, std
                   [&](int i) { device::store_global(buffers.to + term.place[i], zero); });
     }
     if (failed != 0) return;
-    target = share.in(work.jobs[tile.job].place);  // Its addresses would not fit in registers.
+    // Otherwise the addresses of the first loads are kept, and do not fit in registers.
+    if (job.accumulates) target = share.in(work.jobs[tile.job].place);
     each_number(share.numbers,
                 [&](int i) { device::store_global(buffers.to + target[i], sums[i]); });
   });
 }
 
-/// The block works out the share of `tiles` that falls to number `block` of a launch.
-template <class Await>
+/// All threads of the block call this together, and so they do `may_start`.
+template <class MayStart>
 GRIDLOOM_DEVICE void sum_tiles(const SumLaunch& work, const SumTiles& tiles, std::uint32_t block,
-                               const Await& await_fields) {
-  device::each_thread<block_threads>([&](int thread) {
-    const std::uint32_t index = block * sum_tiles_per_block + thread / sum_tile_threads;
-    if (index < tiles.count) sum_share(work, tiles, index, thread % sum_tile_threads, await_fields);
-  });
+                               const MayStart& may_start) {
+  device::each_thread<block_threads>(
+      [&](int thread) { sum_share(work, tiles, block, thread, may_start); });
 }
 
 }  // namespace gridloom::kernels::gpu
