@@ -43,9 +43,10 @@ void CollectiveWait::keep_waiting() {
     throw explain(*missing, rank_);
   }
   const double named_after = timeout_ > 0 ? timeout_ : Reminder::first_seconds.load();
-  // A name goes round the ranks only once all that came in time have said that they wait.
   if (idle > named_after / 8) {
-    exit_notices_->say_waiting(idle > named_after / 4 ? exit_notices_->absentee() : std::nullopt);
+    // A name goes round the ranks only once all that came in time have said that they wait.
+    const bool names = timeout_ > 0 && idle > timeout_ / 4;
+    exit_notices_->say_waiting(names ? exit_notices_->absentee() : std::nullopt);
   }
   if (const auto late = exit_notices_->silent_neighbour(); late && is_due) {
     remind_of(fmt::format("rank {}", *late));

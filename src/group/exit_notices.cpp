@@ -90,24 +90,35 @@ void ExitNotices::send_exit_notice(const PlanCalls& plans) {
   send(std::move(words), listeners_);
 }
 
-void ExitNotices::say_waiting(std::optional<int> absentee) noexcept try {
-  const Wait wait{own_.collectives, absentee.value_or(-1)};
+void ExitNotices::count_collective() noexcept {
+  if (own_wait_.absentee != Wait::over) tell_next_rank({own_.collectives, Wait::over});
+  ++own_.collectives;
+}
+
+void ExitNotices::say_waiting(std::optional<int> absentee) noexcept {
+  tell_next_rank({own_.collectives, absentee.value_or(Wait::unknown)});
+}
+
+void ExitNotices::tell_next_rank(const Wait& wait) noexcept try {
   if (size_ == 1 || std::exchange(own_wait_, wait) == wait) return;
   is_sent();
   send({wait.collectives, wait.absentee}, {(rank_ + 1) % size_});
 } catch (const std::exception&) {  // A message may then name this rank wrongly.
 }
 
+// A swap does not wait for all, so ranks can wait for the same one in different collectives.
 // A part of a context may number its ranks differently, but its collectives never wait long.
 std::optional<int> ExitNotices::silent_neighbour() const {
-  if (neighbours_wait_.collectives == own_.collectives || rank_ != own_.rank) return std::nullopt;
+  const bool has_come =
+      neighbours_wait_.absentee != Wait::over || neighbours_wait_.collectives >= own_.collectives;
+  if (has_come || rank_ != own_.rank) return std::nullopt;
   return (rank_ + size_ - 1) % size_;
 }
 
 std::optional<int> ExitNotices::absentee() const {
-  if (neighbours_wait_.collectives != own_.collectives) return silent_neighbour();
-  if (neighbours_wait_.absentee < 0) return std::nullopt;
-  return static_cast<int>(neighbours_wait_.absentee);
+  const int named = silent_neighbour().value_or(neighbours_wait_.absentee);
+  if (named < 0 || named == rank_) return std::nullopt;
+  return named;
 }
 
 // Ranks that time out together should each say so, so that is passed on only on leaving.

@@ -48,7 +48,7 @@ class ExitNotices {
 
   /// `ask_plans` is called once, when this rank leaves.
   void set_plans(std::function<PlanCalls()> ask_plans) { ask_plans_ = std::move(ask_plans); }
-  void count_collective() { ++own_.collectives; }
+  void count_collective() noexcept;
 
   /// Takes in what has arrived. Never waits.
   void listen() noexcept;
@@ -60,10 +60,10 @@ class ExitNotices {
   /// Tells the next rank that this one has long been waiting in a collective, and perhaps for whom.
   /// It sends only what is new.
   void say_waiting(std::optional<int> absentee) noexcept;
-  /// The previous rank, unless it has said so of this collective. Of the ranks that a collective
-  /// lacks, at least one is named this way.
+  /// The previous rank, unless it has said that it waits, in any collective, or that it has passed
+  /// this one. Of the ranks that a collective lacks, at least one is named this way.
   [[nodiscard]] std::optional<int> silent_neighbour() const;
-  /// That rank, or else the one that the previous rank waits for.
+  /// That rank, or else the one that the previous rank waits for, unless that is this one.
   [[nodiscard]] std::optional<int> absentee() const;
 
   /// This rank's collective has failed, for a cause of its own or through another's departure.
@@ -87,8 +87,11 @@ class ExitNotices {
   };
 
   struct Wait {
+    static constexpr int unknown = -1;
+    static constexpr int over = -2;
+
     std::int64_t collectives = -1;  ///< Those that were complete before it.
-    std::int64_t absentee = -1;
+    std::int64_t absentee = over;   ///< A rank, or one of the above.
 
     bool operator==(const Wait&) const = default;
   };
@@ -102,6 +105,7 @@ class ExitNotices {
   };
 
   void send(std::vector<std::int64_t> words, const std::set<int>& ranks);
+  void tell_next_rank(const Wait& wait) noexcept;
   void send_exit_notice(const PlanCalls& plans);
   void read(const Message& message);
   [[nodiscard]] bool is_open() const;

@@ -8,6 +8,7 @@
 #include <gridloom/process.hpp>
 
 #include "faults/culprit.hpp"
+#include "group/group.hpp"
 #include "group/progress.hpp"
 #include "support/mpi_calls.hpp"
 
@@ -46,6 +47,46 @@ TEST_ON(at_least(3), Stopped, ARankThatSkipsAConstructorIsNamedByAllOthers) {
   team.barrier();
   if (team.rank() != culprit) {
     EXPECT_TRUE(raises(timeout, {"rank 2 did not come"}, [&] { Array<double>(context, 1); }));
+  }
+  settle(team);
+}
+
+// Its successor hears only later that it waited in the call before.
+TEST_ON(at_least(4), Stopped, ARankThatWaitedAndThenSkipsACallIsNamed) {
+  const auto world = group::Group::duplicate(team.comm(), short_timeout());
+  team.barrier();
+  if (team.rank() == culprit + 1) sleep_for(short_timeout() / 3);
+  world->barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(timeout, {"rank 2 did not come"}, [&] { world->barrier(); }));
+  }
+  settle(team);
+}
+
+// Only rank 0 is held up in the swap, so its neighbours wait one call further on.
+TEST_ON(at_least(4), Stopped, RanksThatWaitInDifferentCallsNameTheSameRank) {
+  const auto world = group::Group::duplicate(team.comm(), short_timeout());
+  const std::vector<int> peers(team.rank() == 0 ? 1 : 0, culprit);
+  team.barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(timeout, {"rank 2 did not come"}, [&] {
+      world->swap(peers, peers);
+      world->barrier();
+    }));
+  }
+  settle(team);
+}
+
+TEST_ON(at_least(3), Stopped, ARankThatComesTooLateNamesNobody) {
+  const auto world = group::Group::duplicate(team.comm(), short_timeout());
+  team.barrier();
+  if (team.rank() != culprit) {
+    EXPECT_TRUE(raises(timeout, {"rank 2 did not come"}, [&] { world->barrier(); }));
+  }
+  team.barrier();
+  if (team.rank() == culprit) {
+    const auto error = error_of([&] { world->swap({0}, std::vector{0}); });
+    EXPECT_TRUE(error && error->kind() == timeout && !std::strstr(error->what(), "did not come"));
   }
   settle(team);
 }
