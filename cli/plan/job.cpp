@@ -10,6 +10,7 @@
 #include "geometry/process_grid.hpp"
 #include "kernels/batches.hpp"
 #include "schedule/fft.hpp"
+#include "schedule/fusing.hpp"
 #include "shapes.hpp"
 #include "support/settings.hpp"
 #include "transport/table.hpp"
@@ -177,9 +178,11 @@ std::deque<schedule::Schedule> Job::schedules() const {
   check_chunks(2 * static_cast<double>(input(0).size() * element_bytes), std::ranges::max(grid_));
   const FftOptions fft{.strategy = options_.strategy == "staged" ? FftStrategy::staged
                                                                  : FftStrategy::automatic};
-  return schedule::fft_schedules(
-      detail::fft_problem(from, fft_types(options_.fft_type), fft, machine_.memory, unshared),
-      machine_);
+  const schedule::FftProblem problem =
+      detail::fft_problem(from, fft_types(options_.fft_type), fft, machine_.memory, unshared);
+  std::deque<schedule::Schedule> both = fft_schedules(problem, machine_);
+  stage_wasteful_steps(both, problem, machine_, options_.fields);
+  return both;
 }
 
 schedule::Plan Job::plan() const {

@@ -158,7 +158,8 @@ int Executor::Position::signature() const {
 }
 
 bool Executor::Position::stays_on_one_route() const {
-  if (is_last_turn()) return false;
+  // Signals that were kept back would wait behind the next turn's credit.
+  if (is_last_turn() || schedule->turns[turn + 1].stored_slice) return false;
   const std::vector<Work>& now = current().work;
   const std::vector<Work>& next = schedule->turns[turn + 1].work;
   return now.size() == 1 && next.size() == 1 && now[0].route == next[0].route;

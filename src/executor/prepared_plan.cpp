@@ -7,6 +7,7 @@
 #include "executor/network/network.hpp"
 #include "group/agreement.hpp"
 #include "kernels/private_memory.hpp"
+#include "schedule/fusing.hpp"
 #include "schedule/slices.hpp"
 #include "schedule/unlike.hpp"
 
@@ -22,12 +23,19 @@ schedule::Plan agree_on_plan(Resources& resources, PlanRequest& request) {
   group::Group& world = resources.world;
   schedule::Machine machine = resources.machine;
   machine.sync = request.sync;
+  const auto swap = [&](const std::vector<int>& peers, auto mine) {
+    return world.swap(peers, std::move(mine));
+  };
   const schedule::Collectives ranks{
-      [&](const std::vector<int>& peers, auto mine) { return world.swap(peers, std::move(mine)); },
+      swap, swap,
       [&](std::span<std::int64_t> values) { world.reduce(values, group::Reduction::max); },
       [&](const std::function<void()>& work) { group::all_or_none(world, request.name, work); }};
   if (request.is_unlike) {
     request.schedules = schedule::joined(std::move(request.schedules), request.fields.most, ranks);
+  }
+  if (request.fft) {
+    schedule::stage_wasteful_steps(request.schedules, *request.fft, machine, request.fields.most,
+                                   ranks);
   }
   return schedule::make_plan(std::move(request.schedules), machine, request.fields, ranks);
 }
@@ -165,13 +173,14 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
 void PreparedPlan::add_turns(const Step& step, std::vector<Turn>& turns) const {
   const std::size_t first = turns.size();
   turns.resize(first + step.slices.size() + (step.is_pipelined() ? 1 : 0), {&step, {}});
+  const bool needs_credit = step.kind == Step::fused && sizes.drive == schedule::Drive::signalled;
   const auto add = [&](Route& route, bool is_delayed, const auto& takes_part) {
     for (std::size_t s = 0; s < step.slices.size(); ++s) {
       const Slice& slice = step.slices[s];
       if (!takes_part(slice)) continue;
       const std::size_t number = route.add(step, slice);
       turns[first + s + (is_delayed ? 1 : 0)].work.push_back({&route, &slice, number, is_delayed});
-      if (is_delayed && step.kind == Step::fused) turns[first + s].stored_slice = number;
+      if (is_delayed && needs_credit) turns[first + s].stored_slice = number;
     }
   };
   const auto always = [](const Slice& /*slice*/) { return true; };

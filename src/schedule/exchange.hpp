@@ -29,8 +29,6 @@ struct PeerInfo {
   Extents output_padding;
   std::int64_t buffer_start = 0;
   PeerIndices indices;  ///< As the rank that tells sees them.
-  /// Where it has the peer's slots. That is known only later, and is told apart from the rest.
-  std::int64_t slots_start = 0;
 };
 
 /// By peer, what this rank tells it. Only `mine_there` is left open.

@@ -27,8 +27,13 @@ int nearest(const geometry::Overlaps& overlaps, int rank, int side) {
 /// Makes the steps of one direction.
 class StepMaker {
  public:
-  StepMaker(const FftProblem& problem, const Machine& machine, Schedule& schedule)
-      : problem_(problem), machine_(machine), schedule_(schedule), from_(schedule.in.placement) {}
+  StepMaker(const FftProblem& problem, const Machine& machine, const StepSet& staged,
+            Schedule& schedule)
+      : problem_(problem),
+        machine_(machine),
+        staged_(staged),
+        schedule_(schedule),
+        from_(schedule.in.placement) {}
 
   void add_steps(std::vector<Stage> stages) {
     if (needs_handshake(stages)) add_handshake(stages);
@@ -170,7 +175,9 @@ class StepMaker {
     const int last = stage.axes[stage.axes.size() - 1];
     const bool needs_copy = machine_.memory == Memory::device && from_.options().order[0] == last &&
                             to.options().order[0] != last && is_too_long_to_cross(problem_, last);
-    add(problem_.may_fuse && !needs_copy ? Step::fused : Step::staged, stage, factor, to, target);
+    const bool may_fuse =
+        problem_.may_fuse && !staged_.contains({schedule_.direction, schedule_.steps.size()});
+    add(may_fuse && !needs_copy ? Step::fused : Step::staged, stage, factor, to, target);
     add_slices(schedule_,
                {exit.decomposition, to.rank(), {.order = problem_.order_for(stage.axes)}}, problem_,
                machine_);
@@ -178,6 +185,7 @@ class StepMaker {
 
   const FftProblem& problem_;
   const Machine& machine_;
+  const StepSet& staged_;
   Schedule& schedule_;
   // Where the data is, after the steps so far.
   Buffer source_ = input;
@@ -200,12 +208,13 @@ Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memor
 
 }  // namespace
 
-std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine) {
+std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine,
+                                   const StepSet& staged) {
   std::vector<Stage> stages = find_stages(problem, machine.memory);
   Argument in{problem.field, problem.element_bytes(problem.types.is_field_complex)};
   std::deque<Schedule> schedules;
   if (problem.convolution) {
-    StepMaker(problem, machine, schedules.emplace_back(Schedule{.in = in, .out = in}))
+    StepMaker(problem, machine, staged, schedules.emplace_back(Schedule{.in = in, .out = in}))
         .add_steps(convolution_stages(problem, stages));
     return schedules;
   }
@@ -214,7 +223,7 @@ std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& mac
   for (const Direction direction : {forward, backward}) {
     Schedule& schedule = schedules.emplace_back(Schedule{
         .in = in, .out = out, .direction = direction, .overwrites_input = !problem.preserve_input});
-    StepMaker(problem, machine, schedule).add_steps(stages);
+    StepMaker(problem, machine, staged, schedule).add_steps(stages);
     std::swap(in, out);
     stages = reversed(std::move(stages));
   }

@@ -85,7 +85,8 @@ std::int64_t most_network_bytes(const Plan& plan) {
 constexpr std::int64_t stored_alignment = 128;
 
 /// The transforms have one address for each field, so in all that a slice stores the fields lie
-/// equally far apart: by the most that any rank has for one peer.
+/// equally far apart: by the most that any rank has for one peer. What it receives counts too, for
+/// a forecast, in which no other rank speaks.
 void agree_on_field_strides(Plan& plan, const Collectives& ranks) {
   std::vector<std::int64_t> strides;
   for_each_fused_slice(plan, [&](const Step& step, const Slice& slice) {
@@ -189,17 +190,15 @@ void agree_on_slots(Plan& plan, const Collectives& ranks) {
   });
 
   std::vector<int> peers;
-  std::vector<PeerInfo> mine;
+  std::vector<std::int64_t> starts;
   staging.bytes = std::ssize(plan.network) * Staging::words_bytes;
   for (std::size_t p = 0; p < plan.network.size(); ++p) {
     peers.push_back(plan.network[p].rank);
-    mine.emplace_back().slots_start = staging.slots[p].start = staging.bytes;
+    starts.push_back(staging.slots[p].start = staging.bytes);
     staging.bytes += staging.slots[p].bytes * 2 * staging.depth;
   }
-  const std::vector<PeerInfo> theirs = ranks.swap(peers, std::move(mine));
-  for (std::size_t p = 0; p < theirs.size(); ++p) {
-    staging.slots[p].start_there = theirs[p].slots_start;
-  }
+  starts = ranks.swap_numbers(peers, std::move(starts));
+  for (std::size_t p = 0; p < starts.size(); ++p) staging.slots[p].start_there = starts[p];
   ranks.max({&staging.bytes, 1});
 }
 

@@ -17,6 +17,9 @@ struct Collectives {
   /// Sends one info to each rank, and returns theirs.
   std::function<std::vector<PeerInfo>(const std::vector<int>&, std::vector<PeerInfo>)> swap =
       [](const std::vector<int>& /*ranks*/, std::vector<PeerInfo> mine) { return mine; };
+  /// The same with one number for each.
+  std::function<std::vector<std::int64_t>(const std::vector<int>&, std::vector<std::int64_t>)>
+      swap_numbers = [](const std::vector<int>& /*ranks*/, auto mine) { return mine; };
   /// Replaces each value by the largest that any rank has in its place.
   std::function<void(std::span<std::int64_t>)> max = [](std::span<std::int64_t> /*values*/) {};
   /// Does local work, which fails on all ranks or on none.

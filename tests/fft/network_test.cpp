@@ -56,5 +56,24 @@ TEST_ON(at_least(2), Ffts, ReuseTheirSendSlotsBesideALatePeer) {
   }
 }
 
+// Only ranks 0 and 1 share a large block, to whose size all others would be padded.
+TEST_ON(at_least(4), Ffts, AreStagedWhereMessagesWouldBeMostlyPadding) {
+  const Context context = team.context({.ranks_per_node = 1, .chunk_bytes = 1 << 16});
+  const std::int64_t size = 47 + team.size();
+  const auto widest_on = [&](int wide) {
+    std::vector<std::int64_t> cuts{0};
+    for (int r = 0; r < team.size(); ++r) cuts.push_back(cuts.back() + (r == wide ? 48 : 1));
+    return cuts;
+  };
+  const Pencils pencils(context, {size, size});
+  for (const int fields : {1, 4}) {
+    FftTrial trial(context, pencils.cut(0, {{}, widest_on(0)}), complex_double,
+                   {.spectrum = pencils.cut(1, {widest_on(1), {}}), .fields = fields},
+                   {.fields = std::min(fields, 3)});
+    EXPECT_EQ(trial.describe().find("staged") != std::string::npos, fields > 1) << trial.describe();
+    trial.exercise();
+  }
+}
+
 }  // namespace
 }  // namespace gridloom::testing

@@ -3,6 +3,7 @@
 
 #include "schedule/exchange.hpp"
 #include "schedule/fft.hpp"
+#include "schedule/fusing.hpp"
 #include "support/integer.hpp"
 #include "unit/draws.hpp"
 #include "unit/schedule_check.hpp"
@@ -148,6 +149,33 @@ std::size_t slices_of(std::int64_t size, const AxisList<int>& grid) {
 TEST(Schedules, SliceLessWhereBlocksAreSmall) {
   EXPECT_GE(slices_of(2048, {8, 8}), 16);   // Blocks of 256 MiB.
   EXPECT_EQ(slices_of(2048, {512, 8}), 1);  // Of 64 KiB, in a pencil of 32 MiB.
+}
+
+/// Of slabs on 16 ranks, none of which maps another.
+Plan plan_for_slabs(const Extents& extents, int ranks_per_node, const Abilities& transport) {
+  const Machine machine{{16, ranks_per_node}, {0}, Memory::device, Sync::signal, transport};
+  const FftProblem problem = fft_of(pencils(extents, {1, 16}, 0, 0), false);
+  std::deque<Schedule> schedules = fft_schedules(problem, machine);
+  stage_wasteful_steps(schedules, problem, machine, 1);
+  return make_plan(std::move(schedules), machine, {1, 1, 0});
+}
+
+Step::Kind first_kind(const Plan& plan) { return plan.schedules.front().steps.front().kind; }
+
+// Each rank has 1 GiB, and a slice should have 64 MiB.
+TEST(Schedules, HoldNoWholePencilInSlots) {
+  const Plan usual = plan_for_slabs({1024, 1024, 1024}, 1, by_puts);
+  EXPECT_EQ(first_kind(usual), Step::fused);
+  EXPECT_LE(usual.staging_bytes(), 257 * mib);
+
+  const Plan taken_for_one_node = plan_for_slabs({1024, 1024, 1024}, 16, by_puts);
+  EXPECT_EQ(first_kind(taken_for_one_node), Step::staged);
+  EXPECT_LE(taken_for_one_node.staging_bytes(), 257 * mib);
+
+  const Plan one_plane = plan_for_slabs({8192, 8192, 16}, 1, by_puts);
+  EXPECT_EQ(first_kind(one_plane), Step::staged);
+  EXPECT_LE(one_plane.staging.bytes, 257 * mib);
+  EXPECT_EQ(first_kind(plan_for_slabs({8192, 8192, 16}, 1, by_host)), Step::fused);
 }
 
 }  // namespace

@@ -27,10 +27,9 @@ class MpiChannel final : public Channel {
         taken_tags_(taken_tags),
         send_slots_(spec.send_slots),
         slot_bytes_(spec.slot_bytes),
-        reaches_stored_(reaches_memory),
         memory_(std::make_shared<Buffers>(
             Buffers{std::move(staging), reaches_memory ? spec.stored : nullptr})),
-        stored_bytes_(reaches_memory ? spec.stored_bytes : 0),
+        stored_bytes_(spec.stored_bytes),
         requests_(spec.send_slots + spec.receive_slots, MPI_REQUEST_NULL),
         in_callers_memory_(requests_.size()),
         receiving_(spec.receive_slots) {}
@@ -48,7 +47,7 @@ class MpiChannel final : public Channel {
   [[nodiscard]] std::byte* receive_buffer(int slot) const override {
     return send_buffer(send_slots_ + slot);
   }
-  [[nodiscard]] bool reaches_stored() const override { return reaches_stored_; }
+  [[nodiscard]] bool reaches_stored() const override { return memory_->stored != nullptr; }
 
   void send(int slot, const std::byte* from, const Message& message) override {
     in_callers_memory_[slot] = from != send_buffer(slot) && !is_stored(from);
@@ -142,7 +141,7 @@ class MpiChannel final : public Channel {
 
   [[nodiscard]] bool is_stored(const std::byte* at) const {
     const std::byte* const start = memory_->stored.get();
-    return !std::less{}(at, start) && std::less{}(at, start + stored_bytes_);
+    return start != nullptr && !std::less{}(at, start) && std::less{}(at, start + stored_bytes_);
   }
 
   [[nodiscard]] int tag(const Message& message) const { return first_tag_ + message.signature - 1; }
@@ -159,7 +158,6 @@ class MpiChannel final : public Channel {
   bool failed_ = false;
   int send_slots_;
   std::int64_t slot_bytes_;
-  bool reaches_stored_;
   std::shared_ptr<Buffers> memory_;
   std::int64_t stored_bytes_;
   std::vector<MPI_Request> requests_;
