@@ -210,14 +210,14 @@ Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memor
 
 std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& machine,
                                    const StepSet& staged) {
-  std::vector<Stage> stages = find_stages(problem, machine.memory);
   Argument in{problem.field, problem.element_bytes(problem.types.is_field_complex)};
   std::deque<Schedule> schedules;
   if (problem.convolution) {
     StepMaker(problem, machine, staged, schedules.emplace_back(Schedule{.in = in, .out = in}))
-        .add_steps(convolution_stages(problem, stages));
+        .add_steps(convolution_stages(problem, machine.memory));
     return schedules;
   }
+  std::vector<Stage> stages = find_stages(problem, machine.memory);
   Argument out{spectrum_of(problem, stages.back(), machine.memory),
                problem.element_bytes(problem.types.is_spectrum_complex)};
   for (const Direction direction : {forward, backward}) {

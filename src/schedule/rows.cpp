@@ -92,6 +92,12 @@ std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
 // What a tile writes lies together. A tile that is a plane has rows along no other axis.
 LayoutOptions host_rows(const Handover& handover) {
   const auto& [problem, schedule, read_axis, from, to] = handover;
+  // Around a solve that shares its tiles, rows lie in those and run across the lines that use them.
+  const auto is_joined = [](const Stage& stage) {
+    return stage.kind == Arithmetic::multiplies && stage.axes.size() == 2;
+  };
+  if (is_joined(to)) return rows_along(to.axes[1], to, handover, host_row_padding);
+  if (is_joined(from)) return rows_along(from.axes[0], from, handover, host_row_padding);
   const Box largest = to.entry.decomposition->largest_box();
   const int axis = host_row_axis(problem, to, largest)
                        .value_or(problem.order_for((from.axes.size() == 2 ? from : to).axes)[0]);

@@ -112,6 +112,7 @@ struct Arithmetic {
     /// In the middle of a convolution: along its one axis forward, a product, and back.
     convolves,
     /// The same with no transform, and perhaps a tridiagonal solve. Only that needs a whole axis.
+    /// A second axis, if there is one, is then transformed backward.
     multiplies,
   };
 

@@ -159,6 +159,40 @@ Stage multiplying_stage(const FftProblem& problem, Stage::Side side) {
   return {side, side, {axis}, forward, Arithmetic::multiplies};
 }
 
+/// Whether a solve shares its tiles with the stage after it, and so needs no pass of its own. On a
+/// GPU that is slower, since the transform's blocks would then be as few as the solve's.
+bool can_join(const FftProblem& problem, const Stage& solve, const Stage& next, Memory memory) {
+  if (memory == Memory::device || !problem.convolution->tridiagonal_axis) return false;
+  if (next.axes.size() != 1 || next.entry.decomposition != solve.exit.decomposition) return false;
+  const std::int64_t bytes = problem.extents()[solve.axes[0]] * problem.extents()[next.axes[0]] *
+                             problem.element_bytes(solve.exit.is_complex);
+  return problem.extents().size() > 2 && bytes <= problem.spare_bytes();
+}
+
+/// Whether each rank's box is whole along all other axes than `axis`.
+bool splits_only(const geometry::Decomposition& decomposition, int axis) {
+  for (int rank = 0; rank < decomposition.ranks(); ++rank) {
+    Extents extents = decomposition.box(rank).extents();
+    extents[axis] = decomposition.extents()[axis];
+    if (extents != decomposition.extents()) return false;
+  }
+  return !decomposition.is_whole(axis);
+}
+
+/// Those of the FFT. But where its spectrum splits only the axis of a solve, which the field has
+/// whole, that stays whole. All ranks have the terms of all modes along the other axes then.
+std::vector<Stage> stages_to_product(FftProblem problem, Memory memory) {
+  const std::optional<int> axis = problem.convolution->tridiagonal_axis;
+  const bool is_order_fixed = problem.reproducible && problem.whole_axis;
+  if (axis && !is_order_fixed && problem.field.decomposition().is_whole(*axis) &&
+      splits_only(problem.convolution->spectrum.decomposition(), *axis)) {
+    problem.spectrum.reset();
+    problem.transposed = true;
+    problem.whole_axis = axis;
+  }
+  return find_stages(problem, memory);
+}
+
 }  // namespace
 
 // On the host, a plane that is much of a rank's share would be a second copy of it, and too large
@@ -182,7 +216,8 @@ std::vector<Stage> reversed(std::vector<Stage> stages) {
   return stages;
 }
 
-std::vector<Stage> convolution_stages(const FftProblem& problem, std::vector<Stage> there) {
+std::vector<Stage> convolution_stages(const FftProblem& problem, Memory memory) {
+  std::vector<Stage> there = stages_to_product(problem, memory);
   const Stage last = there.back();
   Stage middle;
   if (last.axes.empty() || problem.convolution->tridiagonal_axis) {
@@ -194,7 +229,12 @@ std::vector<Stage> convolution_stages(const FftProblem& problem, std::vector<Sta
     const Stage::Side& side = last.axes.size() == 2 ? there.back().exit : last.entry;
     middle = {side, side, {last.axes[last.axes.size() - 1]}, forward, Arithmetic::convolves};
   }
-  const std::vector<Stage> back = reversed(there);
+  std::vector<Stage> back = reversed(there);
+  if (!back.empty() && can_join(problem, middle, back.front(), memory)) {
+    middle.axes.push_back(back.front().axes[0]);
+    middle.exit = back.front().exit;
+    back.erase(back.begin());
+  }
   there.push_back(middle);
   there.insert(there.end(), back.begin(), back.end());
   return there;

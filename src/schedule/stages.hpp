@@ -34,6 +34,6 @@ std::vector<Stage> find_stages(const FftProblem& problem, Memory memory);
 std::vector<Stage> reversed(std::vector<Stage> stages);
 
 /// The way there and back of `problem.convolution`. The stage in the middle has its product.
-std::vector<Stage> convolution_stages(const FftProblem& problem, std::vector<Stage> there);
+std::vector<Stage> convolution_stages(const FftProblem& problem, Memory memory);
 
 }  // namespace gridloom::schedule

@@ -54,5 +54,48 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
   });
 }
 
+TEST(Stages, ASolveAlongAWholeAxisAddsNoExchangeAndOnTheHostNoPass) {
+  const Extents extents{32, 32, 16};
+  const geometry::Placement field{
+      std::make_shared<geometry::Grid>(extents, AxisList<int>{1, 4, 1}, false), 0, {}};
+  FftProblem problem{.types = {8, true, true},
+                     .field = field,
+                     .modes = extents,
+                     .spectrum_extents = extents,
+                     .axes = {0, 1},
+                     .bases = AxisList<Basis>::filled(3, Basis::fourier)};
+  for (const Memory memory : {Memory::host, Memory::device}) {
+    const std::vector<Stage> bare = find_stages(problem, memory);
+    problem.convolution = {{bare.back().exit.decomposition, 0, {}}, false, 2};
+    const std::vector<Stage> stages = convolution_stages(problem, memory);
+    EXPECT_EQ(stages.size(), 2 * bare.size() + (memory == Memory::device ? 1 : 0));
+    for (const Stage& stage : stages) EXPECT_TRUE(stage.entry.decomposition->is_whole(2));
+  }
+}
+
+TEST(Stages, OfAReproducibleSolveKeepTheOrderOfTheirAxesOnAnyRanks) {
+  const Extents extents{32, 32, 16};
+  for (const int ranks : {1, 4}) {
+    FftProblem problem{
+        .types = {8, true, true},
+        .field = {std::make_shared<geometry::Grid>(extents, AxisList<int>{1, ranks, 1}, false),
+                  0,
+                  {}},
+        .modes = extents,
+        .spectrum_extents = extents,
+        .axes = {0, 1},
+        .bases = AxisList<Basis>::filled(3, Basis::fourier),
+        .whole_axis = 0,
+        .reproducible = true};
+    const Stage last = find_stages(problem, Memory::host).back();
+    problem.convolution = {{last.exit.decomposition, 0, {}}, false, 2};
+    std::vector<int> order;
+    for (const Stage& stage : convolution_stages(problem, Memory::host)) {
+      order.insert(order.end(), stage.axes.begin(), stage.axes.end());
+    }
+    EXPECT_EQ(order, (std::vector{1, 0, 2, 0, 1}));
+  }
+}
+
 }  // namespace
 }  // namespace gridloom::schedule

@@ -35,7 +35,11 @@ std::vector<AxisPass> passes_of(const schedule::FftProblem& problem, const sched
                              .reads_complex = is_complex,
                              .yields_complex = is_complex,
                              .is_identity = true};
-    return {{first, unchanged, length, length, true}};
+    std::vector<AxisPass> passes{{first, unchanged, length, length, true}};
+    if (arithmetic.axes.size() > 1) {
+      passes.push_back(pass_along(problem, arithmetic.axes[1], false, is_complex));
+    }
+    return passes;
   }
 
   const bool is_forward = arithmetic.direction == schedule::forward;

@@ -155,7 +155,7 @@ class HostTransform final : public Transform {
              const std::optional<Box>& next_tile, Worker& worker) const {
     const Sweep& sweep = tiling_.sweeps[s];
     const Line<Real>& line = *lines_[s];
-    const std::int64_t work = line.work + (middle_ ? middle_->lines.backward->work : 0);
+    const std::int64_t work = line.work + (sweep.kind_back ? middle_->lines.backward->work : 0);
     const auto work_of = [&](const Box& lines) { return lines.volume() * work / sweep.lanes; };
     const Cells plane{tiling_.shares_tiles ? worker.shared_plane : worker.plane,
                       from_origin({0, tiling_.plane_strides}, tile.lo)};
@@ -164,7 +164,7 @@ class HostTransform final : public Transform {
     const std::int64_t end = bands.count() * (share.index + 1) / share.count;
     for (std::int64_t b = bands.count() * share.index / share.count; b < end; ++b) {
       const Box band = bands[b];
-      if (middle_ && prefetches_) middle_->terms.prefetch_values(shared_.multiplier, band);
+      if (sweep.kind_back && prefetches_) middle_->terms.prefetch_values(shared_.multiplier, band);
       if (b + 1 < end) {
         if (s == 0 || tiling_.plane_bytes > most_cached_plane)
           prefetch(sweep, bands[b + 1], from, work_of(band), worker);
@@ -216,7 +216,7 @@ class HostTransform final : public Transform {
     const auto scale = static_cast<Real>(factor * line.factor);
     auto* const buffer = reinterpret_cast<Real*>(worker.vectors);
     const auto run_lanes = [&](std::int64_t first_line) {
-      if (middle_ == nullptr) {
+      if (!sweep.kind_back) {
         const auto transform = sweep.kind.is_split ? code.transform_split : code.transform;
         return transform(line, in, out, scale, buffer, worker.prefetcher);
       }
