@@ -28,6 +28,9 @@ void solve_line(Whole& modes, Extents at, const Tridiagonal& matrix, const Formu
   }
 }
 
+/// Which of two convolutions with different terms is captured. The one that is checked comes last.
+enum class Captured { none, checked, other };
+
 /// An FFT of any types, beside its oracle.
 class SpectralTrial {
  public:
@@ -50,8 +53,8 @@ class SpectralTrial {
                &DenseFft::backward_adjoint, true);
   }
 
-  /// With `in_graph`, the call is captured, and replayed after another.
-  void check_convolution(int count, std::optional<int> solved = {}, bool in_graph = false) {
+  void check_convolution(int count, std::optional<int> solved = {},
+                         Captured captured = Captured::none) {
     const Whole field = Whole::random(layout_.extents(), types_.is_field_complex, dice_);
     const Whole modes = oracle_.forward(field);
     std::deque<Part> values;
@@ -64,12 +67,12 @@ class SpectralTrial {
       outputs.push_back(results.emplace_back(make_part(true)).numbers());
     }
     Part separate = make_part(true);
-    Part& input = count == 1 && dice_.coin() ? results[0] : separate;
+    Part& input = count == 1 && captured == Captured::none && dice_.coin() ? results[0] : separate;
     input.fill(field);
-    const auto call = [&](Stream stream) {
-      fft_.convolve_fields(input.numbers(), multipliers, {outputs.data(), outputs.size()}, stream);
+    const auto call = [&](const std::vector<Multiplier>& by, Stream stream) {
+      fft_.convolve_fields(input.numbers(), by, {outputs.data(), outputs.size()}, stream);
     };
-    in_graph ? replay(call, multipliers) : call({});
+    captured == Captured::none ? call(multipliers, {}) : replay(call, multipliers, captured);
     context_.synchronize();
 
     long double size = 0;
@@ -164,15 +167,18 @@ class SpectralTrial {
     return modes;
   }
 
-  void replay(const std::function<void(Stream)>& call, std::vector<Multiplier>& multipliers) {
-    fft_.plan_convolve(multipliers);
+  template <class Call>
+  void replay(const Call& call, const std::vector<Multiplier>& checked, Captured captured) {
+    const std::vector<double> sevens(fft_.spectrum().extents()[0], 7);
+    std::vector<Multiplier> others = checked;
+    for (Multiplier& multiplier : others) multiplier.factors = multiplier.divisor_terms = {sevens};
+    fft_.plan_convolve(checked);
     const OwnStream stream;
-    const auto launch = gpu::capture(stream, [&] { call(stream); });
-    const std::vector<double> others(fft_.spectrum().extents()[0], 7);
-    for (Multiplier& multiplier : multipliers)
-      multiplier.factors = multiplier.divisor_terms = {others};
-    call(stream);
+    const bool has_checked = captured == Captured::checked;
+    const auto launch = gpu::capture(stream, [&] { call(has_checked ? checked : others, stream); });
+    call(has_checked ? others : checked, stream);
     launch(stream);
+    if (!has_checked) call(checked, stream);
     context_.synchronize(stream);
   }
 
@@ -229,6 +235,23 @@ TEST_ON(2, Large, TruncationsAndConvolutionsOfLongerLines) {
   }
 }
 
+// On the host it shares its tiles with the transforms along y, and on a GPU it has several pieces.
+TEST_ON(2, Large, ATridiagonalSolveAlongAnAxisThatStaysWhole) {
+  const Context context = team.context({.chunk_bytes = 256});
+  Dice dice(6);
+  for (const detail::FftTypes types : {real_double, real_float}) {
+    for (const Basis along_y : {Basis::fourier, Basis::dct2}) {
+      const Extents extents{10, 16, along_y == Basis::fourier ? 37 : 64};
+      const FftOptions options{.axes = {0, 1},
+                               .bases = {Basis::fourier, along_y, Basis::fourier},
+                               .modes = {10, dice.coin() ? 16 : 11, extents[2]},
+                               .real_axis = 0};
+      SpectralTrial trial(context, Slabs(context, extents).across(1), types, options, dice);
+      for (const int count : {1, 1, 2}) trial.check_convolution(count, 2);
+    }
+  }
+}
+
 TEST_ON(2, Large, ATridiagonalSolveTooLongForATile) {
   const Context context = team.context();
   Dice dice(4);
@@ -245,8 +268,11 @@ TEST_ON(all_ranks, Graphs, KeepTheTermsOfAConvolution) {
     GTEST_SKIP() << "this transport needs the host";
   }
   Dice dice(5);
-  SpectralTrial(context, Pencils(context, {6, 5, 9}).along(0), real_double, {.real_axis = 0}, dice)
-      .check_convolution(2, {}, true);
+  for (const Captured captured : {Captured::checked, Captured::other}) {
+    SpectralTrial(context, Pencils(context, {6, 5, 9}).along(0), real_double, {.real_axis = 0},
+                  dice)
+        .check_convolution(captured == Captured::other ? 1 : 2, {}, captured);
+  }
 }
 
 TEST_ON(at_least(2), Arguments, OfAConvolution) {

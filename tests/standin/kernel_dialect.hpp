@@ -58,6 +58,7 @@ inline bool is_first_thread() { return true; }
 inline bool is_in_scheduler() { return true; }
 inline bool leads_scheduler() { return true; }
 inline void sync_warp() {}
+inline void sync_workers() {}
 inline std::byte* shared_memory() { return launch_shared_memory; }
 inline void sync_block() {}
 inline bool any_in_block(bool mine) { return mine; }
@@ -95,13 +96,27 @@ T load_table(const T* at) {
 }
 
 template <class T>
-T load_data(const T* at) {
+T load_data(const T* at, bool /*is_streamed*/) {
   return load_table(at);
 }
 
 template <class T>
 void store_data(T* at, T value, bool /*is_streamed*/) {
   store_global(reinterpret_cast<std::byte*>(at), value);
+}
+
+template <class T>
+T load_whole(const T* at) {
+  return load_table(at);
+}
+
+inline void prefetch(const std::byte* /*at*/) {}
+
+/// What a GPU leaves there is undefined.
+inline void discard(const std::byte* line) {
+  using CacheLine = std::byte[128];
+  require_aligned<CacheLine>(line);
+  std::memset(const_cast<std::byte*>(line), 0xff, sizeof(CacheLine));
 }
 
 inline std::uint64_t load_acquire(const std::uint64_t* word) {

@@ -44,10 +44,11 @@ GRIDLOOM_DEVICE T load_table(const T* at) {
   return with_bits_of<T>(__ldg(reinterpret_cast<const BitsOf<T>*>(at)));
 }
 
-/// For data that is read once, which the caches then drop first.
+/// The caches drop what is streamed first.
 template <class T>
-GRIDLOOM_DEVICE T load_data(const T* at) {
-  return with_bits_of<T>(__ldcs(reinterpret_cast<const BitsOf<T>*>(at)));
+GRIDLOOM_DEVICE T load_data(const T* at, bool is_streamed) {
+  const auto* from = reinterpret_cast<const BitsOf<T>*>(at);
+  return with_bits_of<T>(is_streamed ? __ldcs(from) : __ldcg(from));
 }
 
 template <class T>
@@ -57,7 +58,30 @@ GRIDLOOM_DEVICE void store_data(T* at, T value, bool is_streamed) {
   is_streamed ? __stcs(to, bits) : __stcg(to, bits);
 }
 
+/// In one access, which the compiler would split.
+template <class T>
+GRIDLOOM_DEVICE T load_whole(const T* at) {
+  return with_bits_of<T>(BitsOf<T>{*reinterpret_cast<const BitsOf<T>*>(at)});
+}
+
+/// Starts to bring a cache line into the L2 cache.
+GRIDLOOM_DEVICE void prefetch(const std::byte* at) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(at));
+}
+
+/// Leaves 128 aligned bytes undefined, so that the L2 cache need not write them back.
+GRIDLOOM_DEVICE void discard([[maybe_unused]] const std::byte* line) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("discard.global.L2 [%0], 128;" : : "l"(line) : "memory");
+#endif
+}
+
 GRIDLOOM_DEVICE void sync_warp() { __syncwarp(); }
+
+/// All threads call it, but the scheduler's need not wait.
+GRIDLOOM_DEVICE void sync_workers() {
+  if (!is_in_scheduler()) __barrier_sync_count(1, worker_count());
+}
 
 // Words that other GPUs and the host read and write.
 

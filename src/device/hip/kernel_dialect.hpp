@@ -30,7 +30,7 @@ GRIDLOOM_DEVICE T load_table(const T* at) {
 }
 
 template <class T>
-GRIDLOOM_DEVICE T load_data(const T* at) {
+GRIDLOOM_DEVICE T load_data(const T* at, bool /*is_streamed*/) {
   return *at;
 }
 
@@ -38,6 +38,17 @@ template <class T>
 GRIDLOOM_DEVICE void store_data(T* at, T value, bool /*is_streamed*/) {
   *at = value;
 }
+
+template <class T>
+GRIDLOOM_DEVICE T load_whole(const T* at) {
+  return *at;
+}
+
+GRIDLOOM_DEVICE void prefetch(const std::byte* /*at*/) {}
+GRIDLOOM_DEVICE void discard(const std::byte* /*line*/) {}
+
+/// A block has only one barrier here, so the scheduler waits too.
+GRIDLOOM_DEVICE void sync_workers() { sync_block(); }
 
 GRIDLOOM_DEVICE void sync_warp() {
   __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");

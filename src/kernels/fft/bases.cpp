@@ -330,6 +330,7 @@ Line<Real> plan_line(const DftOf<Real>& dft_of, const LineKind& kind) {
     line.in.resize(line.size);
     std::iota(line.in.begin(), line.in.end(), 0);
     line.out = line.in;
+    line.work = kind.length;
     return line;
   }
   if (kind.basis != Basis::fourier) {

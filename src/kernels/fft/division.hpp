@@ -1,7 +1,6 @@
 // How a convolution divides by a number or by a tridiagonal matrix, for any type of number.
 #pragma once
 
-#include <cstdint>
 #include <limits>
 
 #include "kernels/fft/butterfly.hpp"
@@ -37,46 +36,41 @@ GRIDLOOM_ARITHMETIC Complex<Number> quotient(const Complex<Number>& dividend,
   return times(mode, size);
 }
 
-/// Thomas's algorithm, in place, with `shift` added to the diagonal. It finds each pivot from the
-/// sum of its row, which does not cancel. So a shift far below the entries still counts in full,
-/// and a singular matrix shows. `line` has `load(j)`, `store(j, value)` and room for a `ratio(j)`.
-template <class Math, class Real, class Number, class Line>
-GRIDLOOM_ARITHMETIC void solve_tridiagonal(const MatrixRow<Real>* rows, std::uint32_t n,
-                                           const Number& shift, const Line& line) {
-  constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
-  Number shift_error = shift * (4 * epsilon);
-  Math::drop_sign(shift_error);
-  Complex<Number> last{};
-  Number share{};  // The last row's sum over its pivot, once `below` has been eliminated.
-  Number error{};  // A bound on the rounding in that.
-  MatrixRow<Real> next = rows[0];
-  for (std::uint32_t j = 0; j < n; ++j) {
-    const MatrixRow<Real> row = next;
-    next = rows[j + 1 < n ? j + 1 : j];  // A GPU's thread would otherwise wait for each.
+/// The pivots of a tridiagonal matrix with `shift` added to its diagonal, row after row. Each comes
+/// from the sum of its row, which does not cancel. So a shift far below the entries still counts in
+/// full, and a singular matrix shows.
+template <class Math, class Real, class Number>
+struct Pivots {
+  static constexpr Real rounding = 4 * std::numeric_limits<Real>::epsilon();
+
+  GRIDLOOM_ARITHMETIC explicit Pivots(const Number& added)
+      : shift(added), shift_error(added * rounding) {
+    Math::drop_sign(shift_error);
+  }
+
+  /// Finds the `pivot` of the next row.
+  GRIDLOOM_ARITHMETIC void eliminate(const MatrixRow<Real>& row) {
     const Number lost = share * row.below;
-    const Number sum = shift + row.sum - lost;
-    Number new_error = lost * (4 * epsilon);
+    Number new_error = lost * rounding;
     error = error * row.below;
     Math::drop_sign(new_error);
     Math::drop_sign(error);
     error = error + new_error + shift_error + row.error;
-    Number inverse = sum - row.above;
-    if (j + 1 < n) {
-      inverse = Real{1} / inverse;
-    } else {
-      Math::invert(inverse, error);
-    }
-    last = times(line.load(j) - times(last, row.below), inverse);
-    line.store(j, last);
-    const Number ratio = inverse * row.above;
-    line.ratio(j) = ratio;
-    share = sum * inverse;
-    error = error * inverse * ratio;
+    share = shift + row.sum - lost;
+    pivot = share - row.above;
   }
-  for (std::uint32_t j = n - 1; j-- > 0;) {
-    last = line.load(j) - times(last, line.ratio(j));
-    line.store(j, last);
+
+  /// Ends that row.
+  GRIDLOOM_ARITHMETIC void divide(const MatrixRow<Real>& row, const Number& inverse) {
+    share = share * inverse;
+    error = error * inverse * (inverse * row.above);
   }
-}
+
+  Number shift;
+  Number shift_error;
+  Number pivot{};
+  Number share{};  ///< The sum of the last row, once `below` has been eliminated, over its pivot.
+  Number error{};  ///< A bound on the rounding in that.
+};
 
 }  // namespace gridloom::kernels

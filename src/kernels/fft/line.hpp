@@ -102,7 +102,7 @@ struct Line {
   std::vector<Operation<Real>> operations{};
   Place size = 0;         ///< Of the buffer.
   double factor = 1;      ///< That the output must still be multiplied by.
-  std::int64_t work = 0;  ///< The points of all butterflies.
+  std::int64_t work = 0;  ///< The points of all butterflies, or an identity's cells.
 
   /// If the line is nothing but this DFT, truncated or not, its first and last passes may load and
   /// store it.

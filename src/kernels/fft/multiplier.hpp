@@ -15,11 +15,15 @@ struct Multiplier {
   bool has_complex_divisors = false;
 
   [[nodiscard]] constexpr bool divides() const { return divisors != nullptr && rows == nullptr; }
+  /// Apart from a solve.
+  [[nodiscard]] constexpr bool changes_modes() const {
+    return values != nullptr || factors != nullptr || divides();
+  }
 };
 
 /// A row of a tridiagonal matrix.
 template <class Real>
-struct MatrixRow {
+struct alignas(16) MatrixRow {
   Real below;
   Real above;
   Real sum;    ///< Of all three entries. In a difference operator, most are exactly 0.

@@ -44,6 +44,7 @@ void find_owners(Pass& pass, const PassRequest& request, TableMaker& table) {
     fill(fill, 0, 0);
   }
   pass.owners = table.add(owners);
+  for (const int b : {0, 1}) pass.are_bands_cut[b] = pass.axes[pass.bands[b]].cuts.exists();
 }
 
 }  // namespace

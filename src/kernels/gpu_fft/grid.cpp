@@ -1,7 +1,6 @@
 #include "kernels/gpu_fft/grid.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <span>
 #include <utility>
 
@@ -11,17 +10,42 @@
 namespace gridloom::kernels::gpu_fft {
 namespace {
 
-/// The first stage has the fewest, and so bounds the threads that a tile keeps busy.
-std::int64_t fewest_items(const Pass& pass) {
-  const bool has_butterflies = pass.stage_count > 0 && pass.stages[0].kind == Stage::dft;
-  return std::int64_t{pass.lines()} *
-         (has_butterflies ? pass.stages[0].spread : pass.in.spread).per_line / pass.segments.value;
+/// How long a tile of each pass takes so many workers, in points that one of them goes through.
+std::int64_t duration(const Launch& launch, std::int64_t workers) {
+  std::int64_t points = 0;
+  for (const Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
+    const auto add = [&](const Spread& spread) {
+      points += divide_up(spread.items, workers) * divide_up(pass.points, spread.per_line.value);
+    };
+    if (!pass.in.joins_stage) add(pass.in.spread);
+    if (!pass.out.joins_stage) add(pass.out.spread);
+    for (const Stage& stage : std::span(pass.stages).first(pass.stage_count)) add(stage.spread);
+  }
+  return points;
+}
+
+/// That are as quick as the `most`.
+std::int64_t fewest_workers(const Launch& launch, std::int64_t warp, std::int64_t most) {
+  std::int64_t workers = most / warp * warp;
+  while (workers > warp && duration(launch, workers - warp) == duration(launch, workers)) {
+    workers -= warp;
+  }
+  return workers;
+}
+
+/// Prefetching pays where a worker loads in many turns, or has few others to hide its waits. The
+/// next tiles of many blocks would not stay in the cache.
+SourceRuns::Prefetched what_to_prefetch(const Pass& pass, std::int64_t workers,
+                                        std::int64_t resident) {
+  if (pass.stages[0].kind == Stage::solve || resident <= 2) return SourceRuns::next;
+  const Spread& loads = pass.in.joins_stage ? pass.loading.spread : pass.in.spread;
+  return loads.items > 2 * workers ? SourceRuns::own : SourceRuns::none;
 }
 
 /// Puts copies of the tables after the first `bytes` of shared memory, and returns where they end.
 std::int64_t place_tables(Launch& launch, std::int64_t bytes, std::int64_t most_bytes) {
   most_bytes = std::min(most_bytes, bytes + bytes / 2 + 8 * kib);
-  for (const int kind : {Table::of_stages, Table::of_owners, Table::of_sides}) {
+  for (const int kind : {Table::of_rows, Table::of_stages, Table::of_owners, Table::of_sides}) {
     for (Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
       Table& table = pass.tables[kind];
       const Table& firsts = launch.passes[0].tables[kind];
@@ -43,11 +67,9 @@ device::Grid plan_grid(Launch& launch, const GridRequest& request) {
   const auto& [gpu, real_bytes, target_count, is_packed] = request;
   std::int64_t point_count = 0;
   std::int64_t line_count = 0;
-  std::int64_t items = 1;
   for (const Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
     raise_to(point_count, pass.lines() * pass.pitch);
     raise_to(line_count, std::int64_t{pass.second_band} * pass.block_count.value);
-    raise_to(items, fewest_items(pass));
   }
   if (is_packed) {
     launch.block_lines_each = line_count;
@@ -64,13 +86,10 @@ device::Grid plan_grid(Launch& launch, const GridRequest& request) {
   const std::int64_t fit =
       (gpu.shared_bytes + drivers_bytes) / (bytes + fixed_shared_bytes + drivers_bytes);
   const std::int64_t workers =
-      std::min(std::bit_floor<std::uint64_t>(std::max<std::int64_t>(all_threads / fit - warp, 128)),
-               std::bit_ceil<std::uint64_t>(std::max(items, warp)));
+      fewest_workers(launch, warp, std::max<std::int64_t>(all_threads / fit - warp, 128));
   const std::int64_t threads = workers + warp;
-  for (Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
-    share_among(pass, workers, real_bytes);
-  }
   const std::int64_t resident = std::min(fit, all_threads / threads);
+  launch.passes[0].runs.prefetched = what_to_prefetch(launch.passes[0], workers, resident);
   return {static_cast<int>(resident * gpu.multiprocessors), static_cast<int>(threads),
           static_cast<int>(bytes)};
 }

@@ -15,8 +15,7 @@ struct GridRequest {
   bool is_packed;  ///< Whether its points are in device memory, for the vendor's library.
 };
 
-/// As many blocks as can be resident, which stay and draw their tiles. It lays out their memory,
-/// and completes the spreads.
+/// As many blocks as can be resident, which stay and draw their tiles. It lays out their memory.
 device::Grid plan_grid(Launch& launch, const GridRequest& request);
 
 /// Gives it its slots, for calls of at most so many `batches`. Returns the lag.

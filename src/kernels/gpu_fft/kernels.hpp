@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
-#include "kernels/gpu_fft/multiply.hpp"
 #include "kernels/gpu_fft/sides.hpp"
+#include "kernels/gpu_fft/solve.hpp"
 #include "kernels/gpu_fft/stages.hpp"
 #include "kernels/gpu_fft/tile_loop.hpp"
 
@@ -17,11 +17,14 @@ template <class Real, Kernel kernel>
 struct PackedWork {
   static GRIDLOOM_DEVICE Work<Real> work(const Launch& launch, const Tile<Real>& tile) {
     const Pass& pass = launch.passes[0];
-    return {pass, tile,
+    return {pass,
+            tile,
             reinterpret_cast<Point<Real>*>(launch.packed) +
                 std::size_t{tile.index} * pass.lines() * pass.pitch,
             reinterpret_cast<BlockLines<Real>*>(launch.block_lines) +
-                std::size_t{device::block_index()} * launch.block_lines_each};
+                std::size_t{device::block_index()} * launch.block_lines_each,
+            false,
+            tile.segment};
   }
 
   static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
@@ -33,7 +36,7 @@ struct PackedWork {
       const Pass& pass = launch.passes[0];
       if (pass.stage_count > 0) {
         solve_tile(work(launch, state.tile), pass.stages[0]);
-        device::sync_block();
+        device::sync_workers();
       }
       store_tile(work(launch, state.tile), has_aligned_owners(pass, state));
     }
@@ -53,8 +56,9 @@ struct TileWork {
   }
 
   static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
-    if (!first_stage_loads(work)) return load_tile(work);
-    run_stage<Source<Real>>(work, work.pass.stages[0]);
+    if (first_stage_loads(work)) return run_stage<Reach::source>(work, work.pass.loading);
+    const bool is_special = work.truncates(work.pass.in) || work.multiplies_source();
+    is_special ? load_tile(work) : load_tile(work.plain());
   }
 
   static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
@@ -64,17 +68,20 @@ struct TileWork {
       const Work<Real> now = work(launch, state.tile);
       const Pass& pass = now.pass;
       const bool is_aligned = has_aligned_owners(pass, state);
-      if (s == pass.stage_count) return store_tile(now, is_aligned);
+      if (s == pass.stage_count) {
+        if (now.truncates(pass.out)) return store_tile(now, is_aligned);
+        return store_tile(now.plain(), is_aligned);
+      }
       if (s + 1 == pass.stage_count && pass.out.joins_stage && is_aligned) {
-        return run_stage<Owners<Real>>(now, pass.stages[s]);
+        return run_stage<Reach::owners>(now, pass.storing);
       }
       const Stage& stage = pass.stages[s];
       if (is_plain || stage.kind == Stage::dft) {
-        run_stage<Nothing>(now, stage);
+        run_stage<Reach::tile>(now, stage);
       } else {
         stage.kind == Stage::product ? multiply_tile(now, stage) : solve_tile(now, stage);
       }
-      device::sync_block();
+      device::sync_workers();
     }
   }
 };

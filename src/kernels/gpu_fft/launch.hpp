@@ -29,6 +29,7 @@ using gpu::Divisor;
 inline constexpr int most_axes = max_axes + 1;
 inline constexpr int most_stages = 6;  ///< Of butterflies.
 inline constexpr int most_slots = 64;
+inline constexpr int cache_line_bytes = 128;
 
 /// On one multiprocessor, at 72 registers each in single precision and 128 in double.
 constexpr int resident_threads(int real_bytes) { return real_bytes == 4 ? 896 : 512; }
@@ -43,7 +44,8 @@ struct alignas(2 * sizeof(Real)) Point {
 /// Arrays that a pass reads. Streaming data soon pushes them out of the L1 cache, so blocks keep a
 /// copy in shared memory where there is room.
 struct Table {
-  enum Kind { of_stages, of_sides, of_owners, kinds };
+  /// The last has a matrix's rows, which an earlier kernel may write.
+  enum Kind { of_stages, of_sides, of_owners, of_rows, kinds };
 
   const std::byte* start = nullptr;
   std::uint32_t bytes = 0;
@@ -61,13 +63,12 @@ struct Offset {
   }
 };
 
-/// How a block's workers share a tile. Neighbours take `side_by_side` lines, then come the
-/// `threads` that take turns along each of those, and then further lines.
+/// The order in which a block's workers take the items of a tile. Neighbours take `side_by_side`
+/// lines, then come the other items of those, and then further lines.
 struct Spread {
-  std::uint32_t per_line = 0;  ///< Items.
+  Divisor per_line{};
   Divisor side_by_side{};
-  Divisor threads{};
-  std::uint32_t all_threads = 0;  ///< A worker may have to stand for several.
+  std::uint32_t items = 0;  ///< Of one segment of the tile.
 };
 
 /// What is done to a tile between two barriers, in place.
@@ -75,9 +76,11 @@ struct Stage {
   enum Kind {
     dft,      ///< One stage of a decimation in frequency. Its items are butterflies.
     product,  ///< Between a DFT and its inverse. `butterflies` has the place of each mode.
-    solve,    ///< Of a tridiagonal system. A line is one item.
+    solve,    ///< Of a tridiagonal system. An item is `step` rows of it.
   };
-  static constexpr int products_each = 4;  ///< In an item.
+  static constexpr int products_at_once = 4;
+  /// The real numbers that an item of a solve hands to the others of its line.
+  static constexpr int carried_each = 10;
 
   Spread spread{};
   int radix = 1;
@@ -109,7 +112,7 @@ struct Side {
     sums,    ///< Each real number is a weighted sum of a few on the other side.
   };
   /// An item is `u + r * per_line` for each `r` below this, so that many loads are in flight.
-  static constexpr int unrolled(Method method) { return method == pairs ? 5 : 8; }
+  static constexpr int unrolled(Method method) { return method == pairs ? 4 : 8; }
 
   Method method = points;
   bool is_complex = true;
@@ -167,6 +170,19 @@ struct Product {
   std::array<std::int64_t, most_axes> value_strides{};
 };
 
+/// The runs of memory that a full tile reads, if it has one band.
+struct SourceRuns {
+  std::uint32_t count = 0;
+  std::uint32_t stride = 0;
+  Divisor cache_lines{};  ///< Of each.
+  /// Whether they start on cache lines that hold nothing of another tile. The caches may then drop
+  /// them first, and only then may they be discarded.
+  bool are_streamed = false;
+  /// Whose runs the scheduler prefetches while a tile is under way.
+  enum Prefetched { none, own, next } prefetched = none;
+  bool are_discarded = false;  ///< Once read, so that the ring is not written back to memory.
+};
+
 struct Pass {
   std::uint32_t points = 0;  ///< Of the DFT.
   std::uint32_t pitch = 0;   ///< Between the lines of a tile, in points.
@@ -175,6 +191,9 @@ struct Pass {
   double factor = 1;
   int stage_count = 0;
   std::array<Stage, most_stages + 1> stages{};
+  /// The first and the last once more, spread as the sides that they join.
+  Stage loading{};
+  Stage storing{};
   KeptModes kept{};
   Product product{};
 
@@ -191,12 +210,14 @@ struct Pass {
   bool writes_ring = false;
   std::int64_t source_offset = 0;
   /// Those of `axis` and of the bands, once more: a kernel is slow to look them up.
-  std::int64_t cell_stride = 0;
-  std::array<std::int64_t, 2> band_strides{};
+  std::uint32_t cell_stride = 0;
+  std::array<std::uint32_t, 2> band_strides{};
+  SourceRuns runs{};
   Offset<Block> blocks{};
   Divisor block_count{};
   /// For each cell of a line, its block. None if there is only one.
   Offset<std::uint16_t> owners{};
+  std::array<bool, 2> are_bands_cut{};  ///< Among the owners.
   std::array<Table, Table::kinds> tables{};
 
   [[nodiscard]] constexpr std::uint32_t lines() const { return first_band.value * second_band; }

@@ -1,6 +1,7 @@
 #include "kernels/gpu_fft/line_plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "kernels/fft/roots.hpp"
@@ -103,7 +104,7 @@ std::vector<Stage> plan_stages(const Digits& digits, TableMaker& table) {
             as_point<Real>(roots(std::int64_t{j} * k * done));
       }
     }
-    stages.push_back({{n / radix},
+    stages.push_back({{Divisor::of(n / radix)},
                       radix,
                       digits.stride(stages.size()),
                       table.add(butterflies),
@@ -114,19 +115,17 @@ std::vector<Stage> plan_stages(const Digits& digits, TableMaker& table) {
 }
 
 Side side_of(Side::Method method, bool is_complex, std::int64_t count) {
-  // Pairs are one more than a round number, and the one is left to a fifth turn of few threads.
-  std::int64_t items = method == Side::pairs ? std::max<std::int64_t>(divide_up(count - 1, 4), 1)
-                                             : divide_up(count, Side::unrolled(method));
+  std::int64_t items = divide_up(count, Side::unrolled(method));
   if (method != Side::pairs && items > 8) items = round_up(items, 16);  // Whole lines of the cache.
   return {.method = method,
           .is_complex = is_complex,
-          .spread = {static_cast<std::uint32_t>(items)},
+          .spread = {Divisor::of(items)},
           .count = static_cast<std::uint32_t>(count)};
 }
 
 template <class Real>
 Side pairs_side(std::int64_t points, TableMaker& table) {
-  Side side = side_of(Side::pairs, true, points / 2 + 1);
+  Side side = side_of(Side::pairs, true, divide_up(points, 2));
   const Roots roots(2 * points);
   std::vector<Point<Real>> all(side.count);
   for (std::int64_t k = 0; k < side.count; ++k) all[k] = as_point<Real>(roots(k));
@@ -155,12 +154,19 @@ Side sums_side(const std::vector<Sum>& sums, bool is_complex, const IndexOf& ind
 /// Lines that are only multiplied, and perhaps solved for. Their cells lie in order.
 template <class Real>
 LinePlan plan_untransformed(const LineRequest& request, Tables& tables) {
-  const std::int64_t n = narrowed(request.kind.length, "cells along an axis");
+  const std::int64_t n = request.kind.length;
   const bool solves = request.middle == LineRequest::solves;
   LinePlan plan{.points = request.kind.reads_complex ? n : divide_up(n, 2), .has_dft = false};
-  plan.places = plan.points + (solves ? divide_up(n, 2) : 0);
+  // A thread goes through its piece and through all pieces, so both should be few.
+  const std::int64_t rows = round_up(std::llround(std::sqrt(2.0 * static_cast<double>(n))), 4);
+  const std::int64_t pieces = divide_up(n, rows);
+  plan.places = plan.points + (solves ? divide_up(n + Stage::carried_each * pieces, 2) : 0);
   plan.is_packed = plan.places * std::int64_t{sizeof(Point<Real>)} > request.room;
-  if (solves) plan.stages.push_back({.spread = {1}, .kind = Stage::solve});
+  if (solves) {
+    plan.stages.push_back({.spread = {Divisor::of(pieces)},
+                           .step = static_cast<std::uint32_t>(rows),
+                           .kind = Stage::solve});
+  }
   if (request.kind.reads_complex) {
     plan.in = side_of(Side::points, true, n);
   } else {
@@ -194,7 +200,9 @@ template <class Real>
 void add_way_back(LinePlan& plan, const Digits& digits, TableMaker& table) {
   std::vector<std::uint32_t> places(plan.points);
   for (std::uint32_t k = 0; k < places.size(); ++k) places[k] = digits.of_mode(k);
-  const auto items = static_cast<std::uint32_t>(divide_up(plan.points, Stage::products_each));
+  // An item finds its line's terms once, so it should have many modes.
+  const std::int64_t turns = divide_up(plan.points, Stage::products_at_once);
+  const Divisor items = Divisor::of(std::max(std::min<std::int64_t>(turns, 16), turns / 8));
   plan.stages.push_back(
       {.spread = {items}, .butterflies = table.add(places), .kind = Stage::product});
   for (const Stage& stage : plan_stages<Real>(digits.reversed(), table)) {
@@ -207,7 +215,6 @@ void add_way_back(LinePlan& plan, const Digits& digits, TableMaker& table) {
 template <class Real>
 LinePlan plan_in(const LineRequest& request, Tables& tables) {
   const LineKind& kind = request.kind;
-  if (kind.is_identity) return plan_untransformed<Real>(request, tables);
   const bool is_real = kind.reads_complex != kind.yields_complex;
   const bool has_sums = kind.basis != Basis::fourier || (is_real && kind.length % 2 != 0);
   if (kind.length > std::int64_t{1} << (has_sums ? 26 : 29)) {
@@ -216,6 +223,7 @@ LinePlan plan_in(const LineRequest& request, Tables& tables) {
          "real Fourier axes of up to 2^29",
          kind.length);
   }
+  if (kind.is_identity) return plan_untransformed<Real>(request, tables);
   const Sums sums = has_sums ? sums_for(kind) : Sums{};
   const std::int64_t n = has_sums ? std::ssize(sums.before) / 2 : kind.length / (is_real ? 2 : 1);
 

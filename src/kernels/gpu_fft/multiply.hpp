@@ -1,6 +1,7 @@
 // Device code: the middle of a convolution.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <kernel_dialect.hpp>
 
@@ -11,10 +12,8 @@ namespace gridloom::kernels::gpu_fft {
 
 template <class Real>
 struct Math {
-  static GRIDLOOM_DEVICE void drop_sign(Real& x) { x = x < 0 ? -x : x; }
-  static GRIDLOOM_DEVICE void invert(Real& x, Real least) {
-    x = x <= least && -x <= least ? 0 : 1 / x;
-  }
+  static GRIDLOOM_DEVICE void drop_sign(Real& x) { x = std::fabs(x); }
+  static GRIDLOOM_DEVICE void invert(Real& x, Real least) { x = std::fabs(x) <= least ? 0 : 1 / x; }
 };
 
 /// The multiplier along one line of a tile.
@@ -94,62 +93,30 @@ class LineMultiplier {
 /// A Stage::product. It leaves the conjugates, whose forward DFT is the conjugate of the result.
 template <class Real>
 GRIDLOOM_DEVICE void multiply_tile(const Work<Real>& work, const Stage& stage) {
-  constexpr int count = Stage::products_each;
+  constexpr int count = Stage::products_at_once;
   const Pass& pass = work.pass;
-  each_line(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t u) {
+  const KeptModes kept = pass.kept;
+  const std::uint32_t apart = (pass.points + count - 1) / count;
+  each_item(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t u) {
     const LineMultiplier<Real> multiplier(work, line);
     const std::uint32_t* const places = stage.butterflies.in(work.tile.tables[Table::of_stages]);
     GRIDLOOM_NO_UNROLL
-    for (; u < stage.spread.per_line; u += stage.spread.threads.value) {
-      // The spare modes of the last items repeat their first, which is the same thread's.
-      const auto mode = [&](int r) {
-        const std::uint32_t k = u + r * stage.spread.per_line;
-        return k < pass.points ? k : u;
-      };
+    for (; u < apart; u += stage.spread.per_line.value) {
+      // The spare modes at the end repeat their first, which is the same thread's.
+      const auto mode = [&](int r) { return u + r * apart < pass.points ? u + r * apart : u; };
+      Point<Real>* points[count];
       Complex<Real> modes[count];
       GRIDLOOM_UNROLL
-      for (int r = 0; r < count; ++r) modes[r] = value_of(line.points[places[mode(r)]]);
-      multiplier.template apply<count>(modes,
-                                       [&](int r) { return pass.kept.cell_or_first(mode(r)); });
+      for (int r = 0; r < count; ++r) {
+        points[r] = line.points + places[mode(r)];
+        modes[r] = value_of(*points[r]);
+      }
+      multiplier.template apply<count>(modes, [&](int r) { return kept.cell_or_first(mode(r)); });
       GRIDLOOM_UNROLL
       for (int r = 0; r < count; ++r) {
-        line.points[places[mode(r)]] =
-            pass.kept.keeps(mode(r)) ? point_of(conjugate(modes[r])) : Point<Real>{0, 0};
+        *points[r] = point_of(if_kept(kept, mode(r), conjugate(modes[r])));
       }
     }
-  });
-}
-
-/// A line whose cells lie in order in a tile, with room for as many real numbers after them.
-template <class Real>
-struct Unknowns {
-  Point<Real>* points;
-  Real* ratios;
-  bool is_complex;
-
-  [[nodiscard]] GRIDLOOM_DEVICE Complex<Real> load(std::uint32_t j) const {
-    return is_complex ? value_of(points[j]) : Complex<Real>{reinterpret_cast<Real*>(points)[j], 0};
-  }
-  GRIDLOOM_DEVICE void store(std::uint32_t j, const Complex<Real>& value) const {
-    if (is_complex) {
-      points[j] = point_of(value);
-    } else {
-      reinterpret_cast<Real*>(points)[j] = value.re;
-    }
-  }
-  [[nodiscard]] GRIDLOOM_DEVICE Real& ratio(std::uint32_t j) const { return ratios[j]; }
-};
-
-/// A Stage::solve. A thread takes a whole line.
-template <class Real>
-GRIDLOOM_DEVICE void solve_tile(const Work<Real>& work, const Stage& stage) {
-  const Pass& pass = work.pass;
-  each_line(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t /*u*/) {
-    solve_tridiagonal<Math<Real>>(
-        reinterpret_cast<const MatrixRow<Real>*>(pass.product.multiplier.rows),
-        pass.axes[pass.axis].extent, LineMultiplier<Real>(work, line).shift(),
-        Unknowns<Real>{line.points, reinterpret_cast<Real*>(line.points + pass.points),
-                       pass.in.is_complex});
   });
 }
 

@@ -126,6 +126,28 @@ bool holds_points(const Side& side, std::int64_t offset, const PerAxis& strides,
   return strides[request.axis] == 1 && offset % 2 == 0;
 }
 
+SourceRuns runs_of(const PassRequest& request, const Bands& bands, int real_bytes) {
+  const PerAxis& strides = request.source_strides;
+  const std::int64_t parts = request.lines->in.is_complex ? 2 : 1;
+  const bool is_along = strides[request.axis] == parts;
+  const int inner = is_along ? request.axis : bands.axes[0];
+  if (strides[inner] != parts || bands.lines[1] > 1 || request.lines->is_packed) return {};
+  const std::int64_t bytes =
+      (is_along ? request.source_length : bands.lines[0]) * parts * real_bytes;
+  const auto is_whole = [&](std::int64_t reals) {
+    return reals * real_bytes % cache_line_bytes == 0;
+  };
+  bool has_own_lines =
+      is_whole(request.source_offset) && (is_along || bytes % cache_line_bytes == 0);
+  for (int a = 0; a < most_axes; ++a) {
+    has_own_lines = has_own_lines && (a == inner || is_whole(strides[a]));
+  }
+  return {.count = static_cast<std::uint32_t>(is_along ? bands.lines[0] : request.source_length),
+          .stride = static_cast<std::uint32_t>(strides[is_along ? bands.axes[0] : request.axis]),
+          .cache_lines = Divisor::of(divide_up(bytes, cache_line_bytes)),
+          .are_streamed = has_own_lines};
+}
+
 }  // namespace
 
 Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tables) {
@@ -133,6 +155,9 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
   const Owned& first = request.owned[0];
   const std::int64_t point_bytes = 2 * limits.real_bytes;
   const Bands bands = choose_bands(request, limits);
+  const auto stride_along = [&](int axis) {
+    return narrowed(request.source_strides[axis], "real numbers between neighbouring cells");
+  };
   Pass pass{.points = static_cast<std::uint32_t>(plan.points),
             .pitch = static_cast<std::uint32_t>(pitch_for(plan, bands.count(), point_bytes)),
             .in = plan.in,
@@ -145,9 +170,9 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
             .first_band = Divisor::of(bands.lines[0]),
             .second_band = static_cast<std::uint32_t>(bands.lines[1]),
             .source_offset = request.source_offset,
-            .cell_stride = request.source_strides[request.axis],
-            .band_strides = {request.source_strides[bands.axes[0]],
-                             request.source_strides[bands.axes[1]]},
+            .cell_stride = stride_along(request.axis),
+            .band_strides = {stride_along(bands.axes[0]), stride_along(bands.axes[1])},
+            .runs = runs_of(request, bands, limits.real_bytes),
             .tables = {plan.of_stages, plan.of_sides}};
 
   pass.in.multiplies = request.multiplies_source;
@@ -176,54 +201,33 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
     loaded = std::min<std::int64_t>(loaded, 32 / (sector_bytes / point_bytes));
     stored = std::min<std::int64_t>(stored, 32 / (sector_bytes / point_bytes));
   }
-  pass.in.spread.side_by_side = Divisor::of(loaded);
-  pass.out.spread.side_by_side = Divisor::of(stored);
-  // In the tile alone, threads on different lines meet different banks.
-  for (int s = 0; s < pass.stage_count; ++s) {
-    pass.stages[s] = plan.stages[s];
-    const bool is_last = s > 0 && s + 1 == pass.stage_count;
-    pass.stages[s].spread.side_by_side =
-        Divisor::of(is_last && pass.out.method == Side::points ? stored
-                    : s == 0 && pass.in.method == Side::points ? loaded
-                    : pass.stages[s].kind == Stage::product
-                        ? side_by_side(bands, request.product.value_strides, request.axis)
-                        : bands.count());
-  }
+  const auto spread = [&](Spread& items, std::int64_t beside) {
+    const std::int64_t all = round_up(bands.count(), beside) * items.per_line.value;
+    items.side_by_side = Divisor::of(beside);
+    items.items = narrowed(segments > 1 ? round_up(divide_up(all, segments), 64) : all, "items");
+  };
+  spread(pass.in.spread, loaded);
+  spread(pass.out.spread, stored);
 
   pass.in.is_aligned = holds_points(pass.in, 0, request.source_strides, request);
   pass.out.is_aligned = holds_points(pass.out, first.offset, first.strides, request) &&
                         (pass.out.is_complex || request.owned.size() == 1);
-  const auto joins = [&](const Side& side, const Spread& spread) {
+  const auto joins = [&](const Side& side, std::int64_t beside, const Stage& stage) {
     return side.method == Side::points && side.is_aligned && !side.multiplies &&
-           spread.side_by_side.value * spread.per_line * point_bytes >= sector_bytes;
+           beside * stage.spread.per_line.value * point_bytes >= sector_bytes;
   };
-  pass.in.joins_stage = pass.stage_count > 1 && joins(pass.in, pass.stages[0].spread);
-  pass.out.joins_stage =
-      pass.stage_count > 1 && joins(pass.out, pass.stages[pass.stage_count - 1].spread);
+  pass.in.joins_stage = pass.stage_count > 1 && joins(pass.in, loaded, plan.stages.front());
+  pass.out.joins_stage = pass.stage_count > 1 && joins(pass.out, stored, plan.stages.back());
+  // In the tile alone, threads on different lines meet different banks.
+  for (int s = 0; s < pass.stage_count; ++s) {
+    Stage& stage = pass.stages[s] = plan.stages[s];
+    spread(stage.spread, stage.kind == Stage::product
+                             ? side_by_side(bands, request.product.value_strides, request.axis)
+                             : bands.count());
+  }
+  if (pass.in.joins_stage) spread((pass.loading = plan.stages.front()).spread, loaded);
+  if (pass.out.joins_stage) spread((pass.storing = plan.stages.back()).spread, stored);
   return pass;
-}
-
-// A thread finds its line once, so it should do several items there. But neighbours that run along
-// a line must cover a whole row between them. Where that leaves many idle, each takes one item.
-void share_among(Pass& pass, std::int64_t workers, int real_bytes) {
-  const auto share = [&](Spread& spread) {
-    const std::int64_t beside = spread.side_by_side.value;
-    const std::int64_t lines = round_up(pass.lines(), beside);
-    const std::int64_t unit = divide_up(row_bytes / (2 * real_bytes), beside);
-    const auto cost = [&](std::int64_t threads) {
-      const std::int64_t turns = divide_up(spread.per_line, threads * pass.segments.value);
-      return divide_up(lines * threads, workers) * (1 + 3 * turns);
-    };
-    const std::int64_t few = std::min<std::int64_t>(
-        std::max<std::int64_t>(workers / lines / unit, 1) * unit, spread.per_line);
-    const std::int64_t all = pass.segments.value > 1 ? few : spread.per_line;
-    const std::int64_t threads = cost(few) <= cost(all) ? few : all;
-    spread.threads = Divisor::of(threads);
-    spread.all_threads = lines * threads;
-  };
-  share(pass.in.spread);
-  share(pass.out.spread);
-  for (int s = 0; s < pass.stage_count; ++s) share(pass.stages[s].spread);
 }
 
 }  // namespace gridloom::kernels::gpu_fft

@@ -28,6 +28,7 @@ struct PassRequest {
   PerAxis batch;
   std::int64_t source_offset;
   PerAxis source_strides;
+  std::int64_t source_length;  ///< Of a line, in cells.
   std::vector<Owned> owned;
   bool multiplies_source = false;
   Product product{};  ///< But for its multiplier.
@@ -49,9 +50,6 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
 
 /// The part of that which says where its results go.
 void add_blocks(Pass& pass, const PassRequest& request, Tables& tables);
-
-/// Completes its spreads.
-void share_among(Pass& pass, std::int64_t workers, int real_bytes);
 
 /// Refuses a number of `what` that kernels cannot count.
 std::uint32_t narrowed(std::int64_t value, const char* what);

@@ -55,6 +55,12 @@ std::int64_t StepShape::blocks(int pass) const {
 
 std::int64_t StepShape::bytes() const { return cells_.volume() * step_.element_bytes; }
 
+std::int64_t StepShape::plane_bytes() const {
+  std::int64_t bytes = problem_.element_bytes(passes_[0].to.is_complex);
+  for (const int axis : step_.arithmetic.axes) bytes *= passes_[0].to.extents[axis];
+  return bytes;
+}
+
 PerAxis StepShape::listed(const Extents& values, std::int64_t for_parts,
                           std::int64_t for_rest) const {
   PerAxis list;
@@ -142,9 +148,12 @@ PassRequest StepShape::request(int pass, const LinePlan& lines) const {
       batch_extents(),
       source.offset * (from.is_complex ? 2 : 1),
       strides_of(source, from.is_complex),
+      from.extents[axis],
       {},
       passes_[pass].multiplies};
-  if (step_.arithmetic.has_product()) request.product = product();
+  if (passes_[pass].multiplies || passes_[pass].middle == LineRequest::convolves) {
+    request.product = product();
+  }
 
   const auto add = [&](const Box& box, const geometry::View& view, int target) {
     request.owned.push_back({listed(box.lo, 0, 0), listed(box.hi, parts, 1),

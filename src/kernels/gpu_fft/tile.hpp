@@ -9,9 +9,9 @@
 namespace gridloom::kernels::gpu_fft {
 
 template <class Real>
-struct Tile {
+struct alignas(16) Tile {
   bool exists;
-  bool may_begin;  ///< Whether the ring is known to have room or data for it.
+  bool must_wait;  ///< For the ring, which is not yet known to have room or data for it.
   std::uint32_t pass;
   std::uint32_t field;
   std::uint32_t index;  ///< In its batch.
@@ -36,10 +36,13 @@ struct BlockState {
   Tile<Real> next;
   std::uint32_t* uncounted;  ///< The ring's counter that a finished tile has yet to raise, or null.
   std::uint32_t field;       ///< Whose targets have been found.
+  std::uint32_t drawn;       ///< The number of the next tile.
   std::uint32_t taken;       ///< Tiles so far.
-  std::uint32_t blocks;      ///< That take part: all, or just the first. In one that does not, 0.
-  bool is_shut;              ///< The plan has failed, or a peer has taken back its offer.
-  bool is_misaligned;        ///< Some target does not start as a Point.
+  /// Of those, how many the first worker has stored. It only ends the scheduler's polling.
+  volatile std::uint32_t stored;
+  bool is_alone;       ///< It is the first block, and the others have given way.
+  bool is_shut;        ///< The plan has failed, or a peer has taken back its offer.
+  bool is_misaligned;  ///< Some target does not start as a Point.
 };
 
 /// What all threads of a block work on.
@@ -49,22 +52,24 @@ struct Work {
   const Tile<Real>& tile;
   Point<Real>* points;
   BlockLines<Real>* block_lines;
-  /// A constant of the kernel. If it is true, no pass truncates or multiplies.
+  /// Known when compiling. If it is true, nothing is truncated or multiplied.
   bool is_plain = false;
+  std::uint32_t segment = 0;
 
+  [[nodiscard]] GRIDLOOM_DEVICE Work plain() const {
+    Work same = *this;
+    same.is_plain = true;
+    return same;
+  }
   [[nodiscard]] GRIDLOOM_DEVICE bool truncates(const Side& side) const {
     return !is_plain && side.is_truncated;
   }
   [[nodiscard]] GRIDLOOM_DEVICE bool multiplies_source() const {
-    return !is_plain && pass.in.multiplies;
+    return !is_plain && pass.in.multiplies && pass.product.multiplier.changes_modes();
   }
 };
 
 GRIDLOOM_DEVICE std::uint32_t least_of(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
-
-GRIDLOOM_DEVICE std::uint32_t cuts_before(const std::uint32_t* cuts, std::uint32_t coordinate) {
-  return cuts != nullptr ? cuts[coordinate] : 0;
-}
 
 struct TileNumber {
   std::uint32_t pass;
@@ -94,6 +99,7 @@ GRIDLOOM_DEVICE TileNumber decode(const Launch& work, std::uint32_t number) {
 template <class Real>
 GRIDLOOM_DEVICE void describe(const Launch& work, std::uint32_t number, Tile<Real>& tile) {
   tile.exists = number < work.tiles;
+  tile.must_wait = false;
   if (!tile.exists) return;
   TileNumber place = decode(work, number);
   const Pass& pass = work.passes[place.pass];
@@ -101,7 +107,7 @@ GRIDLOOM_DEVICE void describe(const Launch& work, std::uint32_t number, Tile<Rea
   tile.pass = place.pass;
   tile.slot = work.slots.split(place.batch);
   tile.awaited = (place.batch + place.pass) * work.passes[1 - place.pass].tiles.value;
-  tile.may_begin = work.pass_count == 1 || tile.awaited == 0;
+  tile.must_wait = work.pass_count == 2 && tile.awaited > 0;
   tile.segment = pass.segments.split(place.index);
   tile.index = place.index;
 
@@ -116,11 +122,14 @@ GRIDLOOM_DEVICE void describe(const Launch& work, std::uint32_t number, Tile<Rea
   std::int64_t offset = pass.source_offset;
   std::uint32_t cuts = 0;
   bool is_empty = false;
+  // Tiles that follow each other share rows, and so the memory's pages.
+  const std::uint32_t along_band = pass.axes[pass.bands[0]].tiles.split(place.index);
   GRIDLOOM_UNROLL
   for (int a = 0; a < most_axes; ++a) {
     if (a >= 3 && a >= work.axes) break;
     const Axis& axis = pass.axes[a];
-    const std::uint32_t in_batch = axis.tiles.split(place.index) * axis.step;
+    const std::uint32_t in_batch =
+        (a == pass.bands[0] ? along_band : axis.tiles.split(place.index)) * axis.step;
     const std::uint32_t at = work.batches_along[a].split(batch) * work.batch_extents[a] + in_batch;
     is_empty = is_empty || at >= axis.extent;
     tile.corner[a] = pass.writes_ring ? in_batch : at;

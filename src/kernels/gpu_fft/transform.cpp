@@ -68,22 +68,18 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
   std::vector<const LinePlan*> lines(shape.passes());
   for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.lines(p, room));
 
-  // Long lines across leave one block on a multiprocessor, which would slow the other pass too.
+  // Long lines across leave one block on a multiprocessor, which would slow the other pass too, and
+  // a ring of large planes does not stay in the cache.
   const bool is_packed = lines.front()->is_packed || lines.back()->is_packed;
   const std::int64_t longest = std::max(lines.front()->points, lines.back()->points);
-  const bool has_ring = lines.size() == 2 && !is_packed && 2 * 64 * longest <= shared_bytes_;
+  const bool has_ring = lines.size() == 2 && !is_packed &&
+                        cache_line_bytes * longest <= shared_bytes_ &&
+                        shape.plane_bytes() <= 5 * mib;
   prepared.goes_batch_by_batch = is_packed || (lines.size() == 2 && !has_ring);
   if (has_ring) shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
   if (prepared.goes_batch_by_batch) shape.cut_batches(std::min(8 * slice_bytes_, 64 * mib));
 
-  // Small transforms are bound by latency, so they spread over more blocks. The passes of a ring
-  // share their blocks, so one with long lines across sets the size for both.
-  const auto even_bytes =
-      static_cast<std::int64_t>(shape.bytes() / (2 * gpu_.multiprocessors * share_));
-  TileLimits limits{problem_.types.real_bytes, std::clamp(even_bytes, 4 * kib, 32 * kib),
-                    even_bytes < 32 * kib, room};
-  if (has_ring && !limits.is_small)
-    raise_to(limits.wanted_bytes, std::min(128 * longest, 64 * kib));
+  const TileLimits limits = limits_for(shape, longest, room);
   add_passes(prepared, shape, lines, limits, step.arithmetic.factor);
 
   for (Part& part : prepared.parts) {
@@ -96,6 +92,19 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
              std::int64_t{launch.block_lines_each} * part.grid.blocks * sizeof(BlockLines<float>));
   }
   return slices_.size() - 1;
+}
+
+// Small transforms are bound by latency, so they spread over more blocks. But ranks that share a
+// GPU take turns on each multiprocessor, so they use few. Other tiles are as large as lines across
+// need.
+TileLimits Transforms::limits_for(const StepShape& shape, std::int64_t longest,
+                                  std::int64_t room) const {
+  const std::int64_t even_bytes = shape.bytes() / (2 * gpu_.multiprocessors);
+  const bool is_small = even_bytes < 32 * kib && share_ == 1;
+  return {problem_.types.real_bytes,
+          is_small ? std::max(even_bytes, 4 * kib)
+                   : std::clamp(cache_line_bytes * longest, 32 * kib, 64 * kib),
+          is_small, room};
 }
 
 void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
@@ -120,6 +129,8 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
     pass =
         plan_pass(shape.request(p, *lines[p]), lines[p]->is_packed ? if_packed : limits, tables_);
     pass.reads_ring = p > 0;
+    pass.runs.are_discarded = pass.reads_ring && pass.runs.are_streamed;
+    if (p == 0 && pass.in.multiplies) pass.tables[Table::of_rows].bytes = scratch_bytes_[rows];
     pass.writes_ring = p + 1 < shape.passes();
     pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
     prepared.tiles += pass.tiles.value * prepared.batches;
@@ -160,6 +171,7 @@ std::int64_t Transforms::allocate() {
     for (Part& part : slice.parts) {
       part.launch.counters = reinterpret_cast<Counters*>(scratch_starts_[counters]);
       part.launch.ring = scratch_starts_[ring];
+      part.launch.passes[0].tables[Table::of_rows].start = scratch_starts_[rows];
       part.launch.packed = scratch_starts_[packed];
       part.launch.block_lines = scratch_starts_[block_lines];
     }
@@ -182,6 +194,10 @@ bool Transforms::can_signal(std::size_t slice, int fields) const {
 void Transforms::use(const Multiplier& multiplier, Stream stream) {
   const auto upload = [&](const std::byte* terms, Scratch place) -> const std::byte* {
     if (terms == nullptr) return nullptr;
+    const std::span given(terms, scratch_bytes_[place]);
+    if (!was_captured_ && std::ranges::equal(given, uploaded_[place]))
+      return scratch_starts_[place];
+    uploaded_[place].clear();
     Upload part;
     for (std::int64_t done = 0; done < scratch_bytes_[place]; done += sizeof part.words) {
       const auto bytes = std::min<std::int64_t>(scratch_bytes_[place] - done, sizeof part.words);
@@ -190,8 +206,10 @@ void Transforms::use(const Multiplier& multiplier, Stream stream) {
       std::memcpy(part.words.data(), terms + done, bytes);
       (is_single_ ? Kernels<float>::upload : Kernels<double>::upload)(part, stream);
     }
+    uploaded_[place].assign(given.begin(), given.end());
     return scratch_starts_[place];
   };
+  was_captured_ = was_captured_ || device::capture_id(stream) != 0;
   multiplier_ = multiplier;
   multiplier_.factors = upload(multiplier.factors, factors);
   multiplier_.divisors = upload(multiplier.divisors, divisors);

@@ -16,8 +16,8 @@ namespace gridloom::kernels::gpu_fft {
 /// The transforms of one plan. They share tables and buffers, so they must run one after another.
 class Transforms {
  public:
-  /// Batches grow with `slice_bytes`. `share` is the
-  /// part of the multiprocessors in sight that other ranks do not need.
+  /// Batches grow with `slice_bytes`. `share` is the part of the multiprocessors in sight that
+  /// other ranks do not need.
   Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields, double share);
 
   /// Prepares a slice of a step that has arithmetic, and returns a number for it.
@@ -52,6 +52,8 @@ class Transforms {
   };
 
   const LinePlan& lines_for(const LineRequest& request);
+  [[nodiscard]] TileLimits limits_for(const StepShape& shape, std::int64_t longest,
+                                      std::int64_t room) const;
   void add_passes(Prepared& prepared, const StepShape& shape,
                   const std::vector<const LinePlan*>& lines, const TileLimits& limits,
                   double factor);
@@ -89,6 +91,9 @@ class Transforms {
   device::Buffer scratch_;
   std::array<std::byte*, scratch_count> scratch_starts_{};
   Multiplier multiplier_;  ///< With its terms in the scratch.
+  /// The terms that are there, unless a graph has brought its own, which it may do at any time.
+  std::array<std::vector<std::byte>, scratch_count> uploaded_;
+  bool was_captured_ = false;
 };
 
 }  // namespace gridloom::kernels::gpu_fft

@@ -20,7 +20,6 @@ struct Modes {
   Number* buffer;
   const Place* places;
   bool is_complex;
-  Number* ratios = nullptr;
 
   [[nodiscard]] Complex<Number> load(std::size_t k) const {
     if (!is_complex) return {buffer[places[k]], Number{}};
@@ -30,7 +29,6 @@ struct Modes {
     buffer[places[is_complex ? 2 * k : k]] = mode.re;
     if (is_complex) buffer[places[2 * k + 1]] = mode.im;
   }
-  [[nodiscard]] Number& ratio(std::size_t k) const { return ratios[k]; }
 };
 
 template <class Number, class Real>
@@ -46,24 +44,52 @@ Complex<Number> in_lanes(const std::array<Complex<Real>, most_lanes>& by_line, b
   return all;
 }
 
+/// Thomas's algorithm, with `shift` added to the diagonal. Each row waits for a division, which
+/// leaves time to prefetch.
+template <class Real, class Number>
+void solve(std::span<const MatrixRow<Real>> rows, const Number& shift, const Modes<Number>& from,
+           const Modes<Number>& to, Number* ratios, Prefetcher& prefetcher) {
+  Pivots<Math<Real, Number>, Real, Number> pivots(shift);
+  Complex<Number> last{};
+  for (std::size_t j = 0; j < rows.size(); ++j) {
+    const MatrixRow<Real> row = rows[j];
+    pivots.eliminate(row);
+    Number inverse = pivots.pivot;
+    if (j + 1 < rows.size()) {
+      inverse = Real{1} / inverse;
+    } else {
+      Math<Real, Number>::invert(inverse, pivots.error);
+    }
+    pivots.divide(row, inverse);
+    last = times(from.load(j) - times(last, row.below), inverse);
+    to.store(j, last);
+    ratios[j] = inverse * row.above;
+    prefetcher.advance(2);
+  }
+  for (std::size_t j = rows.size() - 1; j-- > 0;) {
+    last = to.load(j) - times(last, ratios[j]);
+    to.store(j, last);
+  }
+}
+
 /// Takes the modes from the result of one line to the input of the other. The multiplier's values
 /// are already in the spare part of `buffer`.
 template <class Real, class Number>
 HWY_FLATTEN HWY_NOINLINE void multiply(const Convolution<Real>& lines, const LaneTerms<Real>& terms,
-                                       bool is_swapped, Number* buffer) {
+                                       bool is_swapped, Number* buffer, Prefetcher& prefetcher) {
   using Ours = Math<Real, Number>;
   const Multiplier multiplier = *terms.multiplier;
   const Modes<Number> from{buffer, lines.forward->out.data(), lines.is_complex};
   const Modes<Number> values{buffer + lines.spare_at, lines.in_order.data(),
                              multiplier.has_complex_values};
-  const Modes<Number> to{buffer + lines.backward_at, lines.backward->in.data(), lines.is_complex,
-                         values.buffer};
+  const Modes<Number> to{buffer + lines.backward_at, lines.backward->in.data(), lines.is_complex};
   const auto factor = in_lanes<Number>(terms.factor_by_line, is_swapped);
   const auto divisor = in_lanes<Number>(terms.divisor_by_line, is_swapped);
   const Complex<Real>* const factors = terms.factors;
   const Complex<Real>* const divisors = terms.divisors;
 
-  const std::size_t count = lines.modes;
+  const bool only_solves = multiplier.rows != nullptr && !multiplier.changes_modes();
+  const std::size_t count = only_solves ? 0 : lines.modes;
   for (std::size_t k = 0; k < count; ++k) {
     Complex<Number> mode = from.load(k);
     if (multiplier.values != nullptr) {
@@ -78,8 +104,8 @@ HWY_FLATTEN HWY_NOINLINE void multiply(const Convolution<Real>& lines, const Lan
     to.store(k, mode);
   }
   if (multiplier.rows == nullptr) return;
-  solve_tridiagonal<Ours>(reinterpret_cast<const MatrixRow<Real>*>(multiplier.rows), count,
-                          divisor.re, to);
+  solve<Real>({reinterpret_cast<const MatrixRow<Real>*>(multiplier.rows), lines.modes}, divisor.re,
+              only_solves ? from : to, to, values.buffer, prefetcher);
 }
 
 }  // namespace gridloom::kernels::host_fft::HWY_NAMESPACE

@@ -202,7 +202,7 @@ void convolve(const Convolution<Real>& lines, const LaneTerms<Real>& terms, cons
     there.run(*lines.forward);
   }
   if (terms.values.data != nullptr) load_values(lines, terms, is_across, vectors + lines.spare_at);
-  multiply(lines, terms, is_across, vectors);
+  multiply(lines, terms, is_across, vectors, prefetcher);
   if (is_across) return run_across<Real>(*lines.backward, nullptr, &to, factor, back);
   back.run(*lines.backward);
   store(back.buffer, lines.backward->out, factor, to);
@@ -225,7 +225,7 @@ void convolve_split(const Convolution<Real>& lines, const LaneTerms<Real>& terms
   if (terms.values.data != nullptr) {
     gather<1>(terms.values, places_of_values(lines, terms), buffer + lines.spare_at);
   }
-  multiply(lines, terms, false, buffer);
+  multiply(lines, terms, false, buffer, prefetcher);
   Runner<Real, Real>{buffer + lines.backward_at, prefetcher}.run(*lines.backward);
   scatter<1>(buffer + lines.backward_at, lines.backward->out, factor, to);
 }

@@ -72,12 +72,12 @@ def test_a_kernel_is_any_array_in_the_spectrum(kit, ctx, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize(("whole_axis", "nz"), [(0, 9), (2, 9), (1, 2), (1, 1)])
+@pytest.mark.parametrize(("whole_axis", "nz"), [(0, 9), (2, 9), (0, 45), (1, 2), (1, 1)])
 def test_poisson_with_a_stretched_axis_between_two_walls(kit, ctx, whole_axis, nz, dtype):
     extents = (6, 5, nz)
     layout = gl.Pencils(ctx, extents).along(whole_axis)
     fft = gl.Fft(ctx, layout, kit.dtype(dtype), axes=(0, 1), bases=("fourier", "dct2"))
-    depths = 1.3 ** np.arange(nz)
+    depths = 8 ** (np.arange(nz) / nz)
     links = 2 / (depths[1:] + depths[:-1])
     below, above = np.r_[0, links] / depths, np.r_[links, 0] / depths
     matrix = np.diag(below[1:], -1) + np.diag(-below - above) + np.diag(above[:-1], 1)
@@ -97,6 +97,22 @@ def test_poisson_with_a_stretched_axis_between_two_walls(kit, ctx, whole_axis, n
     modes[0, 0] -= modes[0, 0, -1]
     wanted = scipy.fft.idct(scipy.fft.irfft(modes, extents[0], axis=0), axis=1)
     assert_close(kit, found, layout, wanted.astype(dtype))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_solve_whose_shift_cancels_the_rows_sums_to_rounding_ends_in_zero(kit, ctx, sign):
+    nz = 200
+    layout = gl.Pencils(ctx, (2, 3, nz)).along(0)
+    fft = gl.Fft(ctx, layout, kit.dtype("complex128"), axes=(0,))
+    beside = np.full(nz, sign * 1.0)
+    centre = -sign * np.r_[1, np.full(nz - 2, 2), 1] + 3.0
+    shift = -3.0 * (1 + 8 * np.finfo(float).eps)
+    solver = gl.Multiplier(divisor_terms=[shift], tridiagonal=(2, beside, centre, beside))
+    wanted = noise((2, 3, nz)).astype(complex)
+    wanted -= wanted[:, :, -1:]
+    whole = sign * np.diff(np.pad(wanted, [(0, 0), (0, 0), (1, 1)], "edge"), 2)
+    found = fft.convolve(kit.make(ctx, layout, local(layout, whole), "complex128"), solver)
+    np.testing.assert_allclose(kit.download(found), local(layout, wanted), atol=1e-8)
 
 
 def test_adjoints_are_the_transposed_matrices(kit, ctx):
