@@ -42,9 +42,11 @@ TEST_ON(at_least(2), Ffts, PackNothingForNetworkPeers) {
 
 // Blocks differ in size, and a call may have fewer fields than there is room for.
 TEST_ON(at_least(2), Ffts, ReuseTheirSendSlotsBesideALatePeer) {
+  ContextOptions settings{.ranks_per_node = 1};
+  if (gpu::is_stand_in()) settings.mpi_buffers = MpiBuffers::device;  // A real MPI may not read it.
   for (const std::int64_t chunk_bytes : {64, 1024}) {
-    const Context context = team.context(
-        {.ranks_per_node = 1, .chunk_bytes = chunk_bytes, .mpi_buffers = MpiBuffers::device});
+    settings.chunk_bytes = chunk_bytes;
+    const Context context = team.context(settings);
     FftTrial trial(context, Slabs(context, {9, 11, 8 * team.size() + 1}).across(2), real_double,
                    {.fields = 2}, {.fields = 3});
     for (int call = 0; call < 2; ++call) {

@@ -67,9 +67,10 @@ struct Scheduler {
 
   /// Until the ring is ready for the next tile, or the workers are.
   GRIDLOOM_DEVICE void watch_ring() const {
-    while (state.next.must_wait) {
+    for (bool is_last_look = false; !is_last_look;) {
+      is_last_look = device::add_relaxed(&state.stored, 0) == state.taken;
+      if (!state.next.must_wait) return;
       look_at_ring();
-      if (state.stored == state.taken) break;
     }
   }
 

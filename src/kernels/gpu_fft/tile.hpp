@@ -39,7 +39,7 @@ struct BlockState {
   std::uint32_t drawn;       ///< The number of the next tile.
   std::uint32_t taken;       ///< Tiles so far.
   /// Of those, how many the first worker has stored. It only ends the scheduler's polling.
-  volatile std::uint32_t stored;
+  std::uint32_t stored;
   bool is_alone;       ///< It is the first block, and the others have given way.
   bool is_shut;        ///< The plan has failed, or a peer has taken back its offer.
   bool is_misaligned;  ///< Some target does not start as a Point.

@@ -102,8 +102,10 @@ GRIDLOOM_DEVICE void each_tile(const Launch& launch) {
 
     if (device::is_in_scheduler()) prepare_next(scheduler, Body::work(launch, state.tile));
     if (!state.is_shut) Body::store(launch, state);
-    if (device::is_first_thread()) state.stored = state.taken;
-    if (device::leads_scheduler()) scheduler.watch_ring();
+    if (scheduler.has_ring()) {
+      if (device::is_first_thread()) device::add_relaxed(&state.stored, 1);
+      if (device::leads_scheduler()) scheduler.watch_ring();
+    }
     device::sync_block();
   }
   if (scheduler.has_ring() && device::leads_scheduler()) scheduler.leave_ring();

@@ -72,7 +72,7 @@ def test_a_kernel_is_any_array_in_the_spectrum(kit, ctx, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize(("whole_axis", "nz"), [(0, 9), (2, 9), (0, 45), (1, 2), (1, 1)])
+@pytest.mark.parametrize(("whole_axis", "nz"), [(0, 9), (2, 9), (0, 19), (1, 2), (1, 1)])
 def test_poisson_with_a_stretched_axis_between_two_walls(kit, ctx, whole_axis, nz, dtype):
     extents = (6, 5, nz)
     layout = gl.Pencils(ctx, extents).along(whole_axis)
