@@ -114,6 +114,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   const std::string_view ending = argv[1];
   testing::end(ending, std::string_view(argv[2]) == "host" ? Memory::host : Memory::device);
-  if (ending != "global") MPI_Finalize();
+  // Open MPI sometimes waits here for ever for a rank that has exited without it.
+  if (ending != "global" && ending != "exit") MPI_Finalize();
   std::fputs("main returns\n", stderr);
 }
