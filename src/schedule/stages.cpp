@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "schedule/rows.hpp"
+
 namespace gridloom::schedule {
 namespace {
 
@@ -32,8 +34,9 @@ Stage forward_stage(const FftProblem& problem, const Stage::Side& entry,
 class StageFinder {
  public:
   /// With `splits_first_plane`, the first stage does one axis even where two are whole.
-  StageFinder(const FftProblem& problem, bool splits_first_plane)
+  StageFinder(const FftProblem& problem, Memory memory, bool splits_first_plane)
       : problem_(problem),
+        memory_(memory),
         order_(problem.field.options().order),
         whole_axis_(problem.whole_axis),
         splits_first_plane_(splits_first_plane),
@@ -96,7 +99,10 @@ class StageFinder {
     for (const int axis : pending_) {
       const bool must_wait = problem_.is_fourier(axis) && axis != problem_.real_axis &&
                              !is_complex() && !contains(ready, *problem_.real_axis);
-      if (ready.size() < most && decomposition.is_whole(axis) && !must_wait) {
+      // A plane's second axis runs across its rows, of which a GPU's tile could hold too little.
+      const bool is_too_long =
+          memory_ == Memory::device && !ready.empty() && is_too_long_to_cross(problem_, axis);
+      if (ready.size() < most && decomposition.is_whole(axis) && !must_wait && !is_too_long) {
         ready.push_back(axis);
       } else if (problem_.reproducible) {
         break;  // Rounding depends on the order of the axes.
@@ -106,6 +112,7 @@ class StageFinder {
   }
 
   const FftProblem& problem_;
+  Memory memory_;
   Order order_;
   std::optional<int> whole_axis_;
   bool splits_first_plane_;
@@ -119,11 +126,11 @@ SharedDecomposition wanted_end(const FftProblem& problem) {
   return problem.field.decomposition().resized(problem.spectrum_extents);
 }
 
-std::vector<Stage> stages_of(const FftProblem& problem, bool splits_first_plane) {
+std::vector<Stage> stages_of(const FftProblem& problem, Memory memory, bool splits_first_plane) {
   const geometry::Placement& field = problem.field;
   const std::optional<int> whole_axis = problem.whole_axis;
   const SharedDecomposition end = wanted_end(problem);
-  StageFinder finder(problem, splits_first_plane);
+  StageFinder finder(problem, memory, splits_first_plane);
   std::vector<Stage> stages{finder.visit(field.shared_decomposition())};
   const auto here = [&] { return stages.back().exit.decomposition; };
   while (!finder.is_done()) stages.push_back(finder.visit(finder.next(here(), end)));
@@ -198,10 +205,10 @@ std::vector<Stage> stages_to_product(FftProblem problem, Memory memory) {
 // On the host, a plane that is much of a rank's share would be a second copy of it, and too large
 // for the cache. Its second axis is then left to the next stage, if that needs no more workspace.
 std::vector<Stage> find_stages(const FftProblem& problem, Memory memory) {
-  std::vector<Stage> stages = stages_of(problem, false);
+  std::vector<Stage> stages = stages_of(problem, memory, false);
   const std::int64_t room = problem.spare_bytes();
   if (memory == Memory::device || plane_bytes(problem, stages) <= room) return stages;
-  const std::vector<Stage> split = stages_of(problem, true);
+  const std::vector<Stage> split = stages_of(problem, memory, true);
   const bool is_as_short = split.size() <= std::max<std::size_t>(stages.size(), 2);
   return is_as_short && plane_bytes(problem, split) <= room ? split : stages;
 }

@@ -54,6 +54,20 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
   });
 }
 
+TEST(Stages, OnAGpuDoNotCrossAPlaneWithVeryLongLines) {
+  for (const std::int64_t n : {4096, 8192}) {
+    const Extents extents{8192, n, 4};
+    const FftProblem problem{
+        .types = {4, true, true},
+        .field = {std::make_shared<geometry::Grid>(extents, AxisList<int>{1, 1, 4}, false), 0, {}},
+        .modes = extents,
+        .spectrum_extents = extents,
+        .axes = {0, 1, 2},
+        .bases = AxisList<Basis>::filled(3, Basis::fourier)};
+    EXPECT_EQ(find_stages(problem, Memory::device).size(), n == 4096 ? 2U : 3U);
+  }
+}
+
 TEST(Stages, ASolveAlongAWholeAxisAddsNoExchangeAndOnTheHostNoPass) {
   const Extents extents{32, 32, 16};
   const geometry::Placement field{
