@@ -172,10 +172,10 @@ TEST(Schedules, HoldNoWholePencilInSlots) {
   EXPECT_EQ(first_kind(taken_for_one_node), Step::staged);
   EXPECT_LE(taken_for_one_node.staging_bytes(), 257 * mib);
 
-  const Plan one_plane = plan_for_slabs({8192, 8192, 16}, 1, by_puts);
+  const Plan one_plane = plan_for_slabs({16384, 4096, 16}, 1, by_puts);
   EXPECT_EQ(first_kind(one_plane), Step::staged);
   EXPECT_LE(one_plane.staging.bytes, 257 * mib);
-  EXPECT_EQ(first_kind(plan_for_slabs({8192, 8192, 16}, 1, by_host)), Step::fused);
+  EXPECT_EQ(first_kind(plan_for_slabs({16384, 4096, 16}, 1, by_host)), Step::fused);
 }
 
 }  // namespace
