@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "schedule/rows.hpp"
 #include "schedule/walls.hpp"
 #include "support/integer.hpp"
 
@@ -104,6 +105,12 @@ Schedule halo_schedule(const Placement& placement, const geometry::GhostRegion& 
 }
 
 Slice make_slice(const Step& step, const geometry::Overlaps& overlaps, const Machine& machine) {
+  // Of a source, this matters only to a copy, whose elements have one size at both ends.
+  const auto on_peer = [&](const Placement& mine, Buffer buffer, int rank) {
+    if (!is_workspace(buffer)) return on_rank(mine, rank, mine.options().padding);
+    return in_workspace(mine.shared_decomposition(), rank, mine.options().order, step.element_bytes,
+                        machine.memory);
+  };
   Slice slice;
   std::set<int> listed{step.from.rank()};
   for (const auto& [rank, sends, receives] : overlaps) {
@@ -113,11 +120,8 @@ Slice make_slice(const Step& step, const geometry::Overlaps& overlaps, const Mac
     }
     listed.insert(rank);
     (machine.maps(rank) ? slice.direct : slice.network)
-        .push_back(
-            {rank,
-             transfers_of(sends, step.from, on_rank(step.to, rank, step.to.options().padding)),
-             transfers_of(receives, on_rank(step.from, rank, step.from.options().padding),
-                          step.to)});
+        .push_back({rank, transfers_of(sends, step.from, on_peer(step.to, step.target, rank)),
+                    transfers_of(receives, on_peer(step.from, step.source, rank), step.to)});
   }
   if (step.sync != Sync::barrier) return slice;
   for (const int rank : machine.mapped) {

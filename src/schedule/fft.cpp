@@ -72,8 +72,9 @@ class StepMaker {
   /// How the data lies in the workspace when it reaches `stage`.
   [[nodiscard]] Placement arrival_at(const Stage& stage, const Stage& previous) const {
     const Handover handover{problem_, schedule_, from_.options().order[0], previous, stage};
-    return {stage.entry.decomposition, from_.rank(),
-            machine_.memory == Memory::device ? gpu_rows(handover) : host_rows(handover)};
+    const Order order = (machine_.memory == Memory::device ? gpu_order : host_order)(handover);
+    return in_workspace(stage.entry.decomposition, from_.rank(), order,
+                        problem_.element_bytes(stage.entry.is_complex), machine_.memory);
   }
 
   void reserve(Buffer part, const Placement& placement, const Stage& stage) {

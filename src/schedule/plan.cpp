@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "geometry/slots.hpp"
+#include "schedule/rows.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::schedule {
@@ -81,9 +82,6 @@ std::int64_t most_network_bytes(const Plan& plan) {
   return most;
 }
 
-/// Of messages that the transforms store: whole cache lines.
-constexpr std::int64_t stored_alignment = 128;
-
 /// The transforms have one address for each field, so in all that a slice stores the fields lie
 /// equally far apart: by the most that any rank has for one peer. What it receives counts too, for
 /// a forecast, in which no other rank speaks.
@@ -94,7 +92,7 @@ void agree_on_field_strides(Plan& plan, const Collectives& ranks) {
     for (const Peer& peer : slice.network) {
       cells = std::max({cells, cells_of(peer.sends), cells_of(peer.receives)});
     }
-    strides.push_back(round_up(cells * step.element_bytes, stored_alignment));
+    strides.push_back(round_up(cells * step.element_bytes, gpu_line_bytes));
   });
   if (strides.empty()) return;
   ranks.max(strides);
@@ -131,7 +129,7 @@ std::int64_t place_side_by_side(Plan& plan) {
       place_sends(step, slice, [&](const Peer& peer) {
         const std::int64_t bytes = (plan.fields_per_round - 1) * slice.sends.front().field_stride +
                                    cells_of(peer.sends) * step.element_bytes;
-        return std::exchange(next, next + round_up(bytes, stored_alignment));
+        return std::exchange(next, next + round_up(bytes, gpu_line_bytes));
       });
       end = std::max(end, next);
     });

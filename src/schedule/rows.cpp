@@ -7,8 +7,6 @@
 namespace gridloom::schedule {
 namespace {
 
-constexpr std::int64_t gpu_line_bytes = 128;
-
 /// Lets long rows start on cache lines, which can be streamed whole, and keeps a column from
 /// falling into a few of the cache's sets.
 std::int64_t host_row_padding(std::int64_t cells, std::int64_t cell_bytes) {
@@ -26,12 +24,14 @@ class GpuRowCosts {
   double operator()(int axis) const { return of_writing(axis) + of_reading(axis); }
 
  private:
-  /// Rows across a pass's lines should fill whole cache lines, and the lines should be short.
+  /// Rows across a pass's lines should fill whole cache lines. Longer lines leave a tile only a
+  /// half or a quarter of each.
   [[nodiscard]] double of_crossing(int lines, std::int64_t row) const {
     const double idle =
         1 - static_cast<double>(row) / static_cast<double>(round_up(row, line_cells_));
     if (is_too_long_to_cross(at_.problem, lines)) return idle + 2;
-    return idle + (at_.problem.all_modes(lines) > 3000 ? 0.2 : 0);
+    const std::int64_t length = at_.problem.all_modes(lines);
+    return idle + (length > 3000 ? 0.2 : length > 880 ? 0.1 : 0);
   }
 
   /// The rows on a stage's two sides should not cross each other as well as its lines.
@@ -52,8 +52,10 @@ class GpuRowCosts {
   [[nodiscard]] double of_reading(int axis) const {
     const AxisList<int> axes = at_.to.axes;
     const geometry::Placement& out = at_.schedule.out.placement;
-    double cost =
-        axes.empty() || axis == axes[0] ? 0 : of_crossing(axes[0], received_.extent(axis));
+    double cost = 0;
+    for (const int lines : axes) {
+      if (lines != axis) cost += of_crossing(lines, received_.extent(axis));
+    }
     if (at_.to.exit.decomposition->describe() == out.decomposition().describe()) {
       cost += of_turning(at_.to, axis, out.options().order[0]);
     } else if (axes.size() > 1) {
@@ -68,17 +70,6 @@ class GpuRowCosts {
   Box received_ = at_.to.entry.decomposition->largest_box();
 };
 
-/// Rows along `axis`, and then the axes of `stage`.
-template <class Padding>
-LayoutOptions rows_along(int axis, const Stage& stage, const Handover& handover,
-                         Padding padding_of) {
-  const auto& [decomposition, is_complex] = handover.to.entry;
-  Extents padding = Extents::filled(decomposition->extents().size(), 0);
-  padding[axis] = padding_of(decomposition->largest_box().extent(axis),
-                             handover.problem.element_bytes(is_complex));
-  return {.order = handover.problem.order_for(stage.axes, axis), .padding = padding};
-}
-
 }  // namespace
 
 std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
@@ -90,24 +81,32 @@ std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
 }
 
 // What a tile writes lies together. A tile that is a plane has rows along no other axis.
-LayoutOptions host_rows(const Handover& handover) {
+Order host_order(const Handover& handover) {
   const auto& [problem, schedule, read_axis, from, to] = handover;
   // Around a solve that shares its tiles, rows lie in those and run across the lines that use them.
   const auto is_joined = [](const Stage& stage) {
     return stage.kind == Arithmetic::multiplies && stage.axes.size() == 2;
   };
-  if (is_joined(to)) return rows_along(to.axes[1], to, handover, host_row_padding);
-  if (is_joined(from)) return rows_along(from.axes[0], from, handover, host_row_padding);
+  if (is_joined(to)) return problem.order_for(to.axes, to.axes[1]);
+  if (is_joined(from)) return problem.order_for(from.axes, from.axes[0]);
   const Box largest = to.entry.decomposition->largest_box();
   const int axis = host_row_axis(problem, to, largest)
                        .value_or(problem.order_for((from.axes.size() == 2 ? from : to).axes)[0]);
-  return rows_along(axis, from, handover, host_row_padding);
+  return problem.order_for(from.axes, axis);
 }
 
-LayoutOptions gpu_rows(const Handover& handover) {
+Order gpu_order(const Handover& handover) {
   const Order candidates = handover.problem.order_for(handover.to.axes);
   const int axis = std::ranges::min(candidates, {}, GpuRowCosts(handover));
-  return rows_along(axis, handover.to, handover, gpu_row_padding);
+  return handover.problem.order_for(handover.to.axes, axis);
+}
+
+geometry::Placement in_workspace(const SharedDecomposition& decomposition, int rank,
+                                 const Order& order, std::int64_t cell_bytes, Memory memory) {
+  Extents padding = Extents::filled(order.size(), 0);
+  padding[order[0]] = (memory == Memory::device ? gpu_row_padding : host_row_padding)(
+      decomposition->box(rank).extent(order[0]), cell_bytes);
+  return {decomposition, rank, {.order = order, .padding = padding}};
 }
 
 std::int64_t gpu_row_padding(std::int64_t cells, std::int64_t cell_bytes) {

@@ -8,6 +8,8 @@
 
 namespace gridloom::schedule {
 
+inline constexpr std::int64_t gpu_line_bytes = 128;  ///< Of its cache.
+
 /// Where data passes from one stage to the next. It is the same on all ranks.
 struct Handover {
   const FftProblem& problem;
@@ -17,8 +19,12 @@ struct Handover {
   const Stage& to;
 };
 
-LayoutOptions host_rows(const Handover& handover);
-LayoutOptions gpu_rows(const Handover& handover);
+Order host_order(const Handover& handover);
+Order gpu_order(const Handover& handover);
+
+/// Each rank's rows are padded by their own length.
+geometry::Placement in_workspace(const SharedDecomposition& decomposition, int rank,
+                                 const Order& order, std::int64_t cell_bytes, Memory memory);
 
 /// The host is fastest on lines that lie side by side, so the field's fastest axis stays so, unless
 /// the ranks have cut it short or the stage's lines are too long to take many at once.

@@ -26,6 +26,10 @@ enum Buffer {
   buffer_count
 };
 
+constexpr bool is_workspace(Buffer buffer) {
+  return buffer >= workspace_0 && buffer <= workspace_2;
+}
+
 /// One block. Its sender and its receiver hold equal copies, but for where the other's end starts.
 struct Transfer {
   Extents extents;

@@ -1,6 +1,7 @@
 #include "schedule/stages.hpp"
 
 #include "geometry/process_grid.hpp"
+#include "schedule/rows.hpp"
 #include "unit/draws.hpp"
 
 namespace gridloom::schedule {
@@ -19,6 +20,17 @@ geometry::Placement cut_pencils(Draws& draws, const Extents& extents, const Axis
   }
   const geometry::Grid even(extents, parts, false);
   return {std::make_shared<geometry::Grid>(even.cut(extents, cuts)), 0, {}};
+}
+
+/// Of complex cells, on rank 0 of a grid with so many `parts` along each axis.
+FftProblem complex_problem(const Extents& extents, const AxisList<int>& parts,
+                           const AxisList<int>& axes) {
+  return {.types = {8, true, true},
+          .field = {std::make_shared<geometry::Grid>(extents, parts, false), 0, {}},
+          .modes = extents,
+          .spectrum_extents = extents,
+          .axes = axes,
+          .bases = AxisList<Basis>::filled(3, Basis::fourier)};
 }
 
 TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
@@ -56,28 +68,24 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
 
 TEST(Stages, OnAGpuDoNotCrossAPlaneWithVeryLongLines) {
   for (const std::int64_t n : {4096, 8192}) {
-    const Extents extents{8192, n, 4};
-    const FftProblem problem{
-        .types = {4, true, true},
-        .field = {std::make_shared<geometry::Grid>(extents, AxisList<int>{1, 1, 4}, false), 0, {}},
-        .modes = extents,
-        .spectrum_extents = extents,
-        .axes = {0, 1, 2},
-        .bases = AxisList<Basis>::filled(3, Basis::fourier)};
+    const FftProblem problem = complex_problem({8192, n, 4}, {1, 1, 4}, {0, 1, 2});
     EXPECT_EQ(find_stages(problem, Memory::device).size(), n == 4096 ? 2U : 3U);
   }
 }
 
+TEST(Stages, MeetInRowsThatStartOnCacheLinesOnEveryRank) {
+  const SharedDecomposition uneven =
+      std::make_shared<geometry::Grid>(Extents{257, 4}, AxisList<int>{2, 1}, false);
+  for (const auto& [memory, line_bytes] : {std::pair{Memory::host, 64}, {Memory::device, 128}}) {
+    for (const int rank : {0, 1}) {
+      const geometry::Placement rows = in_workspace(uneven, rank, {0, 1}, 8, memory);
+      EXPECT_EQ(rows.view(rows.box()).strides[1] * 8 % line_bytes, 0);
+    }
+  }
+}
+
 TEST(Stages, ASolveAlongAWholeAxisAddsNoExchangeAndOnTheHostNoPass) {
-  const Extents extents{32, 32, 16};
-  const geometry::Placement field{
-      std::make_shared<geometry::Grid>(extents, AxisList<int>{1, 4, 1}, false), 0, {}};
-  FftProblem problem{.types = {8, true, true},
-                     .field = field,
-                     .modes = extents,
-                     .spectrum_extents = extents,
-                     .axes = {0, 1},
-                     .bases = AxisList<Basis>::filled(3, Basis::fourier)};
+  FftProblem problem = complex_problem({32, 32, 16}, {1, 4, 1}, {0, 1});
   for (const Memory memory : {Memory::host, Memory::device}) {
     const std::vector<Stage> bare = find_stages(problem, memory);
     problem.convolution = {{bare.back().exit.decomposition, 0, {}}, false, 2};
@@ -88,19 +96,10 @@ TEST(Stages, ASolveAlongAWholeAxisAddsNoExchangeAndOnTheHostNoPass) {
 }
 
 TEST(Stages, OfAReproducibleSolveKeepTheOrderOfTheirAxesOnAnyRanks) {
-  const Extents extents{32, 32, 16};
   for (const int ranks : {1, 4}) {
-    FftProblem problem{
-        .types = {8, true, true},
-        .field = {std::make_shared<geometry::Grid>(extents, AxisList<int>{1, ranks, 1}, false),
-                  0,
-                  {}},
-        .modes = extents,
-        .spectrum_extents = extents,
-        .axes = {0, 1},
-        .bases = AxisList<Basis>::filled(3, Basis::fourier),
-        .whole_axis = 0,
-        .reproducible = true};
+    FftProblem problem = complex_problem({32, 32, 16}, {1, ranks, 1}, {0, 1});
+    problem.whole_axis = 0;
+    problem.reproducible = true;
     const Stage last = find_stages(problem, Memory::host).back();
     problem.convolution = {{last.exit.decomposition, 0, {}}, false, 2};
     std::vector<int> order;
