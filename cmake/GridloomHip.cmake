@@ -27,7 +27,6 @@ function(gridloom_add_hip_source target source)
   add_custom_command(OUTPUT ${object}
     COMMAND ${GRIDLOOM_HIPCC} ${architectures} -std=c++20 -O3 -fPIC -fvisibility=hidden
             -Wall -Wextra -Wshadow $<$<BOOL:${GRIDLOOM_WERROR}>:-Werror>
-            -Wno-error=pass-failed # Clang does not unroll a loop that may end early.
             "-I$<JOIN:${includes},;-I>"
             -MD -MF ${object}.d -x hip -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
     DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building HIP object ${source}"

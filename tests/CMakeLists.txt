@@ -178,6 +178,8 @@ gridloom_add_run(host huge.direct 2 huge 100)
 gridloom_add_run(host huge.network 2 block 100 ${network})
 set(suite_sums "Slow.Sums*")
 gridloom_add_run(standin staggered_sums 18 sums 100 ${mpi})
+set(suite_breaks "Slow.GpuFftsBreak*")
+gridloom_add_run(standin breaks 2 breaks 100)
 gridloom_add_run(host leaks 3 leaks 100 ${two_per_node})
 gridloom_add_run(standin leaks 3 leaks 100 ${two_per_node} ${mpi})
 

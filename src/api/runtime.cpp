@@ -35,6 +35,7 @@ struct GpuSurvey {
   std::int64_t memory_bytes = 0;
   int ranks_per_gpu = 0;
   bool time_sliced = false;
+  device::Sharing sharing{};
 };
 
 GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
@@ -50,12 +51,18 @@ GpuSurvey survey_gpus(group::Group& world, group::Group& host, int gpu) {
 
   GpuSurvey survey;
   std::map<std::uint64_t, int> users;
-  for (const Card& card : host.gather(mine)) {
+  const std::vector<Card> cards = host.gather(mine);
+  for (const Card& card : cards) {
     const bool is_shared = ++users[card.identity] > 1;
     survey.ranks_per_gpu = std::max(survey.ranks_per_gpu, users[card.identity]);
     if (!is_shared) survey.memory_bytes += card.memory_bytes;
     survey.time_sliced |= is_shared && !card.concurrent;
   }
+  const auto is_mine = [&](const Card& card) { return card.identity == mine.identity; };
+  survey.sharing = {
+      users[mine.identity],
+      static_cast<int>(std::count_if(cards.begin(), cards.begin() + host.rank(), is_mine)),
+      mps_percentage() / 100};
   survey.ranks_per_gpu = static_cast<int>(world.max(survey.ranks_per_gpu));
   survey.time_sliced = !world.all(!survey.time_sliced);
   return survey;
@@ -135,9 +142,7 @@ Runtime::Runtime(std::shared_ptr<group::Group> world, const ContextOptions& opti
                                   *options_.chunk_bytes};
   resources_ = std::make_unique<executor::Resources>(executor::Resources{
       options_, *world_, notices_, *wait_graph_, retire_list_, heap, *host_heap_, *backend_, *pool_,
-      gpu, survey.time_sliced,
-      std::min(100 / (mps_percentage() * std::max(survey.ranks_per_gpu, 1)), 1.0), machine,
-      id + 1});
+      gpu, survey.time_sliced, survey.sharing, machine, id + 1});
   workspace_ = make_workspace();
 }
 

@@ -132,7 +132,7 @@ void PreparedPlan::make_direct_routes(MappedPeers peers) {
   if (resources_.on_device()) {
     if (fft) {
       gpu_kernels = std::make_unique<kernels::gpu_fft::Transforms>(
-          *fft, slice_bytes, sizes.fields_per_round, resources_.gpu_share);
+          *fft, slice_bytes, sizes.fields_per_round, resources_.gpu_sharing);
       local = make_device_local(state, *gpu_kernels);
     }
     direct = make_device_direct(resources_, state, std::move(peers), gpu_kernels.get());
@@ -154,8 +154,7 @@ void PreparedPlan::prepare_schedule(const Schedule& planned) {
   for (const Step& step : planned.steps) {
     if (step.arithmetic.has_product()) prepared.shared_turns = prepared.turns.size();
     add_turns(step, prepared.turns);
-    prepared.uses_workspace |=
-        step.target == schedule::workspace_0 || step.target == schedule::workspace_1;
+    prepared.uses_workspace |= schedule::is_workspace(step.target);
   }
   schedules.push_back(std::move(prepared));
   if (planned.members.empty()) return;

@@ -7,6 +7,7 @@
 #include <gridloom/options.hpp>
 
 #include "device/runtime.hpp"
+#include "device/sharing.hpp"
 #include "executor/failure/wait_graph.hpp"
 #include "group/notices.hpp"
 #include "group/retire_list.hpp"
@@ -32,8 +33,7 @@ struct Resources {
   int gpu = -1;  ///< The ordinal, or -1 in a host context.
   /// Whether ranks of this node share a GPU in time slices, where a spinning kernel wastes a slice.
   bool time_sliced = false;
-  /// Of the multiprocessors that this rank can use, the part that no other rank needs.
-  double gpu_share = 1;
+  device::Sharing gpu_sharing{};
   /// What schedules are made for.
   schedule::Machine machine{};
   /// Equal on all ranks.

@@ -207,6 +207,17 @@ TEST_ON(all_ranks, Large, FftOfSlabsNeedsOnePencil) {
   }
 }
 
+// Each rank pads such rows by their own length, and a GPU's kernels write some of that padding.
+TEST_ON(at_least(4), Large, FftsWhoseRowsAreLongAndUneven) {
+  const Context context = team.context();
+  const PencilOptions grid{.ranks = {2, team.size() / 2}};
+  for (const detail::FftTypes types : {detail::FftTypes{4, true, true}, real_float}) {
+    const Extents n{types.is_field_complex ? 135 : 264, 143, 5};
+    FftTrial(context, Pencils(context, n, grid).along(0), types).exercise();
+    FftTrial(context, Slabs(context, n).across(2), types).exercise();
+  }
+}
+
 TEST_ON(at_least(4), Ffts, StayFusedWithNetworkPeers) {
   for (const std::int64_t chunk_bytes : {0, 256}) {
     const Context context = team.context({.ranks_per_node = 2, .chunk_bytes = chunk_bytes});

@@ -35,11 +35,19 @@ TEST_ON(2, Large, GpuFftsOfEachRadixInEachStage) {
   }
 }
 
-TEST_ON(2, Large, GpuCosinesSinesAndOddRealLengths) {
+// The vendor has 19 and 51.
+TEST_ON(2, Large, GpuFftsOfOddRealLengths) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  for (const std::int64_t n : {1, 3, 13, 19, 35, 51, 315}) {
+    try_length(context, n, n % 3 == 0 ? real_float : real_double, Basis::fourier);
+  }
+}
+
+TEST_ON(2, Large, GpuCosinesAndSines) {
   if (!on_device()) GTEST_SKIP() << needs_device;
   const Context context = team.context();
   for (const std::int64_t n : {2, 3, 18, 35, 38, 64}) {
-    if (n % 2 != 0) try_length(context, n, real_float, Basis::fourier);
     for (int basis = 1; basis <= 8; ++basis) {
       const bool is_complex = (basis + n) % 3 == 0;
       try_length(context, n, {n < 20 ? 8 : 4, is_complex, is_complex}, static_cast<Basis>(basis));
@@ -57,6 +65,14 @@ TEST_ON(2, Large, GpuFftsThroughARingThatIsUsedAgain) {
           .exercise();
     }
   }
+}
+
+// Both the step with the ring and the one without are long enough for that.
+TEST_ON(2, Slow, GpuFftsBreakOffUnderALimit) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Variable limit("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "50");
+  const Context context = team.context();
+  FftTrial(context, Slabs(context, {250, 240, 216}).across(2), complex_double).exercise();
 }
 
 // On the stand-in, the other blocks sometimes run before the first, and so give way too.

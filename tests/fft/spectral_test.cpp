@@ -235,6 +235,29 @@ TEST_ON(2, Large, TruncationsAndConvolutionsOfLongerLines) {
   }
 }
 
+TEST_ON(2, Large, TruncationsAndConvolutionsOfOddRealLines) {
+  const Context context = team.context();
+  Dice dice(5);
+  for (const std::int64_t n : {19, 45}) {
+    for (const std::int64_t modes : {n, 2 * n / 3}) {
+      SCOPED_TRACE(modes);
+      SpectralTrial trial(context, Slabs(context, {n, 3}).across(1), real_double,
+                          {.axes = {0}, .modes = {modes, 3}, .real_axis = 0}, dice);
+      trial.check_transforms_and_adjoints();
+      trial.check_convolution(2);
+    }
+  }
+}
+
+// A GPU factors the twiddles of such a line, there and back.
+TEST_ON(2, Large, AConvolutionOfVeryLongLines) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  Dice dice(7);
+  SpectralTrial(context, Slabs(context, {1050, 2}).across(1), complex_double, {.axes = {0}}, dice)
+      .check_convolution(1);
+}
+
 // On the host it shares its tiles with the transforms along y, and on a GPU it has several pieces.
 TEST_ON(2, Large, ATridiagonalSolveAlongAnAxisThatStaysWhole) {
   const Context context = team.context({.chunk_bytes = 256});

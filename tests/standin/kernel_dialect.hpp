@@ -128,6 +128,7 @@ inline void store_relaxed(std::uint64_t* word, std::uint64_t value) {
   standin::check_store(word);
   std::atomic_ref(*word).store(value);
 }
+inline void fence_gpu() {}
 inline void fence_system() {}
 inline std::uint32_t add_acquire_release(std::uint32_t* word, std::uint32_t amount) {
   return std::atomic_ref(*word).fetch_add(amount);

@@ -101,6 +101,7 @@ GRIDLOOM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
   asm volatile("st.relaxed.sys.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
 }
 
+GRIDLOOM_DEVICE void fence_gpu() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 GRIDLOOM_DEVICE void fence_system() { asm volatile("fence.acq_rel.sys;" : : : "memory"); }
 
 /// Among the blocks of one GPU. Returns the old value.

@@ -69,6 +69,7 @@ GRIDLOOM_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
   __atomic_store_n(word, value, __ATOMIC_RELAXED);
 }
 
+GRIDLOOM_DEVICE void fence_gpu() { __threadfence(); }
 GRIDLOOM_DEVICE void fence_system() { __threadfence_system(); }
 
 /// Among the blocks of one GPU. Returns the old value.

@@ -116,6 +116,8 @@ class DeviceDirect final : public Route {
     work.starts_early = starts_early_;
     work.barrier = step.sync == Sync::barrier;
     work.watched = guard_ && !peers.empty();
+    work.is_within_gpu = resources_.gpu_sharing.ranks == resources_.world.size() &&
+                         !signals_through_host(resources_);
     if (guard_) guard_->add(peers);
     slices_.push_back(std::move(added));
     return slices_.size() - 1;

@@ -12,20 +12,24 @@ using schedule::Step;
 std::vector<Store> stores_of(const Step& step, const schedule::Slice& slice) {
   if (step.kind == Step::staged) return {{slice.cells, Target::slice_buffer, slice.view, 0}};
   std::vector<Store> stores;
-  const auto add = [&](const std::vector<schedule::Transfer>& blocks, int target) {
+  const int row_axis = step.to.options().order[0];
+  const auto add = [&](const std::vector<schedule::Transfer>& blocks, int target, int owner) {
+    const bool is_sent_later = target == Target::slice_buffer;
+    const Box owned = step.to.decomposition().box(owner);
     for (const schedule::Transfer& block : blocks) {
-      const bool is_sent_later = target == Target::slice_buffer;
-      stores.push_back(
-          {geometry::shifted(geometry::whole(block.extents), block.from_corner), target,
-           is_sent_later ? block.from : block.to,
-           (is_sent_later ? slice.cells : step.to.box()).volume() * step.element_bytes});
+      const Box cells = geometry::shifted(geometry::whole(block.extents), block.from_corner);
+      const bool ends_row = schedule::is_workspace(step.target) && !is_sent_later &&
+                            cells.hi[row_axis] == owned.hi[row_axis];
+      stores.push_back({cells, target, is_sent_later ? block.from : block.to,
+                        (is_sent_later ? slice.cells : step.to.box()).volume() * step.element_bytes,
+                        ends_row ? owned.extent(row_axis) : 0});
     }
   };
   for (int p = 0; p < std::ssize(slice.direct); ++p) {
-    add(slice.direct[p].sends, Target::first_peer + p);
+    add(slice.direct[p].sends, Target::first_peer + p, slice.direct[p].rank);
   }
-  for (const schedule::Peer& peer : slice.network) add(peer.sends, Target::slice_buffer);
-  add(slice.own, Target::own);
+  for (const schedule::Peer& peer : slice.network) add(peer.sends, Target::slice_buffer, peer.rank);
+  add(slice.own, Target::own, step.to.rank());
   return stores;
 }
 

@@ -15,6 +15,8 @@ struct Store {
   int target;  ///< A Target.
   geometry::View view;
   std::int64_t bytes_per_call;  ///< That the target takes.
+  /// The length of the target's rows, if those are a workspace's and these cells are their last.
+  std::int64_t ended_row = 0;
 };
 
 std::vector<Store> stores_of(const schedule::Step& step, const schedule::Slice& slice);

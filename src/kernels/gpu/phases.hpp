@@ -35,8 +35,9 @@ struct Phases {
   DeviceState* device_state = nullptr;  ///< May be null if there are no peers.
   Status* status = nullptr;
   std::uint64_t timeout_ns = 0;
-  std::uint32_t slice = 0;  ///< For the watchdog.
-  bool watched = false;     ///< The stream does the waiting, and a watchdog the timing.
+  std::uint32_t slice = 0;     ///< For the watchdog.
+  bool watched = false;        ///< The stream does the waiting, and a watchdog the timing.
+  bool is_within_gpu = false;  ///< The peers run on this GPU, and their words lie in its memory.
 
   [[nodiscard]] constexpr MappedPeer peer(int p) const {
     return p < near_peers ? first_peers[p] : peers[p];

@@ -15,6 +15,12 @@ GRIDLOOM_DEVICE void each_peer(const Phases& work, const Visit& visit) {
   device::each_index(work.peer_count, [&](int p) { visit(work.peer(p)); });
 }
 
+/// The system's scope costs 2 to 3 µs more than the GPU's. PTX defines the latter within one
+/// program, but it reaches the L2 cache, which all processes on a GPU share.
+GRIDLOOM_DEVICE void fence_for_peers(const Phases& work) {
+  work.is_within_gpu ? device::fence_gpu() : device::fence_system();
+}
+
 /// Tells the watchdog, if there is one, what the stream waits for next.
 GRIDLOOM_DEVICE void report(const Phases& work, Awaited awaited) {
   if (!work.watched || !device::is_first_thread()) return;
@@ -31,7 +37,7 @@ GRIDLOOM_DEVICE void post_ready(const Phases& work) {
     Word* destinations = peer.theirs->destinations;
     for (int f = 1; f < work.fields; ++f)
       device::store_relaxed(&destinations[f], work.destinations[f]);
-    if (work.fields > 1) device::fence_system();
+    if (work.fields > 1) fence_for_peers(work);
     device::store_relaxed(&destinations[0], work.destinations[0]);
   });
 }
@@ -41,7 +47,7 @@ GRIDLOOM_DEVICE void post_arrived(const Phases& work) {
   each_peer(work, [&](const MappedPeer& peer) {
     if (!peer.sends) return;
     device::store_relaxed(&peer.mine->destinations[0], 0);
-    device::fence_system();
+    fence_for_peers(work);
     device::store_relaxed(&peer.mine->writing, 0);
     device::store_relaxed(&peer.theirs->arrived, 1);
   });
@@ -108,15 +114,15 @@ GRIDLOOM_DEVICE void give_up(const Phases& work, Word code) {
 }
 
 /// Waits for one kind of signal from every peer that owes it. Otherwise fails the plan for good,
-/// and returns false.
-GRIDLOOM_DEVICE bool await_all(const Phases& work, Awaited awaited) {
+/// and returns false. A caller that has just seen the plan sound spares it another look.
+GRIDLOOM_DEVICE bool await_all(const Phases& work, Awaited awaited, bool was_sound = false) {
   GRIDLOOM_SHARED volatile Word failure;
   device::sync_block();
   report(work, nothing);
   // A watchdog that released the stream's waits has left its failure code.
   if (device::is_first_thread()) {
     failure = work.watched ? device::load_acquire(&work.status->code) : 0;
-    if (failure == 0 && awaited == ready_signals)
+    if (failure == 0 && awaited == ready_signals && !was_sound)
       failure = device::load_relaxed(&work.device_state->failed);
   }
   device::sync_block();
@@ -143,45 +149,45 @@ GRIDLOOM_DEVICE bool has_failed(const Phases& work) {
   return device::any_in_block(device::load_relaxed(&work.device_state->failed) != 0);
 }
 
-/// Performs phases that write nothing. Another stream may fail the plan at any moment. Nothing is
-/// then announced, and the next wait for *ready* takes back what has been offered.
-GRIDLOOM_DEVICE void signal(const Phases& work) {
-  if (work.phases == 0) return;
-  const bool held_back = has_failed(work);
+/// Performs phases that write nothing, and returns whether the plan still seems sound. Another
+/// stream may fail it at any moment. Once that is seen nothing is announced, and the next wait for
+/// *ready* takes back what has been offered.
+GRIDLOOM_DEVICE bool signal(const Phases& work, bool is_sound) {
   if ((work.phases & announce) != 0) {
-    if (!held_back) post_ready(work);
-    report(work, held_back ? nothing : ready_signals);
+    if (is_sound) post_ready(work);
+    report(work, is_sound ? ready_signals : nothing);
   }
   // An earlier launch's writes may have been stopped, by this rank's failure or by a peer's.
   const bool says_arrived = (work.phases & signal_arrived) != 0;
-  if (((work.phases & await_ready) != 0 || says_arrived) && !await_all(work, ready_signals)) return;
+  if ((work.phases & await_ready) != 0 || says_arrived) {
+    if (!await_all(work, ready_signals, is_sound)) return false;
+  }
   if (says_arrived) {
     post_arrived(work);
     report(work, arrived_signals);
   }
-  if ((work.phases & await_arrived) != 0) await_all(work, arrived_signals);
+  return ((work.phases & await_arrived) == 0 || await_all(work, arrived_signals)) && is_sound;
 }
 
 GRIDLOOM_DEVICE void signal(const BetweenWrites& both) {
   const auto& [ending, beginning, are_independent] = both;
-  const bool is_sound =
-      are_independent &&
-      !device::any_in_block((device::load_relaxed(&ending.device_state->failed) |
-                             device::load_relaxed(&ending.device_state->skipped_writes)) != 0);
-  if (is_sound) {
+  const DeviceState& state = *(ending.phases != 0 ? ending : beginning).device_state;
+  const Word skipped_writes = device::load_relaxed(&state.skipped_writes);
+  bool is_sound = !device::any_in_block(device::load_relaxed(&state.failed) != 0);
+  if (is_sound && are_independent && !device::any_in_block(skipped_writes != 0)) {
     post_ready(beginning);
     post_arrived(ending);
-    await_all(ending, arrived_signals);
-    if (beginning.phases != 0) await_all(beginning, ready_signals);
+    is_sound = await_all(ending, arrived_signals);
+    if (beginning.phases != 0) await_all(beginning, ready_signals, is_sound);
     return;
   }
   GRIDLOOM_NO_UNROLL
   for (int turn = 0; turn < 2; ++turn) {
-    signal(turn == 0 ? ending : beginning);
+    is_sound = signal(turn == 0 ? ending : beginning, is_sound);
     if (turn == 1 || ending.phases == 0) continue;
     // As the end of a kernel would, this orders the words just cleared before the next *ready*.
     device::sync_block();
-    each_peer(beginning, [](const MappedPeer& /*peer*/) { device::fence_system(); });
+    each_peer(beginning, [&](const MappedPeer& /*peer*/) { fence_for_peers(both.beginning); });
   }
 }
 

@@ -47,6 +47,20 @@ void find_owners(Pass& pass, const PassRequest& request, TableMaker& table) {
   for (const int b : {0, 1}) pass.are_bands_cut[b] = pass.axes[pass.bands[b]].cuts.exists();
 }
 
+/// Only where every block has a piece of every line.
+void add_padding(Pass& pass, const PassRequest& request, TableMaker& table) {
+  if (std::ranges::any_of(pass.axes, [](const Axis& axis) { return axis.cuts.exists(); })) return;
+  std::vector<PaddingCell> cells;
+  for (std::uint32_t b = 0; b < request.owned.size(); ++b) {
+    const Owned& block = request.owned[b];
+    const auto end = static_cast<std::uint32_t>(block.hi[pass.axis]);
+    for (std::uint32_t c = 0; c < block.padding; ++c) cells.push_back({b, end + c});
+  }
+  if (cells.empty() || !pass.out.is_complex) return;
+  pass.padding_cells = table.add(cells);
+  pass.padding.per_line = Divisor::of(std::ssize(cells));
+}
+
 }  // namespace
 
 std::uint32_t narrowed(std::int64_t value, const char* what) {
@@ -69,6 +83,7 @@ void add_blocks(Pass& pass, const PassRequest& request, Tables& tables) {
   pass.blocks = table.add(blocks);
   pass.block_count = Divisor::of(std::ssize(blocks));
   if (blocks.size() > 1) find_owners(pass, request, table);
+  add_padding(pass, request, table);
   pass.tables[Table::of_owners] = tables.add(table);
 }
 

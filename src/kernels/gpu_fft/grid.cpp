@@ -1,6 +1,7 @@
 #include "kernels/gpu_fft/grid.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -33,13 +34,28 @@ std::int64_t fewest_workers(const Launch& launch, std::int64_t warp, std::int64_
   return workers;
 }
 
-/// Prefetching pays where a worker loads in many turns, or has few others to hide its waits. The
-/// next tiles of many blocks would not stay in the cache.
-SourceRuns::Prefetched what_to_prefetch(const Pass& pass, std::int64_t workers,
-                                        std::int64_t resident) {
-  if (pass.stages[0].kind == Stage::solve || resident <= 2) return SourceRuns::next;
-  const Spread& loads = pass.in.joins_stage ? pass.loading.spread : pass.in.spread;
-  return loads.items > 2 * workers ? SourceRuns::own : SourceRuns::none;
+struct Blocks {
+  std::int64_t resident;  ///< On a multiprocessor.
+  std::int64_t workers;
+};
+
+/// As many as `fit` in shared memory, unless fewer share a tile's items much more evenly.
+Blocks choose_blocks(const Launch& launch, std::int64_t fit, std::int64_t all_threads,
+                     std::int64_t warp) {
+  const auto at_most = [&](std::int64_t count) {
+    const std::int64_t workers =
+        fewest_workers(launch, warp, std::max<std::int64_t>(all_threads / count - warp, 128));
+    return Blocks{std::min(count, all_threads / (workers + warp)), workers};
+  };
+  Blocks best = at_most(fit);
+  for (std::int64_t count = best.resident - 1; count >= 2; --count) {
+    const Blocks fewer = at_most(count);
+    if (10 * fewer.resident * duration(launch, best.workers) >
+        12 * best.resident * duration(launch, fewer.workers)) {
+      best = fewer;
+    }
+  }
+  return best;
 }
 
 /// Puts copies of the tables after the first `bytes` of shared memory, and returns where they end.
@@ -81,16 +97,15 @@ device::Grid plan_grid(Launch& launch, const GridRequest& request) {
   if (!is_packed) bytes = place_tables(launch, bytes, gpu.shared_bytes - fixed_shared_bytes);
 
   const std::int64_t warp = gpu.is_amd ? 64 : 32;
-  const std::int64_t all_threads = resident_threads(real_bytes);
   constexpr std::int64_t drivers_bytes = kib;  // For each block.
   const std::int64_t fit =
       (gpu.shared_bytes + drivers_bytes) / (bytes + fixed_shared_bytes + drivers_bytes);
-  const std::int64_t workers =
-      fewest_workers(launch, warp, std::max<std::int64_t>(all_threads / fit - warp, 128));
-  const std::int64_t threads = workers + warp;
-  const std::int64_t resident = std::min(fit, all_threads / threads);
-  launch.passes[0].runs.prefetched = what_to_prefetch(launch.passes[0], workers, resident);
-  return {static_cast<int>(resident * gpu.multiprocessors), static_cast<int>(threads),
+  const auto [resident, workers] = choose_blocks(launch, fit, resident_threads(real_bytes), warp);
+  // Prefetching pays where a block has few others to hide its waits. The next tiles of many blocks
+  // would not stay in the cache.
+  Pass& first = launch.passes[0];
+  first.runs.are_prefetched = resident <= 2 || first.stages[0].kind == Stage::solve;
+  return {static_cast<int>(resident * gpu.multiprocessors), static_cast<int>(workers + warp),
           static_cast<int>(bytes)};
 }
 
@@ -107,6 +122,21 @@ std::uint32_t plan_ring(Launch& launch, std::int64_t blocks, std::int64_t batche
   const std::int64_t lag = is_huge ? 0 : batches_for(140);
   launch.slots = Divisor::of(is_huge ? 1 : std::min(lag + 1 + batches_for(100), batches));
   return lag;
+}
+
+// Each break costs the same, and the ranks then differ by the time between two.
+int breaks_in(std::int64_t bytes, const device::Sharing& sharing) {
+  if (sharing.ranks == 1 || sharing.limit >= 1) return 0;
+  return static_cast<int>(std::sqrt(static_cast<double>(bytes) / (96 * mib)));
+}
+
+std::uint32_t next_break(std::uint32_t first, std::uint32_t all, int breaks,
+                         const device::Sharing& sharing) {
+  const std::int64_t parts = std::int64_t{breaks} * sharing.ranks + 1;
+  for (std::int64_t part = sharing.index + 1; part < parts; part += sharing.ranks) {
+    if (all * part / parts > first) return all * part / parts;
+  }
+  return all;
 }
 
 }  // namespace gridloom::kernels::gpu_fft

@@ -56,12 +56,13 @@ struct TileWork {
   }
 
   static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
-    if (first_stage_loads(work)) return run_stage<Reach::source>(work, work.pass.loading);
+    if (first_stage_loads(work)) return run_stage<Reach::source>(work, work.pass.stages[0]);
     const bool is_special = work.truncates(work.pass.in) || work.multiplies_source();
     is_special ? load_tile(work) : load_tile(work.plain());
   }
 
   static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
+    if (!state.is_misaligned) store_padding(work(launch, state.tile));
     GRIDLOOM_NO_UNROLL
     for (int s = first_stage_loads(work(launch, state.tile)) ? 1 : 0;; ++s) {
       // Looked up anew after each barrier, so that it takes no register meanwhile.

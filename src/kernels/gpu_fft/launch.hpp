@@ -30,6 +30,7 @@ inline constexpr int most_axes = max_axes + 1;
 inline constexpr int most_stages = 6;  ///< Of butterflies.
 inline constexpr int most_slots = 64;
 inline constexpr int cache_line_bytes = 128;
+inline constexpr std::int64_t sector_bytes = 32;  ///< The least of one that memory moves.
 
 /// On one multiprocessor, at 72 registers each in single precision and 128 in double.
 constexpr int resident_threads(int real_bytes) { return real_bytes == 4 ? 896 : 512; }
@@ -73,7 +74,7 @@ struct Spread {
 
 /// What is done to a tile between two barriers, in place.
 struct Stage {
-  enum Kind {
+  enum Kind : std::uint16_t {
     dft,      ///< One stage of a decimation in frequency. Its items are butterflies.
     product,  ///< Between a DFT and its inverse. `butterflies` has the place of each mode.
     solve,    ///< Of a tridiagonal system. An item is `step` rows of it.
@@ -83,12 +84,14 @@ struct Stage {
   static constexpr int carried_each = 10;
 
   Spread spread{};
-  int radix = 1;
+  Kind kind = dft;
+  std::uint16_t radix = 1;
   std::uint32_t step = 1;  ///< Between the places of a butterfly's points.
   /// The place of each one's first point, and in the upper half the index of its first twiddle.
   Offset<std::uint32_t> butterflies{};
   Offset<void> twiddles{};  ///< Points. A DFT's last stage has none.
-  Kind kind = dft;
+  /// Where those would be too many, only the first group has them. These are the factors for each.
+  Offset<void> group_factors{};
 
   /// Twiddles lie in groups of so many butterflies, and in each group mode by mode.
   static constexpr std::uint32_t group = 16;
@@ -109,6 +112,8 @@ struct Side {
   enum Method {
     points,  ///< A point is a complex cell, or two real ones.
     pairs,   ///< Modes k and n - k of a real line, and the same points of the DFT that packs it.
+    reals,   ///< A point is one real cell of an odd line.
+    half,    ///< The modes of such a line. The other points are their mirror images.
     sums,    ///< Each real number is a weighted sum of a few on the other side.
   };
   /// An item is `u + r * per_line` for each `r` below this, so that many loads are in flight.
@@ -124,13 +129,15 @@ struct Side {
   /// Whether it has only the modes that `Pass::kept` says. Sums leave them out by themselves.
   bool is_truncated = false;
   bool multiplies = false;  ///< What it loads.
-  float end_weight = 1;     ///< For the first and the last mode of pairs.
+  float end_weight = 1;     ///< For the modes of a real line that are their own mirror images.
   Spread spread{};
   std::uint32_t count = 0;         ///< Of points, pairs or sums.
   Offset<std::uint16_t> places{};  ///< Of each point in the tile, unless they are in order.
   Offset<void> roots{};            ///< For each pair, a Point.
   const void* addends = nullptr;   ///< The first of each sum, then the second, and so on.
   std::uint32_t addends_each = 0;
+
+  [[nodiscard]] constexpr bool moves_reals() const { return method == reals || method == sums; }
 };
 
 /// One axis, as a pass sees it.
@@ -148,6 +155,11 @@ struct Block {
   std::int64_t offset;  ///< Where the pass's first cell would lie.
   std::uint32_t strides[most_axes];
   std::int32_t target;
+};
+
+struct PaddingCell {
+  std::uint32_t block;
+  std::uint32_t cell;
 };
 
 /// Where one line of a tile, and those beside it along the first band, go in one block.
@@ -175,12 +187,10 @@ struct SourceRuns {
   std::uint32_t count = 0;
   std::uint32_t stride = 0;
   Divisor cache_lines{};  ///< Of each.
-  /// Whether they start on cache lines that hold nothing of another tile. The caches may then drop
-  /// them first, and only then may they be discarded.
-  bool are_streamed = false;
-  /// Whose runs the scheduler prefetches while a tile is under way.
-  enum Prefetched { none, own, next } prefetched = none;
-  bool are_discarded = false;  ///< Once read, so that the ring is not written back to memory.
+  /// Whether their cache lines hold nothing of another tile. Only then may they be discarded.
+  bool are_whole = false;
+  bool are_prefetched = false;  ///< While the tile before is under way.
+  bool are_discarded = false;   ///< Once read, so that the ring is not written back to memory.
 };
 
 struct Pass {
@@ -191,8 +201,9 @@ struct Pass {
   double factor = 1;
   int stage_count = 0;
   std::array<Stage, most_stages + 1> stages{};
-  /// The first and the last once more, spread as the sides that they join.
-  Stage loading{};
+  /// How the first and the last are spread where they join a side. The last is copied whole, since
+  /// a kernel is slow to look it up.
+  Spread loading{};
   Stage storing{};
   KeptModes kept{};
   Product product{};
@@ -218,6 +229,9 @@ struct Pass {
   /// For each cell of a line, its block. None if there is only one.
   Offset<std::uint16_t> owners{};
   std::array<bool, 2> are_bands_cut{};  ///< Among the owners.
+  /// Memory is slow to take a part of a sector, so each line also fills these.
+  Offset<PaddingCell> padding_cells{};
+  Spread padding{};
   std::array<Table, Table::kinds> tables{};
 
   [[nodiscard]] constexpr std::uint32_t lines() const { return first_band.value * second_band; }

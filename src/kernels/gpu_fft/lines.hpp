@@ -57,11 +57,12 @@ GRIDLOOM_DEVICE T* advanced(T* at, std::uint32_t count, std::uint32_t stride) {
   return reinterpret_cast<T*>(reinterpret_cast<Byte*>(at) + std::uint64_t{bytes} * stride);
 }
 
+/// It is streamed. That also lets it into the L1 cache, where narrow loads find the rest of their
+/// sectors.
 template <class Real>
 struct Source {
   GRIDLOOM_DEVICE Source(const Work<Real>& work, const TileLine<Real>& line)
-      : is_streamed(work.pass.runs.are_streamed),
-        start(advanced(advanced(work.tile.source, line.first, work.pass.band_strides[0]),
+      : start(advanced(advanced(work.tile.source, line.first, work.pass.band_strides[0]),
                        line.second, work.pass.band_strides[1])),
         cell_stride(work.pass.cell_stride),
         point_stride(work.pass.in.is_complex ? cell_stride : 2 * cell_stride) {}
@@ -72,15 +73,13 @@ struct Source {
   [[nodiscard]] GRIDLOOM_DEVICE const Real* point(std::uint32_t index) const {
     return advanced(start, index, point_stride);
   }
-  /// Streaming is what uses the L1 cache, where such narrow loads find the rest of their sectors.
   [[nodiscard]] GRIDLOOM_DEVICE Real number(const Real* at) const {
     return device::load_data(at, true);
   }
   [[nodiscard]] GRIDLOOM_DEVICE Complex<Real> aligned(const Real* at) const {
-    return value_of(device::load_data(reinterpret_cast<const Point<Real>*>(at), is_streamed));
+    return value_of(device::load_data(reinterpret_cast<const Point<Real>*>(at), true));
   }
 
-  bool is_streamed;
   const Real* start;
   std::uint32_t cell_stride;
   std::uint32_t point_stride;
@@ -115,6 +114,9 @@ struct Owners {
   GRIDLOOM_DEVICE void store(Real* at, const Complex<Real>& value) const {
     device::store_data(reinterpret_cast<Point<Real>*>(at),
                        Point<Real>{value.re * scale.re, value.im * scale.im}, is_streamed);
+  }
+  GRIDLOOM_DEVICE void store_real(Real* at, Real value) const {
+    device::store_data(at, value * scale.re, is_streamed);
   }
   GRIDLOOM_DEVICE void store_parts(Real* re, Real* im, const Complex<Real>& value) const {
     device::store_data(re, value.re * scale.re, false);
@@ -178,6 +180,15 @@ GRIDLOOM_DEVICE void store_points(const Work<Real>& work, const Owners<Real>& ow
   each_address<count>(owners, cell_of, [&](int r, Real* at) {
     Real* const next = pass.out.is_complex ? at + 1 : owners.address_of(cell_of(r) + 1);
     if (is_stored(r)) owners.store_parts(at, next, value_of(r));
+  });
+}
+
+template <class Real>
+GRIDLOOM_DEVICE void store_padding(const Work<Real>& work) {
+  each_item(work, work.pass.padding, [&](const TileLine<Real>& line, std::uint32_t u) {
+    const auto [block, cell] = work.pass.padding_cells.in(work.tile.tables[Table::of_owners])[u];
+    const Owners<Real> owners(work, line);
+    owners.store(owners.in_block(block, cell), {});
   });
 }
 

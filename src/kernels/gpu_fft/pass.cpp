@@ -9,8 +9,7 @@ namespace gridloom::kernels::gpu_fft {
 namespace {
 
 /// Shorter rows cost up to a quarter more time.
-constexpr std::int64_t row_bytes = 128;
-constexpr std::int64_t sector_bytes = 32;
+constexpr std::int64_t row_bytes = cache_line_bytes;
 
 /// The axes that have several lines, fastest first.
 std::vector<int> axes_by(const PerAxis& strides, const PassRequest& request) {
@@ -119,7 +118,7 @@ std::int64_t side_by_side(const Bands& bands, const PerAxis& strides, int axis) 
 /// Two real cells make a Point only in one block, where they are neighbours and start evenly.
 bool holds_points(const Side& side, std::int64_t offset, const PerAxis& strides,
                   const PassRequest& request) {
-  if (side.method == Side::sums || side.is_complex) return side.method != Side::sums;
+  if (side.moves_reals() || side.is_complex) return !side.moves_reals();
   for (int a = 0; a < most_axes; ++a) {
     if (a != request.axis && request.extents[a] > 1 && strides[a] % 2 != 0) return false;
   }
@@ -145,7 +144,7 @@ SourceRuns runs_of(const PassRequest& request, const Bands& bands, int real_byte
   return {.count = static_cast<std::uint32_t>(is_along ? bands.lines[0] : request.source_length),
           .stride = static_cast<std::uint32_t>(strides[is_along ? bands.axes[0] : request.axis]),
           .cache_lines = Divisor::of(divide_up(bytes, cache_line_bytes)),
-          .are_streamed = has_own_lines};
+          .are_whole = has_own_lines};
 }
 
 }  // namespace
@@ -201,6 +200,14 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
     loaded = std::min<std::int64_t>(loaded, 32 / (sector_bytes / point_bytes));
     stored = std::min<std::int64_t>(stored, 32 / (sector_bytes / point_bytes));
   }
+  // A warp should store whole sectors. Those that it loads in part are found in the L1 cache.
+  if (stored == 1) {
+    const std::int64_t in_sector =
+        sector_bytes / (pass.out.moves_reals() ? limits.real_bytes : point_bytes);
+    Divisor& items = pass.out.spread.per_line;
+    items = Divisor::of(
+        std::max<std::int64_t>(items.value, std::min<std::int64_t>(pass.out.count, in_sector)));
+  }
   const auto spread = [&](Spread& items, std::int64_t beside) {
     const std::int64_t all = round_up(bands.count(), beside) * items.per_line.value;
     items.side_by_side = Divisor::of(beside);
@@ -208,16 +215,17 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
   };
   spread(pass.in.spread, loaded);
   spread(pass.out.spread, stored);
+  if (pass.padding_cells.exists()) spread(pass.padding, 1);
 
   pass.in.is_aligned = holds_points(pass.in, 0, request.source_strides, request);
   pass.out.is_aligned = holds_points(pass.out, first.offset, first.strides, request) &&
                         (pass.out.is_complex || request.owned.size() == 1);
-  const auto joins = [&](const Side& side, std::int64_t beside, const Stage& stage) {
-    return side.method == Side::points && side.is_aligned && !side.multiplies &&
-           beside * stage.spread.per_line.value * point_bytes >= sector_bytes;
+  const auto joins = [&](const Side& side) {
+    return pass.stage_count > 1 && side.method == Side::points && side.is_aligned &&
+           !side.multiplies;
   };
-  pass.in.joins_stage = pass.stage_count > 1 && joins(pass.in, loaded, plan.stages.front());
-  pass.out.joins_stage = pass.stage_count > 1 && joins(pass.out, stored, plan.stages.back());
+  pass.in.joins_stage = joins(pass.in);
+  pass.out.joins_stage = joins(pass.out);
   // In the tile alone, threads on different lines meet different banks.
   for (int s = 0; s < pass.stage_count; ++s) {
     Stage& stage = pass.stages[s] = plan.stages[s];
@@ -225,7 +233,7 @@ Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tab
                              ? side_by_side(bands, request.product.value_strides, request.axis)
                              : bands.count());
   }
-  if (pass.in.joins_stage) spread((pass.loading = plan.stages.front()).spread, loaded);
+  if (pass.in.joins_stage) spread(pass.loading = plan.stages.front().spread, loaded);
   if (pass.out.joins_stage) spread((pass.storing = plan.stages.back()).spread, stored);
   return pass;
 }

@@ -19,6 +19,7 @@ struct Owned {
   std::int64_t offset;  ///< Where the pass's first cell would lie.
   PerAxis strides;
   int target;
+  std::int64_t padding = 0;  ///< The cells after its piece of each line that fill a sector.
 };
 
 struct PassRequest {

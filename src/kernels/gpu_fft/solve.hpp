@@ -153,7 +153,7 @@ class Piece {
       }
       GRIDLOOM_UNROLL
       for (std::uint32_t r = 0; r < few; ++r) {
-        if (done + r >= count) break;
+        if (done + r >= count) continue;
         visit(rows[r]);
         if (access == writes_inverses) inverses_[index_of(done + r)] = rows[r].inverse;
         if (access == writes_cells) set_cell(index_of(done + r), rows[r].cell);

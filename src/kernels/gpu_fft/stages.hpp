@@ -84,13 +84,23 @@ struct InTile {
     GRIDLOOM_UNROLL
     for (int r = 0; r < radix; ++r) first[r * step] = point_of(values[r]);
   }
-  GRIDLOOM_DEVICE void store(Complex<Real> (&values)[radix], const Point<Real>* twiddles) const {
+  /// Those of butterfly `u`, whose twiddles start at `first_twiddle`.
+  GRIDLOOM_DEVICE void store_twiddled(Complex<Real> (&values)[radix], const Stage& stage,
+                                      const std::byte* table, std::uint32_t u,
+                                      std::uint32_t first_twiddle) const {
     constexpr int ahead = looked_up_ahead(radix);
     GRIDLOOM_UNROLL
     for (int next = 0; next < radix; next += ahead) {
-      GRIDLOOM_UNROLL
-      for (int k = next; k < next + ahead; ++k) {
-        if (k > 0 && k < radix) values[k] = values[k] * value_of(twiddles[(k - 1) * Stage::group]);
+      const auto multiply = [&](Offset<void> array, std::uint32_t start) {
+        const auto* by = static_cast<const Point<Real>*>(array.in(table)) + start;
+        GRIDLOOM_UNROLL
+        for (int k = next; k < next + ahead; ++k) {
+          if (k > 0 && k < radix) values[k] = values[k] * value_of(by[(k - 1) * Stage::group]);
+        }
+      };
+      multiply(stage.twiddles, first_twiddle);
+      if (stage.group_factors.exists()) {
+        multiply(stage.group_factors, Stage::first_twiddle(u / Stage::group, radix));
       }
       GRIDLOOM_UNROLL
       for (int k = next; k < next + ahead; ++k) {
@@ -104,19 +114,18 @@ template <Reach reach, int radix, class Real>
 GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage) {
   // Read anew by each butterfly, so that it takes no registers meanwhile.
   const std::byte* const& table = work.tile.tables[Table::of_stages];
-  const auto twiddles = [&](std::uint32_t first) {
-    return static_cast<const Point<Real>*>(stage.twiddles.in(table)) + first;
-  };
   const std::uint32_t count = stage.spread.per_line.value;
   Complex<Real> values[radix];
   const Registers<Real, radix> registers{values};
   using Places = InTile<Real, radix>;
 
   if constexpr (reach == Reach::source) {
-    each_item(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t u) {
+    each_item(work, work.pass.loading, [&](const TileLine<Real>& line, std::uint32_t u) {
       load_from_source(work, line, u, count, values);
       butterfly<Real, radix>(registers);
-      Places{line.points + u, stage.step}.store(values, twiddles(Stage::first_twiddle(u, radix)));
+      const std::uint32_t first =
+          stage.group_factors.exists() ? u % Stage::group : Stage::first_twiddle(u, radix);
+      Places{line.points + u, stage.step}.store_twiddled(values, stage, table, u, first);
     });
   } else if constexpr (reach == Reach::owners) {
     each_item(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t u) {
@@ -132,7 +141,8 @@ GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage)
       const Places places{work.points + line * work.pass.pitch + (entry & 0xffffU), stage.step};
       places.load(values);
       butterfly<Real, radix>(registers);
-      stage.twiddles.exists() ? places.store(values, twiddles(entry >> 16U)) : places.store(values);
+      if (!stage.twiddles.exists()) return places.store(values);
+      places.store_twiddled(values, stage, table, u, entry >> 16U);
     });
   }
 }

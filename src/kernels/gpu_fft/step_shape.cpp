@@ -55,12 +55,6 @@ std::int64_t StepShape::blocks(int pass) const {
 
 std::int64_t StepShape::bytes() const { return cells_.volume() * step_.element_bytes; }
 
-std::int64_t StepShape::plane_bytes() const {
-  std::int64_t bytes = problem_.element_bytes(passes_[0].to.is_complex);
-  for (const int axis : step_.arithmetic.axes) bytes *= passes_[0].to.extents[axis];
-  return bytes;
-}
-
 PerAxis StepShape::listed(const Extents& values, std::int64_t for_parts,
                           std::int64_t for_rest) const {
   PerAxis list;
@@ -87,7 +81,8 @@ void StepShape::cut_batches(std::int64_t bytes) {
   for (const int axis : {order[0], stored_order(problem_, step_)[0]}) {
     if (batch_[axis] > 1) continue;
     const std::int64_t fit = most_cells / geometry::whole(batch_).volume();
-    const std::int64_t row_bytes = fit * step_.element_bytes >= 64 ? 128 : 32;
+    const std::int64_t row_bytes =
+        fit * step_.element_bytes >= 64 ? cache_line_bytes : sector_bytes;
     batch_[axis] = std::min(row_bytes / step_.element_bytes, largest_[axis]);
   }
   batch_ = grown(batch_, largest_, order, most_cells);
@@ -155,17 +150,22 @@ PassRequest StepShape::request(int pass, const LinePlan& lines) const {
     request.product = product();
   }
 
-  const auto add = [&](const Box& box, const geometry::View& view, int target) {
+  // `row` is the length of the padded rows that the block ends, if those lie along the lines.
+  const auto add = [&](const Box& box, const geometry::View& view, int target, std::int64_t row) {
+    const std::int64_t cell_bytes = problem_.element_bytes(to.is_complex);
+    const std::int64_t padding =
+        schedule::gpu_row_padding(row, cell_bytes) % (sector_bytes / cell_bytes);
     request.owned.push_back({listed(box.lo, 0, 0), listed(box.hi, parts, 1),
                              view.at(geometry::negated(box.lo)).offset * (to.is_complex ? 2 : 1),
-                             strides_of(view, to.is_complex), target});
+                             strides_of(view, to.is_complex), target, padding});
   };
   if (pass + 1 < passes()) {
-    add(geometry::whole(to.extents), slot, Target::own);
+    add(geometry::whole(to.extents), slot, Target::own, axis == order[0] ? to.extents[axis] : 0);
     return request;
   }
   for (const Store& store : stores_) {
-    add(geometry::shifted(store.cells, geometry::negated(cells_.lo)), store.view, store.target);
+    add(geometry::shifted(store.cells, geometry::negated(cells_.lo)), store.view, store.target,
+        axis == step_.to.options().order[0] ? store.ended_row : 0);
   }
   return request;
 }

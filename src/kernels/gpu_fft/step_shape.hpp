@@ -23,8 +23,6 @@ class StepShape {
   [[nodiscard]] LineRequest lines(int pass, std::int64_t room) const;
   [[nodiscard]] std::int64_t blocks(int pass) const;
   [[nodiscard]] std::int64_t bytes() const;
-  /// Of the part that is whole along the transformed axes, and one cell thick.
-  [[nodiscard]] std::int64_t plane_bytes() const;
 
   /// Makes one pass of the two around a product.
   void convolve_in_tiles();

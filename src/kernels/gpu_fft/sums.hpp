@@ -1,4 +1,4 @@
-// What comes before and after the DFT of a cosine, a sine or an odd real line, as sparse matrices.
+// What comes before and after the DFT of a cosine or sine, as sparse matrices.
 #pragma once
 
 #include <cstdint>

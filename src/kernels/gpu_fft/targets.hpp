@@ -14,9 +14,9 @@ GRIDLOOM_DEVICE std::byte** targets_of(const Launch& launch) {
 }
 
 template <class Real>
-GRIDLOOM_DEVICE void find_targets(const Launch& launch, std::uint32_t field,
-                                  BlockState<Real>& state) {
+GRIDLOOM_DEVICE void find_targets(const Launch& launch, BlockState<Real>& state) {
   const Call& call = launch.call;
+  const std::uint32_t field = state.tile.field;
   const auto set = [&](std::uint32_t target, std::byte* address) {
     targets_of(launch)[target] = address;
     if (!device::is_aligned<Point<Real>>(address)) state.is_misaligned = true;

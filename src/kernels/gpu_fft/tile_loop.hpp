@@ -40,25 +40,13 @@ GRIDLOOM_DEVICE void each_cache_line(const Pass& pass, const Tile<Real>& tile, c
   });
 }
 
-/// Only a first pass prefetches, since a second reads the ring.
-template <class Real>
-GRIDLOOM_DEVICE void prefetch(const Launch& launch, const Tile<Real>& tile,
-                              SourceRuns::Prefetched which) {
-  device::sync_warp();
-  if (launch.passes[0].runs.prefetched != which || !tile.exists || tile.pass != 0) return;
-  each_cache_line(launch.passes[0], tile, [](const std::byte* at) { device::prefetch(at); });
-}
-
 /// The scheduler's part while the workers load `work.tile`.
 template <class Real>
 GRIDLOOM_DEVICE void prepare_stores(const Scheduler<Real>& scheduler, const Work<Real>& work) {
   const Launch& launch = scheduler.launch;
   BlockState<Real>& state = scheduler.state;
-  prefetch(launch, work.tile, SourceRuns::own);
   // A peer that fails does not wait for long, so its offer is looked at again and again.
-  if (state.taken % 64 == 0 || work.tile.field != state.field) {
-    find_targets(launch, work.tile.field, state);
-  }
+  if (state.taken % 64 == 0 || work.tile.field != state.field) find_targets(launch, state);
   find_block_lines(launch, work);
   device::sync_warp();
   if (device::leads_scheduler()) scheduler.draw_next();
@@ -71,7 +59,12 @@ GRIDLOOM_DEVICE void prepare_next(const Scheduler<Real>& scheduler, const Work<R
     each_cache_line(work.pass, work.tile, [](const std::byte* at) { device::discard(at); });
   }
   if (device::leads_scheduler()) scheduler.describe_next();
-  prefetch(scheduler.launch, scheduler.state.next, SourceRuns::next);
+  device::sync_warp();
+  const Pass& first = scheduler.launch.passes[0];
+  const Tile<Real>& next = scheduler.state.next;
+  if (first.runs.are_prefetched && next.exists && next.pass == 0) {
+    each_cache_line(first, next, [](const std::byte* at) { device::prefetch(at); });
+  }
 }
 
 /// Calls `Body::load` and then `Body::store` for each tile that the block takes. The threads meet

@@ -9,6 +9,9 @@
 namespace gridloom::kernels::gpu_fft {
 namespace {
 
+/// A ring has three such slots, which is about as much as a batch that goes through memory.
+constexpr std::int64_t most_slot_bytes = 17 * mib;
+
 template <class Real>
 bool load(const schedule::FftProblem& problem, std::int64_t shared_bytes) {
   if (problem.convolution || problem.modes != problem.extents()) {
@@ -24,11 +27,11 @@ bool is_plain(const Pass& pass) {
 }  // namespace
 
 Transforms::Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields,
-                       double share)
+                       const device::Sharing& sharing)
     : problem_(std::move(problem)),
       slice_bytes_(slice_bytes),
       most_fields_(most_fields),
-      share_(share),
+      sharing_(sharing),
       starts_early_(is_single_ ? load<float>(problem_, shared_bytes_)
                                : load<double>(problem_, shared_bytes_)) {}
 
@@ -68,16 +71,21 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
   std::vector<const LinePlan*> lines(shape.passes());
   for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.lines(p, room));
 
-  // Long lines across leave one block on a multiprocessor, which would slow the other pass too, and
-  // a ring of large planes does not stay in the cache.
   const bool is_packed = lines.front()->is_packed || lines.back()->is_packed;
   const std::int64_t longest = std::max(lines.front()->points, lines.back()->points);
-  const bool has_ring = lines.size() == 2 && !is_packed &&
-                        cache_line_bytes * longest <= shared_bytes_ &&
-                        shape.plane_bytes() <= 5 * mib;
+  // Long lines across leave one block on a multiprocessor, which would slow the other pass too.
+  bool has_ring = lines.size() == 2 && !is_packed && cache_line_bytes * longest <= shared_bytes_;
+  if (has_ring) {
+    shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
+    has_ring = shape.slot_numbers() * problem_.types.real_bytes <= most_slot_bytes;
+  }
   prepared.goes_batch_by_batch = is_packed || (lines.size() == 2 && !has_ring);
-  if (has_ring) shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
   if (prepared.goes_batch_by_batch) shape.cut_batches(std::min(8 * slice_bytes_, 64 * mib));
+
+  prepared.bytes = shape.bytes() * shape.passes();
+  if (lines.size() == 1 && !is_packed && breaks_in(prepared.bytes, sharing_) > 0) {
+    shape.cut_batches(shape.bytes() / (8 * sharing_.ranks));
+  }
 
   const TileLimits limits = limits_for(shape, longest, room);
   add_passes(prepared, shape, lines, limits, step.arithmetic.factor);
@@ -85,7 +93,6 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
   for (Part& part : prepared.parts) {
     Launch& launch = part.launch;
     part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.kernel == Kernel::pack});
-    part.grid.starts_early = starts_early_;
     if (has_ring) part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_);
     raise_to(scratch_bytes_[ring], launch.slots.value * launch.slot_numbers * limits.real_bytes);
     raise_to(scratch_bytes_[block_lines],
@@ -94,13 +101,15 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
   return slices_.size() - 1;
 }
 
-// Small transforms are bound by latency, so they spread over more blocks. But ranks that share a
-// GPU take turns on each multiprocessor, so they use few. Other tiles are as large as lines across
-// need.
+// Small transforms are bound by latency, so they spread over more blocks. But ranks that meet on a
+// multiprocessor slow each other, which the smallest avoid by having few. Other tiles are as large
+// as lines across need.
 TileLimits Transforms::limits_for(const StepShape& shape, std::int64_t longest,
                                   std::int64_t room) const {
-  const std::int64_t even_bytes = shape.bytes() / (2 * gpu_.multiprocessors);
-  const bool is_small = even_bytes < 32 * kib && share_ == 1;
+  const bool keeps_apart = sharing_.share() < 1 && shape.bytes() <= 640 * kib;
+  const int mine = std::max(static_cast<int>(sharing_.share() * gpu_.multiprocessors), 2);
+  const std::int64_t even_bytes = shape.bytes() / (keeps_apart ? mine / 2 : 2 * mine);
+  const bool is_small = even_bytes < 32 * kib;
   return {problem_.types.real_bytes,
           is_small ? std::max(even_bytes, 4 * kib)
                    : std::clamp(cache_line_bytes * longest, 32 * kib, 64 * kib),
@@ -129,7 +138,7 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
     pass =
         plan_pass(shape.request(p, *lines[p]), lines[p]->is_packed ? if_packed : limits, tables_);
     pass.reads_ring = p > 0;
-    pass.runs.are_discarded = pass.reads_ring && pass.runs.are_streamed;
+    pass.runs.are_discarded = pass.reads_ring && pass.runs.are_whole;
     if (p == 0 && pass.in.multiplies) pass.tables[Table::of_rows].bytes = scratch_bytes_[rows];
     pass.writes_ring = p + 1 < shape.passes();
     pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
@@ -181,14 +190,16 @@ std::int64_t Transforms::allocate() {
 
 // They leave room for the work that they wait for.
 int Transforms::waiting_blocks(const Part& part) const {
-  return std::max(static_cast<int>(0.8 * share_ * part.grid.blocks), 1);
+  return std::max(static_cast<int>(0.8 * sharing_.share() * part.grid.blocks), 1);
 }
 
-// Beyond a few tiles for each block, a launch for the signals costs less than having few blocks.
+// Beyond that, a launch for the signals costs less than having few blocks, and the first block
+// would take too long if it had to do all tiles.
 bool Transforms::can_signal(std::size_t slice, int fields) const {
   const Prepared& prepared = slices_[slice];
   if (prepared.parts.empty() || prepared.goes_batch_by_batch) return false;
-  return prepared.tiles * fields <= std::min(6 * waiting_blocks(prepared.parts[0]), 1024);
+  const double part = sharing_.share() / fields;
+  return prepared.bytes <= part * 72 * mib && prepared.tiles <= part * 2560;
 }
 
 void Transforms::use(const Multiplier& multiplier, Stream stream) {
@@ -223,9 +234,16 @@ void Transforms::run(std::size_t slice, const Call& call, Stream stream) {
     part.launch.passes[part.launch.pass_count - 1].product.multiplier = multiplier_;
   }
   const std::uint32_t all = prepared.batches * call.field_count;
-  const std::uint32_t at_once = prepared.goes_batch_by_batch ? 1 : all;
-  for (std::uint32_t batch = 0; batch < all; batch += at_once) {
-    for (Part& part : prepared.parts) launch(part, batch, at_once, stream);
+  const int breaks = breaks_in(prepared.bytes * call.field_count, sharing_);
+  for (std::uint32_t done = 0; done < all;) {
+    const std::uint32_t end =
+        prepared.goes_batch_by_batch ? done + 1 : next_break(done, all, breaks, sharing_);
+    for (Part& part : prepared.parts) {
+      part.grid.starts_early = starts_early_ && (breaks == 0 || done == 0);
+      launch(part, done, end - done, stream);
+      part.launch.call.signals = {};
+    }
+    done = end;
   }
 }
 

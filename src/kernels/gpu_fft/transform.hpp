@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/fft.hpp"
+#include "device/sharing.hpp"
 #include "kernels/gpu_fft/step_shape.hpp"
 
 namespace gridloom::kernels::gpu_fft {
@@ -16,9 +17,9 @@ namespace gridloom::kernels::gpu_fft {
 /// The transforms of one plan. They share tables and buffers, so they must run one after another.
 class Transforms {
  public:
-  /// Batches grow with `slice_bytes`. `share` is the part of the multiprocessors in sight that
-  /// other ranks do not need.
-  Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields, double share);
+  /// Batches grow with `slice_bytes`.
+  Transforms(schedule::FftProblem problem, std::int64_t slice_bytes, int most_fields,
+             const device::Sharing& sharing);
 
   /// Prepares a slice of a step that has arithmetic, and returns a number for it.
   std::size_t add(const schedule::Step& step, const schedule::Slice& slice);
@@ -48,6 +49,7 @@ class Transforms {
     std::vector<Part> parts;
     std::int64_t batches = 0;  ///< Of one field.
     std::int64_t tiles = 0;    ///< Of one field.
+    std::int64_t bytes = 0;    ///< Of one field, in all passes.
     bool goes_batch_by_batch = false;
   };
 
@@ -65,7 +67,7 @@ class Transforms {
   schedule::FftProblem problem_;
   std::int64_t slice_bytes_;
   int most_fields_;
-  double share_;
+  device::Sharing sharing_;
   device::Properties gpu_ = device::properties(device::current());
   std::int64_t shared_bytes_ = gpu_.shared_bytes - fixed_shared_bytes;
   bool is_single_ = problem_.types.real_bytes == sizeof(float);
