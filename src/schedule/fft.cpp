@@ -194,13 +194,14 @@ class StepMaker {
   Buffer multiplied_ = input;  ///< The source of a convolution's middle step.
 };
 
-Placement spectrum_of(const FftProblem& problem, const Stage& last, Memory memory) {
+Placement spectrum_of(const FftProblem& problem, const std::vector<Stage>& stages, Memory memory) {
   if (problem.spectrum) return *problem.spectrum;
+  const Stage& last = stages.back();
   LayoutOptions storage = problem.storage;
   if (storage.order.empty()) {
     const Box largest = last.exit.decomposition->largest_box();
-    const auto fastest =
-        memory == Memory::host ? host_row_axis(problem, last, largest) : std::nullopt;
+    const auto fastest = memory == Memory::host ? host_row_axis(problem, last, largest)
+                                                : gpu_row_axis(problem, stages);
     storage.order =
         problem.transposed ? problem.order_for(last.axes, fastest) : problem.field.options().order;
   }
@@ -219,7 +220,7 @@ std::deque<Schedule> fft_schedules(const FftProblem& problem, const Machine& mac
     return schedules;
   }
   std::vector<Stage> stages = find_stages(problem, machine.memory);
-  Argument out{spectrum_of(problem, stages.back(), machine.memory),
+  Argument out{spectrum_of(problem, stages, machine.memory),
                problem.element_bytes(problem.types.is_spectrum_complex)};
   for (const Direction direction : {forward, backward}) {
     Schedule& schedule = schedules.emplace_back(Schedule{

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "geometry/slots.hpp"
-#include "schedule/rows.hpp"
+#include "support/gpu_cache.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::schedule {

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "support/gpu_cache.hpp"
 #include "support/integer.hpp"
 
 namespace gridloom::schedule {
 namespace {
+
+/// The longest lines of which a GPU's tile holds as many as a sector has complex cells.
+constexpr std::int64_t most_in_sector_tile = 6000;
 
 /// Lets long rows start on cache lines, which can be streamed whole, and keeps a column from
 /// falling into a few of the cache's sets.
@@ -43,18 +47,30 @@ class GpuRowCosts {
   [[nodiscard]] double of_writing(int axis) const {
     const AxisList<int> axes = at_.from.axes;
     const double turning = of_turning(at_.from, axis, at_.read_axis);
-    if (axes.empty() || axis == axes[axes.size() - 1]) return turning;
+    if (axes.empty()) return turning;
+    const int last = axes[axes.size() - 1];
+    const bool may_have_strips = axes.size() == 2 && gains_from_strips(at_.problem, axes[0], last);
+    if (axis == last) {
+      // Owners whose pieces start within sectors cost more than strips gain.
+      const std::int64_t piece = received_.extent(axis);
+      const bool cuts_sectors =
+          piece < sent_.extent(axis) && piece * cell_bytes_ % gpu_sector_bytes != 0;
+      return turning + (may_have_strips && cuts_sectors ? 0.2 : 0);
+    }
     const std::int64_t piece = sent_.extent(axis);
     const bool starts_anywhere = piece < received_.extent(axis) && piece % line_cells_ != 0;
-    return turning + of_crossing(axes[axes.size() - 1], piece) + (starts_anywhere ? 0.3 : 0);
+    return turning + of_crossing(last, piece) + (starts_anywhere ? 0.3 : 0) +
+           (may_have_strips ? 0.05 : 0);
   }
 
   [[nodiscard]] double of_reading(int axis) const {
     const AxisList<int> axes = at_.to.axes;
     const geometry::Placement& out = at_.schedule.out.placement;
+    const bool has_strips =
+        axes.size() == 2 && axis == axes[0] && gains_from_strips(at_.problem, axis, axes[1]);
     double cost = 0;
     for (const int lines : axes) {
-      if (lines != axis) cost += of_crossing(lines, received_.extent(axis));
+      if (lines != axis && !has_strips) cost += of_crossing(lines, received_.extent(axis));
     }
     if (at_.to.exit.decomposition->describe() == out.decomposition().describe()) {
       cost += of_turning(at_.to, axis, out.options().order[0]);
@@ -65,7 +81,8 @@ class GpuRowCosts {
   }
 
   const Handover& at_;
-  std::int64_t line_cells_ = gpu_line_bytes / at_.problem.element_bytes(at_.to.entry.is_complex);
+  std::int64_t cell_bytes_ = at_.problem.element_bytes(at_.to.entry.is_complex);
+  std::int64_t line_cells_ = gpu_line_bytes / cell_bytes_;
   Box sent_ = at_.from.exit.decomposition->largest_box();
   Box received_ = at_.to.entry.decomposition->largest_box();
 };
@@ -78,6 +95,16 @@ std::optional<int> host_row_axis(const FftProblem& problem, const Stage& stage,
   const auto is_long = [&](int a) { return largest.extent(a) > 640; };
   if (largest.extent(axis) < 16 || std::ranges::any_of(stage.axes, is_long)) return std::nullopt;
   return axis;
+}
+
+std::optional<int> gpu_row_axis(const FftProblem& problem, const std::vector<Stage>& stages) {
+  const Stage& last = stages.back();
+  if (stages.size() == 1 || last.axes.size() != 1) return std::nullopt;
+  const AxisList<int>& before = stages[stages.size() - 2].axes;
+  if (before.empty() || problem.all_modes(last.axes[0]) > 32) return std::nullopt;
+  const int axis = before[before.size() - 1];
+  return last.exit.decomposition->largest_box().extent(axis) < 32 ? std::nullopt
+                                                                  : std::optional(axis);
 }
 
 // What a tile writes lies together. A tile that is a plane has rows along no other axis.
@@ -115,7 +142,17 @@ std::int64_t gpu_row_padding(std::int64_t cells, std::int64_t cell_bytes) {
 }
 
 bool is_too_long_to_cross(const FftProblem& problem, int axis) {
-  return problem.all_modes(axis) > 6000;
+  return problem.all_modes(axis) > most_in_sector_tile;
+}
+
+// A tile of each pass then holds two lines or more, and the two meet in at least a sector.
+bool gains_from_strips(const FftProblem& problem, int first, int second) {
+  const bool is_single = problem.types.real_bytes == sizeof(float);
+  const std::int64_t longest = std::max(problem.all_modes(first), problem.all_modes(second));
+  return problem.is_fourier(first) && problem.is_fourier(second) &&
+         problem.spectrum_extents[first] >= 16 &&
+         problem.all_modes(second) >= (is_single ? 600 : 500) &&
+         longest <= most_in_sector_tile * (is_single ? 2 : 1);
 }
 
 }  // namespace gridloom::schedule

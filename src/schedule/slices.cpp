@@ -81,8 +81,13 @@ double seconds_in_slices(const Step& step, std::int64_t bytes, Receivers receive
 std::int64_t count_slices(const Step& step, const Decomposition& yielded, std::int64_t bytes,
                           std::int64_t most, const Machine& machine) {
   const Receivers receivers = sample_receivers(yielded, step.to.decomposition(), machine);
-  if (receivers.remote == 0) return step.kind == Step::fused ? 1 : most;
+  if (receivers.remote == 0 && step.kind == Step::fused) return 1;
   if (machine.asked_chunk_bytes > 0) return most;
+  if (receivers.remote == 0) {
+    // A smaller slice takes a GPU little longer than its launches and signals.
+    return machine.memory == Memory::host ? most
+                                          : std::clamp<std::int64_t>(bytes / (32 * mib), 1, most);
+  }
 
   // Slots that hold whole blocks should still be no larger than a chunk.
   const std::int64_t fewest = stores_in_slots(step, machine.drive())

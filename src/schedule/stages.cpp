@@ -91,6 +91,14 @@ class StageFinder {
            (problem_.real_axis && !contains(pending_, *problem_.real_axis));
   }
 
+  /// A plane's second axis runs across its rows, of which a GPU's tile could hold too little.
+  /// Strips spare it that, between the field's rows and a workspace.
+  [[nodiscard]] bool fits_plane(int first, int second, bool is_first_stage) const {
+    if (memory_ == Memory::host || !is_too_long_to_cross(problem_, second)) return true;
+    return is_first_stage && first == order_[0] && pending_.size() > 2 && problem_.may_fuse &&
+           gains_from_strips(problem_, first, second);
+  }
+
   /// A tile holds whole lines of all of a stage's axes, so it must be left an axis to cut.
   [[nodiscard]] AxisList<int> axes_ready_in(const geometry::Decomposition& decomposition) const {
     const bool is_first = pending_.size() == problem_.axes.size();
@@ -99,9 +107,7 @@ class StageFinder {
     for (const int axis : pending_) {
       const bool must_wait = problem_.is_fourier(axis) && axis != problem_.real_axis &&
                              !is_complex() && !contains(ready, *problem_.real_axis);
-      // A plane's second axis runs across its rows, of which a GPU's tile could hold too little.
-      const bool is_too_long =
-          memory_ == Memory::device && !ready.empty() && is_too_long_to_cross(problem_, axis);
+      const bool is_too_long = !ready.empty() && !fits_plane(ready[0], axis, is_first);
       if (ready.size() < most && decomposition.is_whole(axis) && !must_wait && !is_too_long) {
         ready.push_back(axis);
       } else if (problem_.reproducible) {

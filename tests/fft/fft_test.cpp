@@ -211,7 +211,7 @@ TEST_ON(all_ranks, Large, FftOfSlabsNeedsOnePencil) {
 TEST_ON(at_least(4), Large, FftsWhoseRowsAreLongAndUneven) {
   const Context context = team.context();
   const PencilOptions grid{.ranks = {2, team.size() / 2}};
-  for (const detail::FftTypes types : {detail::FftTypes{4, true, true}, real_float}) {
+  for (const detail::FftTypes types : {complex_float, real_float}) {
     const Extents n{types.is_field_complex ? 135 : 264, 143, 5};
     FftTrial(context, Pencils(context, n, grid).along(0), types).exercise();
     FftTrial(context, Slabs(context, n).across(2), types).exercise();

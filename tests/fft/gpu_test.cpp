@@ -1,5 +1,5 @@
 // The paths of a GPU's FFT kernels: each radix, each way into and out of a tile, the vendor's
-// lengths, the ring, and the signals that a small transform takes on.
+// lengths, the ring and its strips, and the signals that a small transform takes on.
 #include <fmt/core.h>
 
 #include "fft/fft_trial.hpp"
@@ -9,8 +9,6 @@
 
 namespace gridloom::testing {
 namespace {
-
-constexpr detail::FftTypes complex_float{4, true, true};
 
 /// Lines along the fastest axis and across it, which go to several owners on the way there.
 void try_length(const Context& context, std::int64_t n, detail::FftTypes types, Basis basis) {
@@ -55,15 +53,68 @@ TEST_ON(2, Large, GpuCosinesAndSines) {
   }
 }
 
-TEST_ON(2, Large, GpuFftsThroughARingThatIsUsedAgain) {
+// Blocks have slots of their own for the first planes, and share a ring for the second. With 19
+// cells the vendor has one of the two axes.
+TEST_ON(2, Large, GpuFftsThroughSlotsThatAreUsedAgain) {
   if (!on_device()) GTEST_SKIP() << needs_device;
-  // A batch is then one plane. With 19 cells the vendor has one of the two axes.
+  // A batch of the ring is then one plane.
   const Context context = team.context({.chunk_bytes = 64});
-  for (const Extents& n : {Extents{20, 18, 300}, Extents{19, 12, 20}, Extents{12, 19, 20}}) {
+  for (const Extents& n :
+       {Extents{20, 18, 300}, Extents{108, 112, 16}, Extents{19, 12, 20}, Extents{12, 19, 20}}) {
     for (const detail::FftTypes types : {complex_float, real_double}) {
       FftTrial(context, Slabs(context, n).across(2), types, {.fields = 2}, {.fields = 3})
           .exercise();
     }
+  }
+}
+
+// The first axes leave a last strip that is whole, short, padded, or filled by the vendor's lines.
+// Those of 35 cannot be stored by their last stage.
+TEST_ON(2, Large, GpuFftsThroughStrips) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  const auto exercise = [&](const Extents& n, detail::FftTypes types, const FftOptions& options) {
+    SCOPED_TRACE(fmt::format("{} by {}", n[0], n[1]));
+    FftTrial(context, Slabs(context, n).across(2), types, options, {.fields = options.fields})
+        .exercise();
+  };
+  exercise({32, 640, 3}, complex_float, {.fields = 2});
+  exercise({35, 600, 2}, complex_float, {});
+  exercise({19, 512, 2}, complex_double, {});
+  exercise({128, 600, 2}, real_float, {});
+  // These have them on the way back.
+  exercise({1008, 64, 2}, complex_double, {});
+  exercise({1200, 64, 2}, real_float, {});
+}
+
+// A tile holds two lines of the first plane, and with AMD's shared memory one. The second plane has
+// no strips, and a copy turns it.
+TEST_ON(2, Slow, GpuFftsOfPlanesWithVeryLongLines) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  for (const detail::FftTypes types : {complex_float, complex_double}) {
+    FftTrial(context, Slabs(context, {18, 6144, 2}).across(2), types).exercise();
+  }
+}
+
+// Even a real GPU has fewer blocks than that, so each writes again to lines that it has discarded.
+TEST_ON(2, Slow, GpuFftsOfManySmallPlanes) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  FftTrial(context, Slabs(context, {32, 32, 4096}).across(2), complex_float).exercise();
+}
+
+// A thread has whole lines, unless its source starts between two complex numbers, and stores them
+// itself, unless their owner's array does.
+TEST_ON(2, Large, GpuFftsOfVeryShortLinesAcrossTheRows) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  for (std::int64_t n = 2; n <= 16; ++n) {
+    const detail::FftTypes types = n % 2 == 0 ? complex_float : complex_double;
+    const Storage storage{.in = Kind::own, .out = Kind::own, .offset = n % 3 == 0 ? 1 : 0};
+    FftTrial(context, Slabs(context, {5, 70, n}).across(2), types, {}, storage).exercise();
+    FftTrial(context, Slabs(context, {70, n, 3}).across(2), types, {.transposed = false})
+        .exercise();
   }
 }
 
@@ -75,7 +126,8 @@ TEST_ON(2, Slow, GpuFftsBreakOffUnderALimit) {
   FftTrial(context, Slabs(context, {250, 240, 216}).across(2), complex_double).exercise();
 }
 
-// On the stand-in, the other blocks sometimes run before the first, and so give way too.
+// On the stand-in, the other blocks sometimes run before the first, and so give way too. They have
+// one pass, or two in slots of their own, or two in a ring.
 TEST_ON(at_least(2), Ffts, OfAGpuAreRightWhenBlocksHaveGivenWayToALatePeer) {
   if (!on_device()) GTEST_SKIP() << needs_device;
   std::optional<Variable> many_blocks;
@@ -83,7 +135,8 @@ TEST_ON(at_least(2), Ffts, OfAGpuAreRightWhenBlocksHaveGivenWayToALatePeer) {
   const Context context = team.context();
   const OwnStream stream;
   for (const Layout& layout :
-       {Pencils(context, {32, 24, 20}).along(0), Slabs(context, {32, 24, 20}).across(2)}) {
+       {Pencils(context, {32, 24, 20}).along(0), Slabs(context, {32, 24, 20}).across(2),
+        Slabs(context, {32, 24, 20}).across(0)}) {
     FftTrial trial(context, layout, complex_double);
     for (int round = 0; round < 4; ++round) {
       trial.prepare(round % 2 == 0);

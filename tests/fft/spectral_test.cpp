@@ -249,6 +249,18 @@ TEST_ON(2, Large, TruncationsAndConvolutionsOfOddRealLines) {
   }
 }
 
+// The first has them on the way there, and the second on the way back.
+TEST_ON(2, Large, TruncationsThroughTheStripsOfAGpu) {
+  if (!on_device()) GTEST_SKIP() << needs_device;
+  const Context context = team.context();
+  Dice dice(8);
+  for (const auto& [n, modes] :
+       {std::pair<Extents, Extents>{{18, 512, 2}, {17, 340, 2}}, {{512, 16, 2}, {341, 16, 2}}}) {
+    SpectralTrial(context, Slabs(context, n).across(2), complex_double, {.modes = modes}, dice)
+        .check_transforms_and_adjoints();
+  }
+}
+
 // A GPU factors the twiddles of such a line, there and back.
 TEST_ON(2, Large, AConvolutionOfVeryLongLines) {
   if (!on_device()) GTEST_SKIP() << needs_device;

@@ -31,7 +31,7 @@ declare -A suites=(
   [files]='Files.*:Gathers.*:Migrations.*'
   [bootstrap]='Bootstraps.*:*.Random*:Graphs.*:Absence.ATimeout*-Large.*'
   [scarcity]='Scarcity.*:Stopped.*'
-  [breaks]='Slow.GpuFftsBreak*'
+  [long-ffts]='Slow.GpuFfts*'
   [kernels]='*.Random*:*.EveryElement*:Large.Transpose*:Large.Halo'
 )
 
@@ -53,7 +53,7 @@ runs=(
   "on  4 20 all      auto    signal  0"
   "on  4 10 calls    auto    barrier 0"
   "on  4  3 tuning   auto    signal  0 GRIDLOOM_SYNC= CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"
-  "on  2  3 breaks   auto    signal  0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50"
+  "on  2  3 long-ffts auto   signal  0 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50"
   "on  4 10 calls    mpi     signal  2"
   "on  6 10 brief    mpi     barrier 4"
   "on  4 10 core     mpi     signal  1"

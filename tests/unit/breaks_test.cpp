@@ -17,7 +17,7 @@ std::vector<std::uint32_t> launch_ends(std::uint32_t batches, int breaks, int in
 }
 
 TEST(Breaks, AreOnlyForLongPassesOfRanksThatShareAGpuUnderALimit) {
-  EXPECT_EQ(breaks_in(400 * mib, {4, 0, 0.25}), 2);
+  EXPECT_EQ(breaks_in(400 * mib, {4, 0, 0.25}), 3);
   EXPECT_EQ(breaks_in(64 * mib, {4, 0, 0.25}), 0);
   EXPECT_EQ(breaks_in(400 * mib, {4, 0, 1}), 0);
   EXPECT_EQ(breaks_in(400 * mib, {1, 0, 0.25}), 0);

@@ -1,6 +1,7 @@
 #include "schedule/stages.hpp"
 
 #include "geometry/process_grid.hpp"
+#include "schedule/fft.hpp"
 #include "schedule/rows.hpp"
 #include "unit/draws.hpp"
 
@@ -66,11 +67,29 @@ TEST(Stages, CutPencilsReachAGivenSpectrumWithinTheRowsAndColumnsOfTheirGrid) {
   });
 }
 
-TEST(Stages, OnAGpuDoNotCrossAPlaneWithVeryLongLines) {
-  for (const std::int64_t n : {4096, 8192}) {
-    const FftProblem problem = complex_problem({8192, n, 4}, {1, 1, 4}, {0, 1, 2});
-    EXPECT_EQ(find_stages(problem, Memory::device).size(), n == 4096 ? 2U : 3U);
-  }
+TEST(Stages, OnAGpuCrossAPlaneWithVeryLongLinesOnlyInStrips) {
+  const auto stages = [](std::int64_t n, int real_bytes) {
+    FftProblem problem = complex_problem({8192, n, 4}, {1, 1, 4}, {0, 1, 2});
+    problem.types.real_bytes = real_bytes;
+    return find_stages(problem, Memory::device).size();
+  };
+  EXPECT_EQ(stages(4096, 8), 2U);
+  EXPECT_EQ(stages(8192, 8), 3U);
+  EXPECT_EQ(stages(8192, 4), 2U);
+  EXPECT_EQ(stages(16384, 4), 3U);
+}
+
+TEST(Stages, OnAGpuLeaveRowsAlongLongLinesAndAcrossVeryShortOnes) {
+  const auto rows = [](const Extents& extents) {
+    const Schedule there =
+        fft_schedules(complex_problem(extents, {1, 1, 4}, {0, 1, 2}),
+                      {{4, 4}, {0, 1, 2, 3}, Memory::device, Sync::signal, {}}, {})[forward];
+    return std::pair(there.steps[0].to.options().order[0], there.out.placement.options().order[0]);
+  };
+  EXPECT_EQ(rows({256, 256, 256}), std::pair(0, 2));
+  EXPECT_EQ(rows({256, 1024, 256}), std::pair(1, 2));
+  EXPECT_EQ(rows({256, 1020, 256}), std::pair(0, 2)) << "owners would share sectors";
+  EXPECT_EQ(rows({256, 256, 8}), std::pair(1, 1));
 }
 
 TEST(Stages, MeetInRowsThatStartOnCacheLinesOnEveryRank) {

@@ -45,7 +45,7 @@ FftCase draw_fft(Dice& dice, const Context& context, std::int64_t cells) {
   if (end > 0 && dice.coin()) options.storage = {wanted.order(), wanted.halo(), wanted.padding()};
 
   Storage storage = dice.storage();
-  storage.offset = dice.between(0, 1);
+  storage.offset = dice.between(0, 2);
   options.fields = dice.between(1, 3);
   const detail::FftTypes types{dice.coin() ? 4 : 8, is_complex, is_complex || !fourier.empty()};
   return {layout, types, options, storage, modes};

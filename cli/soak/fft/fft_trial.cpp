@@ -43,11 +43,11 @@ FftTrial::FftTrial(const Context& context, const Layout& layout, detail::FftType
       storage_(storage) {
   const std::int64_t field_bytes = layout.size() * element_bytes(side(true));
   const std::int64_t mode_bytes = spectrum().size() * element_bytes(side(false));
-  const int offset = storage.offset * types.real_bytes * (types.is_spectrum_complex ? 2 : 1);
+  const int offset = storage.offset * types.real_bytes;
   for (int f = 0; f < storage.fields; ++f) {
-    fields_.emplace_back(
-        context, storage.in_place ? std::max(field_bytes, mode_bytes) : field_bytes, storage.in,
-        storage.in_place ? offset : storage.offset * element_bytes(side(true)));
+    fields_.emplace_back(context,
+                         storage.in_place ? std::max(field_bytes, mode_bytes) : field_bytes,
+                         storage.in, offset);
     if (!storage.in_place) fields_.emplace_back(context, mode_bytes, storage.out, offset);
   }
 }

@@ -14,12 +14,14 @@ namespace gridloom::testing {
 inline constexpr detail::FftTypes real_double{8, false, true};
 inline constexpr detail::FftTypes complex_double{8, true, true};
 inline constexpr detail::FftTypes real_float{4, false, true};
+inline constexpr detail::FftTypes complex_float{4, true, true};
 
 /// An FFT of any types, and fields to check it on. Every byte that a call should leave alone is
 /// compared too, guards and inputs included.
 class FftTrial : public FftPlan {
  public:
-  /// Collective. `storage.offset` counts elements here, and `storage.element_bytes` is not used.
+  /// Collective. `storage.offset` counts real numbers here, and `storage.element_bytes` is not
+  /// used.
   FftTrial(const Context& context, const Layout& layout, detail::FftTypes types,
            const FftOptions& options = {}, const Storage& storage = {});
 

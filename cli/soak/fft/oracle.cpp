@@ -58,9 +58,14 @@ long double correction(Basis basis, std::size_t j, std::size_t k, std::size_t n)
 
 Line transformed(const Line& line, Basis basis, Scaling scaling) {
   const std::size_t n = line.size();
+  Line roots(basis == Basis::fourier ? n : 0);
+  for (std::size_t k = 0; k < roots.size(); ++k) roots[k] = matrix_entry(basis, scaling, 1, k, n);
   Line modes(n);
   for (std::size_t k = 0; k < n; ++k) {
-    for (std::size_t j = 0; j < n; ++j) modes[k] += line[j] * matrix_entry(basis, scaling, j, k, n);
+    for (std::size_t j = 0; j < n; ++j) {
+      modes[k] +=
+          line[j] * (roots.empty() ? matrix_entry(basis, scaling, j, k, n) : roots[j * k % n]);
+    }
   }
   return modes;
 }

@@ -171,9 +171,9 @@ GRIDLOOM_DEVICE bool signal(const Phases& work, bool is_sound) {
 
 GRIDLOOM_DEVICE void signal(const BetweenWrites& both) {
   const auto& [ending, beginning, are_independent] = both;
-  const DeviceState& state = *(ending.phases != 0 ? ending : beginning).device_state;
-  const Word skipped_writes = device::load_relaxed(&state.skipped_writes);
-  bool is_sound = !device::any_in_block(device::load_relaxed(&state.failed) != 0);
+  const Phases& either = ending.phases != 0 ? ending : beginning;
+  const Word skipped_writes = device::load_relaxed(&either.device_state->skipped_writes);
+  bool is_sound = !has_failed(either);
   if (is_sound && are_independent && !device::any_in_block(skipped_writes != 0)) {
     post_ready(beginning);
     post_arrived(ending);

@@ -54,11 +54,23 @@ void add_padding(Pass& pass, const PassRequest& request, TableMaker& table) {
   for (std::uint32_t b = 0; b < request.owned.size(); ++b) {
     const Owned& block = request.owned[b];
     const auto end = static_cast<std::uint32_t>(block.hi[pass.axis]);
-    for (std::uint32_t c = 0; c < block.padding; ++c) cells.push_back({b, end + c});
+    for (std::uint32_t c = end; c < end + block.padding; ++c) {
+      cells.push_back({b + (c & pass.strip_mask), c});
+    }
   }
-  if (cells.empty() || !pass.out.is_complex) return;
+  if (cells.empty()) return;
   pass.padding_cells = table.add(cells);
   pass.padding.per_line = Divisor::of(std::ssize(cells));
+}
+
+/// The next cell of a strip's row lies beside its first, and not as far on as the stride says.
+void cut_into_strips(Pass& pass, const Strips& strips, std::vector<Block>& blocks) {
+  pass.strip_mask = strips.cells - 1;
+  while (std::ssize(blocks) < strips.cells) {
+    Block next = blocks.back();
+    next.offset += 2 - std::int64_t{next.strides[pass.axis]};
+    blocks.push_back(next);
+  }
 }
 
 }  // namespace
@@ -79,11 +91,12 @@ void add_blocks(Pass& pass, const PassRequest& request, Tables& tables) {
       block.strides[a] = narrowed(owned.strides[a], "real numbers between neighbouring cells");
     }
   }
+  if (request.writes_strips()) cut_into_strips(pass, request.strips, blocks);
   TableMaker table;
   pass.blocks = table.add(blocks);
   pass.block_count = Divisor::of(std::ssize(blocks));
-  if (blocks.size() > 1) find_owners(pass, request, table);
-  add_padding(pass, request, table);
+  if (request.owned.size() > 1) find_owners(pass, request, table);
+  if (pass.out.is_complex && !request.lines->is_packed) add_padding(pass, request, table);
   pass.tables[Table::of_owners] = tables.add(table);
 }
 

@@ -80,7 +80,7 @@ std::int64_t place_tables(Launch& launch, std::int64_t bytes, std::int64_t most_
 }  // namespace
 
 device::Grid plan_grid(Launch& launch, const GridRequest& request) {
-  const auto& [gpu, real_bytes, target_count, is_packed] = request;
+  const auto& [gpu, sharing, real_bytes, target_count, is_packed, batches] = request;
   std::int64_t point_count = 0;
   std::int64_t line_count = 0;
   for (const Pass& pass : std::span(launch.passes).first(launch.pass_count)) {
@@ -98,20 +98,32 @@ device::Grid plan_grid(Launch& launch, const GridRequest& request) {
 
   const std::int64_t warp = gpu.is_amd ? 64 : 32;
   constexpr std::int64_t drivers_bytes = kib;  // For each block.
-  const std::int64_t fit =
+  std::int64_t fit =
       (gpu.shared_bytes + drivers_bytes) / (bytes + fixed_shared_bytes + drivers_bytes);
+  // Blocks that do whole batches may be few, and should then have all the threads. A rank that
+  // shares its GPU cannot count on all of its multiprocessors.
+  if (launch.has_own_slots) {
+    const std::int64_t sure =
+        sharing.ranks == 1 ? gpu.multiprocessors : divide_up(4 * gpu.multiprocessors, 5);
+    fit = std::min(fit, divide_up(batches, sure));
+  }
   const auto [resident, workers] = choose_blocks(launch, fit, resident_threads(real_bytes), warp);
   // Prefetching pays where a block has few others to hide its waits. The next tiles of many blocks
-  // would not stay in the cache.
+  // would not stay in the cache, or would push out a ring that does.
+  const bool has_cached_ring =
+      launch.pass_count == 2 && launch.slot_numbers * real_bytes <= 16 * mib;
   Pass& first = launch.passes[0];
-  first.runs.are_prefetched = resident <= 2 || first.stages[0].kind == Stage::solve;
+  first.runs.are_prefetched =
+      resident <= (has_cached_ring ? 1 : 2) || first.stages[0].kind == Stage::solve;
   return {static_cast<int>(resident * gpu.multiprocessors), static_cast<int>(workers + warp),
           static_cast<int>(bytes)};
 }
 
 // The second pass lags by more tiles than are under way, so that it hardly waits, and so does the
-// next use of a slot. Where a batch is far more than that, the waits matter less than the memory.
-std::uint32_t plan_ring(Launch& launch, std::int64_t blocks, std::int64_t batches) {
+// next use of a slot. Ranks that share a cache have less room for that. Where a batch is far more
+// than that, the waits matter less than the memory.
+std::uint32_t plan_ring(Launch& launch, std::int64_t blocks, std::int64_t batches,
+                        const device::Sharing& sharing) {
   const std::int64_t tiles =
       std::int64_t{launch.passes[0].tiles.value} + launch.passes[1].tiles.value;
   const auto batches_for = [&](std::int64_t percent) {
@@ -119,15 +131,19 @@ std::uint32_t plan_ring(Launch& launch, std::int64_t blocks, std::int64_t batche
   };
   const bool is_huge = tiles > 16 * blocks;
   launch.tiles_of_both = Divisor::of(tiles);
-  const std::int64_t lag = is_huge ? 0 : batches_for(140);
+  if (launch.has_own_slots) {
+    launch.slots = Divisor::of(std::min(blocks, batches));
+    return 0;
+  }
+  const std::int64_t lag = is_huge ? 0 : batches_for(sharing.ranks == 1 ? 190 : 140);
   launch.slots = Divisor::of(is_huge ? 1 : std::min(lag + 1 + batches_for(100), batches));
   return lag;
 }
 
 // Each break costs the same, and the ranks then differ by the time between two.
 int breaks_in(std::int64_t bytes, const device::Sharing& sharing) {
-  if (sharing.ranks == 1 || sharing.limit >= 1) return 0;
-  return static_cast<int>(std::sqrt(static_cast<double>(bytes) / (96 * mib)));
+  if (sharing.ranks == 1 || sharing.limit >= 1 || bytes < 96 * mib) return 0;
+  return static_cast<int>(std::sqrt(static_cast<double>(bytes) / (40 * mib)));
 }
 
 std::uint32_t next_break(std::uint32_t first, std::uint32_t all, int breaks,

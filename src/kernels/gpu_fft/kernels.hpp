@@ -55,16 +55,23 @@ struct TileWork {
     return work.pass.in.joins_stage && has_aligned_source(work);
   }
 
+  /// Its loads then wait until the scheduler has found the owners.
+  static GRIDLOOM_DEVICE bool stays_in_registers(const Work<Real>& work) {
+    return is_plain && work.pass.stays_in_registers && has_aligned_source(work);
+  }
+
   static GRIDLOOM_DEVICE void load(const Work<Real>& work) {
+    if (stays_in_registers(work)) return;
     if (first_stage_loads(work)) return run_stage<Reach::source>(work, work.pass.stages[0]);
     const bool is_special = work.truncates(work.pass.in) || work.multiplies_source();
     is_special ? load_tile(work) : load_tile(work.plain());
   }
 
   static GRIDLOOM_DEVICE void store(const Launch& launch, const BlockState<Real>& state) {
-    if (!state.is_misaligned) store_padding(work(launch, state.tile));
+    const Work<Real> first = work(launch, state.tile);
+    if (has_aligned_owners(first.pass, state)) store_padding(first);
     GRIDLOOM_NO_UNROLL
-    for (int s = first_stage_loads(work(launch, state.tile)) ? 1 : 0;; ++s) {
+    for (int s = first_stage_loads(first) ? 1 : 0;; ++s) {
       // Looked up anew after each barrier, so that it takes no register meanwhile.
       const Work<Real> now = work(launch, state.tile);
       const Pass& pass = now.pass;
@@ -77,7 +84,10 @@ struct TileWork {
         return run_stage<Reach::owners>(now, pass.storing);
       }
       const Stage& stage = pass.stages[s];
-      if (is_plain || stage.kind == Stage::dft) {
+      if (stays_in_registers(now)) {
+        run_stage<Reach::source_and_owners>(now, pass.storing, !is_aligned);
+        if (is_aligned) return;
+      } else if (is_plain || stage.kind == Stage::dft) {
         run_stage<Reach::tile>(now, stage);
       } else {
         stage.kind == Stage::product ? multiply_tile(now, stage) : solve_tile(now, stage);

@@ -5,6 +5,9 @@
 // two axes has two passes, which meet in a *ring* of a few planes that stays in the L2 cache. One
 // *batch* of planes fills a slot of it. The vendor's library takes other lengths a batch at a time.
 //
+// A tile holds few long lines, and would read only a little of each row across them. The first pass
+// then cuts its rows into *strips*, each of which is what one tile of the second reads in one run.
+//
 // Offsets and strides count real numbers.
 #pragma once
 
@@ -20,6 +23,7 @@
 #include "kernels/fft/multiplier.hpp"
 #include "kernels/gpu/divisor.hpp"
 #include "kernels/gpu/phases.hpp"
+#include "support/gpu_cache.hpp"
 
 namespace gridloom::kernels::gpu_fft {
 
@@ -29,8 +33,6 @@ using gpu::Divisor;
 inline constexpr int most_axes = max_axes + 1;
 inline constexpr int most_stages = 6;  ///< Of butterflies.
 inline constexpr int most_slots = 64;
-inline constexpr int cache_line_bytes = 128;
-inline constexpr std::int64_t sector_bytes = 32;  ///< The least of one that memory moves.
 
 /// On one multiprocessor, at 72 registers each in single precision and 128 in double.
 constexpr int resident_threads(int real_bytes) { return real_bytes == 4 ? 896 : 512; }
@@ -186,11 +188,11 @@ struct Product {
 struct SourceRuns {
   std::uint32_t count = 0;
   std::uint32_t stride = 0;
-  Divisor cache_lines{};  ///< Of each.
-  /// Whether their cache lines hold nothing of another tile. Only then may they be discarded.
-  bool are_whole = false;
+  Divisor cache_lines{};        ///< Of each.
   bool are_prefetched = false;  ///< While the tile before is under way.
-  bool are_discarded = false;   ///< Once read, so that the ring is not written back to memory.
+  /// Once read, so that the ring is not written back to memory. Their cache lines then hold nothing
+  /// of another tile.
+  bool are_discarded = false;
 };
 
 struct Pass {
@@ -205,6 +207,8 @@ struct Pass {
   /// a kernel is slow to look it up.
   Spread loading{};
   Stage storing{};
+  /// Whether that is the only stage, and takes its points from the source as well.
+  bool stays_in_registers = false;
   KeptModes kept{};
   Product product{};
 
@@ -229,6 +233,8 @@ struct Pass {
   /// For each cell of a line, its block. None if there is only one.
   Offset<std::uint16_t> owners{};
   std::array<bool, 2> are_bands_cut{};  ///< Among the owners.
+  /// Where results lie in strips, each cell of a strip's row is a block, which these bits select.
+  std::uint32_t strip_mask = 0;
   /// Memory is slow to take a part of a sector, so each line also fills these.
   Offset<PaddingCell> padding_cells{};
   Spread padding{};
@@ -279,8 +285,12 @@ struct Launch {
   /// Batches are counted through all fields.
   std::uint32_t first_batch = 0;
   std::uint32_t batches = 0;
+  /// Of those. A launch with a ring has them all.
+  std::uint32_t first_tile = 0;
   std::uint32_t tiles = 0;
   Divisor tiles_of_both{};
+  /// Whether each block does whole batches, in a slot of its own, and so waits for no other.
+  bool has_own_slots = false;
   std::uint32_t lag = 0;  ///< The batches that the first pass does before a second begins.
 
   std::byte* ring = nullptr;
@@ -296,6 +306,12 @@ struct Launch {
   std::byte* packed = nullptr;
   std::byte* block_lines = nullptr;
   std::uint32_t block_lines_each = 0;
+
+  [[nodiscard]] constexpr bool shares_ring() const { return pass_count == 2 && !has_own_slots; }
+  /// That a block draws at once.
+  [[nodiscard]] constexpr std::uint32_t tiles_drawn() const {
+    return has_own_slots ? tiles_of_both.value : 1;
+  }
 };
 
 static_assert(sizeof(Launch) <= 4096, "the most that every GPU takes as a kernel's arguments");

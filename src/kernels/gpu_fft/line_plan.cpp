@@ -36,22 +36,34 @@ std::optional<std::vector<int>> fewest_radices(std::int64_t n) {
 }
 
 /// Each load of the first stage takes a run of `n / radix` points. Runs that start on cache lines
-/// save up to 6% of the time, unless the radix leaves too few loads in flight.
+/// save up to 6% of the time, unless the radix leaves too few loads in flight. Among equals a
+/// larger one saves as much again, while there are registers to spare.
 std::optional<std::vector<int>> choose_radices(std::int64_t n, std::int64_t point_bytes) {
   std::optional<std::vector<int>> radices = fewest_radices(n);
   if (!radices || radices->size() < 3) return radices;
   const auto alignment = [&](int first) {
-    return std::gcd(n / first * point_bytes, cache_line_bytes);
+    return std::gcd(n / first * point_bytes, gpu_line_bytes);
+  };
+  const int largest_spare = point_bytes == sizeof(Point<double>) ? largest_butterfly : 12;
+  const auto is_better = [&](int first, int other) {
+    if (alignment(first) != alignment(other)) return alignment(first) > alignment(other);
+    return first > other && first <= largest_spare;
   };
   for (int first = 8; first <= largest_butterfly; ++first) {
-    if (n % first != 0 || alignment(first) <= alignment(radices->front())) continue;
+    if (n % first != 0 || !is_better(first, radices->front())) continue;
     auto rest = as_radices(n / first, static_cast<int>(radices->size()) - 1, largest_butterfly);
     if (!rest) continue;
     rest->insert(rest->begin(), first);
     radices = rest;
   }
-  // The last stage has more to do for each butterfly than those in the middle.
+  // The last stage has more to do for each butterfly than those in the middle. But above all, its
+  // runs should be whole sectors.
   std::rotate(radices->begin() + 1, radices->begin() + 2, radices->end());
+  const auto stores_sectors = [&](int last) {
+    return n / last * point_bytes % gpu_sector_bytes == 0;
+  };
+  const auto last = std::find_if(radices->rbegin(), radices->rend() - 1, stores_sectors);
+  if (last != radices->rend() - 1) std::swap(*last, radices->back());
   return radices;
 }
 
@@ -114,7 +126,7 @@ std::vector<Stage> plan_stages(const Digits& digits, TableMaker& table) {
   for (const int radix : digits.radices()) {
     const std::uint32_t left = n / done / radix;
     // The first stage's twiddles are as large as a line, and should stay in shared memory.
-    const bool has_factors = done == 1 && n * std::int64_t{sizeof(Point<Real>)} > 16 * kib;
+    const bool has_factors = done == 1 && n > (sizeof(Real) == sizeof(float) ? 2048 : 1000);
     const std::uint32_t distinct = has_factors ? Stage::group : left;
     std::vector<std::uint32_t> butterflies;
     for (std::uint32_t u = 0; u < n / radix; ++u) {
@@ -259,10 +271,13 @@ LinePlan plan_in(const LineRequest& request, Tables& tables) {
   const Sums sums = has_sums ? sums_for(kind) : Sums{};
   const std::int64_t n = has_sums ? std::ssize(sums.before) / 2 : kind.length / (has_pairs ? 2 : 1);
 
-  const std::optional<std::vector<int>> radices = choose_radices(n, sizeof(Point<Real>));
+  const std::optional<std::vector<int>> radices = request.stays_in_registers
+                                                      ? std::vector{static_cast<int>(n)}
+                                                      : choose_radices(n, sizeof(Point<Real>));
   const Digits digits(radices.value_or(std::vector<int>{}));
   LinePlan plan{n, n,
                 !radices || digits.places() * std::int64_t{sizeof(Point<Real>)} > request.room};
+  plan.stays_in_registers = request.stays_in_registers && !plan.is_packed;
 
   TableMaker of_sides;
   if (has_sums) {

@@ -17,6 +17,7 @@ struct LinePlan {
   /// Whether its points lie in device memory, in place of a tile. Any DFT is then the vendor's.
   bool is_packed = false;
   bool has_dft = true;
+  bool stays_in_registers = false;
   std::vector<Stage> stages{};
   Side in{};
   Side out{};
@@ -37,6 +38,8 @@ struct LineRequest {
   LineKind kind;
   Middle middle = none;
   std::int64_t room = 0;
+  /// Whether each thread has whole lines, of one butterfly. Rows should then run across them.
+  bool stays_in_registers = false;
 
   auto operator<=>(const LineRequest&) const = default;
 };

@@ -95,6 +95,7 @@ struct Owners {
   GRIDLOOM_DEVICE Owners(const Work<Real>& work, const TileLine<Real>& line)
       : block_lines(work.block_lines + line.second * work.pass.block_count.value),
         blocks(work.tile.owners),
+        strip_mask(work.pass.strip_mask),
         first(line.first),
         scale(work.tile.scale),
         has_several(work.pass.owners.exists()),
@@ -103,12 +104,15 @@ struct Owners {
     if (work.pass.are_bands_cut[1]) blocks += work.tile.band_cuts[1][line.second];
   }
 
+  [[nodiscard]] GRIDLOOM_DEVICE std::uint32_t block_of(std::uint32_t cell) const {
+    return has_several ? blocks[cell] : cell & strip_mask;
+  }
   [[nodiscard]] GRIDLOOM_DEVICE Real* in_block(std::uint32_t block, std::uint32_t cell) const {
     const BlockLines<Real> to = device::load_whole(block_lines + block);
     return advanced(advanced(to.start, first, to.line_stride), cell, to.cell_stride);
   }
   [[nodiscard]] GRIDLOOM_DEVICE Real* address_of(std::uint32_t cell) const {
-    return in_block(has_several ? blocks[cell] : 0, cell);
+    return in_block(block_of(cell), cell);
   }
 
   GRIDLOOM_DEVICE void store(Real* at, const Complex<Real>& value) const {
@@ -125,6 +129,7 @@ struct Owners {
 
   const BlockLines<Real>* block_lines;
   const std::uint16_t* blocks;
+  std::uint32_t strip_mask;
   std::uint32_t first;
   Point<Real> scale;
   bool has_several;
@@ -145,7 +150,7 @@ GRIDLOOM_DEVICE void each_address(const Owners<Real>& owners, const CellOf& cell
     std::uint32_t blocks[ahead] = {};
     GRIDLOOM_UNROLL
     for (int r = first; r < first + ahead; ++r) {
-      if (r < count && owners.has_several) blocks[r - first] = owners.blocks[cell_of(r)];
+      if (r < count) blocks[r - first] = owners.block_of(cell_of(r));
     }
     GRIDLOOM_UNROLL
     for (int r = first; r < first + ahead; ++r) {

@@ -22,6 +22,12 @@ struct Owned {
   std::int64_t padding = 0;  ///< The cells after its piece of each line that fill a sector.
 };
 
+/// The strips between two passes, if there are any. They cut the rows along axis 0.
+struct Strips {
+  std::int64_t cells = 0;   ///< Of a row, in each. It is a power of 2.
+  std::int64_t stride = 0;  ///< From one to the next.
+};
+
 struct PassRequest {
   const LinePlan* lines;
   int axis;
@@ -30,9 +36,17 @@ struct PassRequest {
   std::int64_t source_offset;
   PerAxis source_strides;
   std::int64_t source_length;  ///< Of a line, in cells.
-  std::vector<Owned> owned;
+  bool reads_ring;
+  Strips strips;
+  std::vector<Owned> owned{};
   bool multiplies_source = false;
   Product product{};  ///< But for its multiplier.
+
+  [[nodiscard]] bool reads_strips() const { return reads_ring && strips.cells > 0; }
+  [[nodiscard]] bool writes_strips() const { return !reads_ring && strips.cells > 0; }
+  [[nodiscard]] std::int64_t blocks() const {
+    return writes_strips() ? strips.cells : std::ssize(owned);
+  }
 };
 
 /// The GPU, and what the pass may use of it.
@@ -46,7 +60,11 @@ struct TileLimits {
   static constexpr std::int64_t block_lines_bytes = 2 * kib;
 };
 
-/// Fills in all but its factor and its part in the ring.
+/// The lines of a tile that reads or writes strips. Two such tiles meet in a sector or more, even
+/// if that leaves one block on a multiprocessor.
+std::int64_t lines_for_strips(const LinePlan& plan, const TileLimits& limits);
+
+/// Fills in all but its factor and whether it writes the ring.
 Pass plan_pass(const PassRequest& request, const TileLimits& limits, Tables& tables);
 
 /// The part of that which says where its results go.

@@ -17,17 +17,18 @@ namespace gridloom::kernels::gpu_fft {
 /// Its functions are for the thread that leads the scheduler.
 template <class Real>
 struct Scheduler {
-  [[nodiscard]] GRIDLOOM_DEVICE bool has_ring() const { return launch.pass_count == 2; }
   [[nodiscard]] GRIDLOOM_DEVICE bool signals() const { return !launch.call.signals.is_empty(); }
 
-  /// It reads nothing that an earlier kernel writes. Without a ring the order of the tiles is free,
-  /// and a block's first is that of its own number.
+  /// It reads nothing that an earlier kernel writes. Without a shared ring the order of the tiles
+  /// is free, and a block's first are those of its own number.
   GRIDLOOM_DEVICE void prepare() const {
     state.uncounted = nullptr;
     state.taken = 0;
     state.stored = 0;
     state.is_alone = state.is_shut = state.is_misaligned = false;
-    if (!has_ring()) describe(launch, device::block_index(), state.next);
+    if (launch.shares_ring()) return;
+    take(device::block_index());
+    describe(launch, state.drawn, state.next);
   }
 
   /// In the first block, this comes after the call's signals.
@@ -35,10 +36,13 @@ struct Scheduler {
     const bool is_first = device::block_index() == 0;
     std::uint32_t* const word = &launch.counters->admission;
     if (signals() && is_first) state.is_alone = device::set_if_zero(word, all_blocks) != all_blocks;
-    if (has_ring()) describe(launch, draw(0), state.next);
+    if (launch.shares_ring()) {
+      take(state.is_alone ? 0 : draw());
+      describe(launch, state.drawn, state.next);
+    }
     if (signals() && !is_first && !is_admitted()) {
       state.next.exists = state.next.must_wait = false;
-      if (!has_ring()) leave();
+      if (!launch.shares_ring()) leave();
     }
   }
 
@@ -51,16 +55,17 @@ struct Scheduler {
 
   /// While the workers load a tile.
   GRIDLOOM_DEVICE void draw_next() const {
-    state.drawn = draw(++state.taken);
+    ++state.taken;
+    if (++state.drawn == state.end_drawn && !state.is_alone) take(draw());
     count_finished_tile();
   }
 
   /// While they transform and store it.
   GRIDLOOM_DEVICE void describe_next() const {
     describe(launch, state.drawn, state.next);
-    if (has_ring()) {
+    if (launch.shares_ring()) {
       state.uncounted = &launch.counters->done[state.tile.slot][state.tile.pass].tiles;
-    } else if (!state.next.exists && (signals() || launch.tiles > device::block_count())) {
+    } else if (!state.next.exists && (signals() || must_draw())) {
       leave();
     }
   }
@@ -85,11 +90,18 @@ struct Scheduler {
  private:
   enum Admission : std::uint32_t { undecided, all_blocks, first_block_alone };
 
-  /// The number of the block's tile after `taken` others.
-  [[nodiscard]] GRIDLOOM_DEVICE std::uint32_t draw(std::uint32_t taken) const {
-    if (state.is_alone) return taken;
-    const std::uint32_t given = has_ring() ? 0 : device::block_count();
-    return launch.tiles <= given ? given : given + device::add_relaxed(&launch.counters->drawn, 1);
+  [[nodiscard]] GRIDLOOM_DEVICE bool must_draw() const {
+    return launch.shares_ring() || launch.tiles > device::block_count() * launch.tiles_drawn();
+  }
+
+  [[nodiscard]] GRIDLOOM_DEVICE std::uint32_t draw() const {
+    const std::uint32_t given = launch.shares_ring() ? 0 : device::block_count();
+    return must_draw() ? given + device::add_relaxed(&launch.counters->drawn, 1) : given;
+  }
+
+  GRIDLOOM_DEVICE void take(std::uint32_t number) const {
+    state.drawn = number * launch.tiles_drawn();
+    state.end_drawn = state.drawn + launch.tiles_drawn();
   }
 
   /// The first block performs the call's signals, and then admits the others. They must not starve
@@ -124,7 +136,7 @@ struct Scheduler {
     Counters& counters = *launch.counters;
     if (device::add_acquire_release(&counters.finished, 1) + 1 != device::block_count()) return;
     counters.drawn = counters.finished = counters.admission = 0;
-    for (std::uint32_t slot = 0; has_ring() && slot < launch.slots.value; ++slot) {
+    for (std::uint32_t slot = 0; launch.shares_ring() && slot < launch.slots.value; ++slot) {
       counters.done[slot][0].tiles = counters.done[slot][1].tiles = 0;
     }
   }

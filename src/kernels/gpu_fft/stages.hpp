@@ -17,7 +17,7 @@ struct Registers {
 };
 
 /// What a stage moves its points between, besides the tile.
-enum class Reach { tile, source, owners };
+enum class Reach { tile, source, owners, source_and_owners };
 
 /// Butterfly `u` of a first stage has the points `u + r * count`.
 template <class Real, int radix>
@@ -57,13 +57,13 @@ GRIDLOOM_DEVICE void store_to_owners(const Work<Real>& work, const TileLine<Real
   const auto mode_of = [&](int r) { return u + r * count; };
   if (work.truncates(pass.out)) return store_points(work, owners, true, values, mode_of);
   if (owners.has_several) {
-    owners.is_streamed = true;  // The ring is one block. Saying so spares each store a choice.
+    owners.is_streamed = true;  // The ring is one owner. Saying so spares each store a choice.
     return each_address<radix>(owners, mode_of,
                                [&](int r, Real* at) { owners.store(at, values[r]); });
   }
   const std::uint32_t cells = pass.out.is_complex ? 1 : 2;
   const std::uint32_t stride = owners.block_lines->cell_stride;
-  Real* at = owners.in_block(0, u * cells);
+  Real* at = owners.in_block(u & owners.strip_mask, u * cells);
   GRIDLOOM_UNROLL
   for (int r = 0; r < radix; ++r, at = advanced(at, count * cells, stride)) {
     owners.store(at, values[r]);
@@ -110,8 +110,10 @@ struct InTile {
   }
 };
 
+/// Results that are to go straight from the source to owners stay in the tile if `is_misaligned`.
 template <Reach reach, int radix, class Real>
-GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage) {
+GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage,
+                                     bool is_misaligned) {
   // Read anew by each butterfly, so that it takes no registers meanwhile.
   const std::byte* const& table = work.tile.tables[Table::of_stages];
   const std::uint32_t count = stage.spread.per_line.value;
@@ -133,6 +135,13 @@ GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage)
       butterfly<Real, radix>(registers);
       store_to_owners(work, line, u, count, values);
     });
+  } else if constexpr (reach == Reach::source_and_owners) {
+    each_item(work, stage.spread, [&](const TileLine<Real>& line, std::uint32_t /*u*/) {
+      load_from_source(work, line, 0, 1, values);
+      butterfly<Real, radix>(registers);
+      is_misaligned ? Places{line.points, 1}.store(values)
+                    : store_to_owners(work, line, 0, 1, values);
+    });
   } else {
     // All lines lie side by side here. Those that a tile lacks are cheaper to do than to skip.
     device::each_in_workers(stage.spread.items, [&](std::uint32_t u) {
@@ -148,14 +157,15 @@ GRIDLOOM_DEVICE void run_butterflies(const Work<Real>& work, const Stage& stage)
 }
 
 template <Reach reach, int least = 2, int most = largest_butterfly, class Real>
-GRIDLOOM_DEVICE void run_stage(const Work<Real>& work, const Stage& stage) {
+GRIDLOOM_DEVICE void run_stage(const Work<Real>& work, const Stage& stage,
+                               bool is_misaligned = false) {
   constexpr int middle = (least + most) / 2;
   if constexpr (least == most) {
-    run_butterflies<reach, least>(work, stage);
+    run_butterflies<reach, least>(work, stage, is_misaligned);
   } else if (stage.radix <= middle) {
-    run_stage<reach, least, middle>(work, stage);
+    run_stage<reach, least, middle>(work, stage, is_misaligned);
   } else {
-    run_stage<reach, middle + 1, most>(work, stage);
+    run_stage<reach, middle + 1, most>(work, stage, is_misaligned);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/boxes.hpp"
+#include "kernels/fft/butterfly.hpp"
 #include "schedule/rows.hpp"
 #include "support/integer.hpp"
 
@@ -40,7 +41,27 @@ int StepShape::axes() const { return std::max(cells_.axes() + (has_parts_ ? 1 : 
 LineRequest StepShape::lines(int pass, std::int64_t room) const {
   LineKind kind = passes_[pass].kind;
   if (takes_parts(passes_[pass])) kind.reads_complex = kind.yields_complex = false;
-  return {kind, passes_[pass].middle, room};
+  const int rows = step_.from.options().order[0];
+  const bool is_one_butterfly = kind.length > 1 && kind.length <= largest_butterfly &&
+                                kind.reads_complex && kind.yields_complex && kind.dropped == 0 &&
+                                !step_.arithmetic.has_product();
+  return {kind, passes_[pass].middle, room,
+          is_one_butterfly && rows != passes_[pass].axis && rows == row_axis_after(pass)};
+}
+
+int StepShape::row_axis_after(int pass) const {
+  return (pass + 1 < passes() ? step_.from.options().order : stored_order(problem_, step_))[0];
+}
+
+bool StepShape::has_rows_in_planes() const {
+  return contains(step_.arithmetic.axes, row_axis_after(0)) &&
+         contains(step_.arithmetic.axes, row_axis_after(1));
+}
+
+bool StepShape::suits_strips() const {
+  return passes() == 2 && !step_.arithmetic.has_product() &&
+         schedule::gains_from_strips(problem_, passes_[0].axis, passes_[1].axis) &&
+         passes_[0].axis == row_axis_after(0) && passes_[1].axis == row_axis_after(1);
 }
 
 void StepShape::convolve_in_tiles() {
@@ -82,7 +103,7 @@ void StepShape::cut_batches(std::int64_t bytes) {
     if (batch_[axis] > 1) continue;
     const std::int64_t fit = most_cells / geometry::whole(batch_).volume();
     const std::int64_t row_bytes =
-        fit * step_.element_bytes >= 64 ? cache_line_bytes : sector_bytes;
+        fit * step_.element_bytes >= 64 ? gpu_line_bytes : gpu_sector_bytes;
     batch_[axis] = std::min(row_bytes / step_.element_bytes, largest_[axis]);
   }
   batch_ = grown(batch_, largest_, order, most_cells);
@@ -101,8 +122,32 @@ Extents StepShape::slot_extents() const {
   Extents extents = batch_;
   for (const int axis : step_.arithmetic.axes) extents[axis] = between.extents[axis];
   std::int64_t& row = extents[step_.from.options().order[0]];
-  row += schedule::gpu_row_padding(row, problem_.element_bytes(between.is_complex));
+  const std::int64_t cell_bytes = problem_.element_bytes(between.is_complex);
+  if (strip_cells_ == 0) {
+    row += schedule::gpu_row_padding(row, cell_bytes);
+    return extents;
+  }
+  row = round_up(row, std::max(strip_cells_, gpu_sector_bytes / cell_bytes));
+  std::int64_t& rows = extents[passes_[1].axis];
+  rows = round_up(rows, gpu_line_bytes / cell_bytes);
   return extents;
+}
+
+// With strips, a stride along the rows holds only from strip to strip, for the pass that writes
+// them, or within one, for the pass that reads.
+geometry::View StepShape::slot_view(int pass) const {
+  const Extents extents = slot_extents();
+  if (strip_cells_ == 0) return geometry::dense_view(extents, step_.from.options().order);
+  geometry::View view =
+      geometry::dense_view(extents, problem_.order_for(step_.arithmetic.axes, passes_[0].axis));
+  view.strides[passes_[0].axis] = pass == 0 ? extents[passes_[1].axis] : 1;
+  view.strides[passes_[1].axis] = strip_cells_;
+  return view;
+}
+
+Strips StepShape::strips() const {
+  if (strip_cells_ == 0) return {};
+  return {strip_cells_, 2 * strip_cells_ * slot_extents()[passes_[1].axis]};
 }
 
 std::int64_t StepShape::slot_numbers() const {
@@ -127,47 +172,51 @@ Product StepShape::product() const {
   return product;
 }
 
-PassRequest StepShape::request(int pass, const LinePlan& lines) const {
-  const int axis = passes_[pass].axis;
-  const Cells& from = passes_[pass].from;
+std::vector<Owned> StepShape::owned(int pass) const {
   const Cells& to = passes_[pass].to;
-  const Order& order = step_.from.options().order;
+  const std::int64_t cell_bytes = problem_.element_bytes(to.is_complex);
   const std::int64_t parts = takes_parts(passes_[pass]) ? 2 : 1;
-  const geometry::View slot = geometry::dense_view(slot_extents(), order);
-  const geometry::View source = pass == 0 ? step_.from.view(cells_) : slot;
-  PassRequest request{
-      &lines,
-      static_cast<int>(std::find(order.begin(), order.end(), axis) - order.begin()) +
-          (has_parts_ ? 1 : 0),
-      listed(to.extents, parts, 1),
-      batch_extents(),
-      source.offset * (from.is_complex ? 2 : 1),
-      strides_of(source, from.is_complex),
-      from.extents[axis],
-      {},
-      passes_[pass].multiplies};
-  if (passes_[pass].multiplies || passes_[pass].middle == LineRequest::convolves) {
-    request.product = product();
-  }
-
-  // `row` is the length of the padded rows that the block ends, if those lie along the lines.
-  const auto add = [&](const Box& box, const geometry::View& view, int target, std::int64_t row) {
-    const std::int64_t cell_bytes = problem_.element_bytes(to.is_complex);
-    const std::int64_t padding =
-        schedule::gpu_row_padding(row, cell_bytes) % (sector_bytes / cell_bytes);
-    request.owned.push_back({listed(box.lo, 0, 0), listed(box.hi, parts, 1),
-                             view.at(geometry::negated(box.lo)).offset * (to.is_complex ? 2 : 1),
-                             strides_of(view, to.is_complex), target, padding});
+  const bool has_rows_along = passes_[pass].axis == row_axis_after(pass);
+  // `row` is the length of the padded rows that the block ends.
+  const auto block = [&](const Box& box, const geometry::View& view, int target, std::int64_t row) {
+    return Owned{listed(box.lo, 0, 0),
+                 listed(box.hi, parts, 1),
+                 view.at(geometry::negated(box.lo)).offset * (to.is_complex ? 2 : 1),
+                 strides_of(view, to.is_complex),
+                 target,
+                 schedule::gpu_row_padding(has_rows_along ? row : 0, cell_bytes) %
+                     (gpu_sector_bytes / cell_bytes)};
   };
   if (pass + 1 < passes()) {
-    add(geometry::whole(to.extents), slot, Target::own, axis == order[0] ? to.extents[axis] : 0);
-    return request;
+    return {block(geometry::whole(to.extents), slot_view(pass), Target::own,
+                  to.extents[passes_[pass].axis])};
   }
+  std::vector<Owned> blocks;
   for (const Store& store : stores_) {
-    add(geometry::shifted(store.cells, geometry::negated(cells_.lo)), store.view, store.target,
-        axis == step_.to.options().order[0] ? store.ended_row : 0);
+    blocks.push_back(block(geometry::shifted(store.cells, geometry::negated(cells_.lo)), store.view,
+                           store.target, store.ended_row));
   }
-  return request;
+  return blocks;
+}
+
+PassRequest StepShape::request(int pass, const LinePlan& lines) const {
+  const OnePass& one = passes_[pass];
+  const Order& order = step_.from.options().order;
+  const geometry::View source = pass == 0 ? step_.from.view(cells_) : slot_view(pass);
+  return {
+      .lines = &lines,
+      .axis = static_cast<int>(std::ranges::find(order, one.axis) - order.begin()) +
+              (has_parts_ ? 1 : 0),
+      .extents = listed(one.to.extents, takes_parts(one) ? 2 : 1, 1),
+      .batch = batch_extents(),
+      .source_offset = source.offset * (one.from.is_complex ? 2 : 1),
+      .source_strides = strides_of(source, one.from.is_complex),
+      .source_length = one.from.extents[one.axis],
+      .reads_ring = pass > 0,
+      .strips = strips(),
+      .owned = owned(pass),
+      .multiplies_source = one.multiplies,
+      .product = one.multiplies || one.middle == LineRequest::convolves ? product() : Product{}};
 }
 
 }  // namespace gridloom::kernels::gpu_fft

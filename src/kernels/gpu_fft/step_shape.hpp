@@ -27,6 +27,13 @@ class StepShape {
   /// Makes one pass of the two around a product.
   void convolve_in_tiles();
 
+  /// Whether the rows of the source and of the owners run along transformed axes.
+  [[nodiscard]] bool has_rows_in_planes() const;
+  /// Whether the first pass reads, and the second writes, along its own lines, and the second's are
+  /// long.
+  [[nodiscard]] bool suits_strips() const;
+  void cut_strips(std::int64_t cells) { strip_cells_ = cells; }
+
   /// Cuts the slice into batches of about `bytes`, which are whole along the transformed axes.
   /// Until then it is one batch.
   void cut_batches(std::int64_t bytes);
@@ -53,7 +60,11 @@ class StepShape {
   [[nodiscard]] PerAxis listed(const Extents& values, std::int64_t for_parts,
                                std::int64_t for_rest) const;
   [[nodiscard]] PerAxis strides_of(const geometry::View& view, bool is_complex) const;
+  [[nodiscard]] int row_axis_after(int pass) const;
   [[nodiscard]] Extents slot_extents() const;
+  [[nodiscard]] geometry::View slot_view(int pass) const;
+  [[nodiscard]] Strips strips() const;
+  [[nodiscard]] std::vector<Owned> owned(int pass) const;
   [[nodiscard]] Product product() const;
 
   const schedule::FftProblem& problem_;
@@ -64,6 +75,7 @@ class StepShape {
   bool has_parts_ = false;  ///< If so, they are the first axis.
   Extents largest_;
   Extents batch_;
+  std::int64_t strip_cells_ = 0;
 };
 
 }  // namespace gridloom::kernels::gpu_fft

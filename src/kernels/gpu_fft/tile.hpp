@@ -37,6 +37,7 @@ struct BlockState {
   std::uint32_t* uncounted;  ///< The ring's counter that a finished tile has yet to raise, or null.
   std::uint32_t field;       ///< Whose targets have been found.
   std::uint32_t drawn;       ///< The number of the next tile.
+  std::uint32_t end_drawn;   ///< Of those that were drawn with it.
   std::uint32_t taken;       ///< Tiles so far.
   /// Of those, how many the first worker has stored. It only ends the scheduler's polling.
   std::uint32_t stored;
@@ -101,13 +102,13 @@ GRIDLOOM_DEVICE void describe(const Launch& work, std::uint32_t number, Tile<Rea
   tile.exists = number < work.tiles;
   tile.must_wait = false;
   if (!tile.exists) return;
-  TileNumber place = decode(work, number);
+  TileNumber place = decode(work, work.first_tile + number);
   const Pass& pass = work.passes[place.pass];
   std::uint32_t batch = work.first_batch + place.batch;
   tile.pass = place.pass;
-  tile.slot = work.slots.split(place.batch);
+  tile.slot = work.has_own_slots ? device::block_index() : work.slots.split(place.batch);
   tile.awaited = (place.batch + place.pass) * work.passes[1 - place.pass].tiles.value;
-  tile.must_wait = work.pass_count == 2 && tile.awaited > 0;
+  tile.must_wait = work.shares_ring() && tile.awaited > 0;
   tile.segment = pass.segments.split(place.index);
   tile.index = place.index;
 

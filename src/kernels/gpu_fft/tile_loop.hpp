@@ -36,7 +36,7 @@ GRIDLOOM_DEVICE void each_cache_line(const Pass& pass, const Tile<Real>& tile, c
   device::each_in_scheduler(runs.count * runs.cache_lines.value, [&](std::uint32_t run) {
     const std::uint32_t line = runs.cache_lines.split(run);
     const Real* const start = tile.source + std::uint64_t{run} * runs.stride;
-    visit(reinterpret_cast<const std::byte*>(start) + line * cache_line_bytes);
+    visit(reinterpret_cast<const std::byte*>(start) + line * gpu_line_bytes);
   });
 }
 
@@ -95,13 +95,13 @@ GRIDLOOM_DEVICE void each_tile(const Launch& launch) {
 
     if (device::is_in_scheduler()) prepare_next(scheduler, Body::work(launch, state.tile));
     if (!state.is_shut) Body::store(launch, state);
-    if (scheduler.has_ring()) {
+    if (launch.shares_ring()) {
       if (device::is_first_thread()) device::add_relaxed(&state.stored, 1);
       if (device::leads_scheduler()) scheduler.watch_ring();
     }
     device::sync_block();
   }
-  if (scheduler.has_ring() && device::leads_scheduler()) scheduler.leave_ring();
+  if (launch.shares_ring() && device::leads_scheduler()) scheduler.leave_ring();
 }
 
 }  // namespace gridloom::kernels::gpu_fft

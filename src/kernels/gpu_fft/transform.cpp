@@ -9,9 +9,6 @@
 namespace gridloom::kernels::gpu_fft {
 namespace {
 
-/// A ring has three such slots, which is about as much as a batch that goes through memory.
-constexpr std::int64_t most_slot_bytes = 17 * mib;
-
 template <class Real>
 bool load(const schedule::FftProblem& problem, std::int64_t shared_bytes) {
   if (problem.convolution || problem.modes != problem.extents()) {
@@ -71,34 +68,62 @@ std::size_t Transforms::add(const schedule::Step& step, const schedule::Slice& s
   std::vector<const LinePlan*> lines(shape.passes());
   for (int p = 0; p < shape.passes(); ++p) lines[p] = &lines_for(shape.lines(p, room));
 
-  const bool is_packed = lines.front()->is_packed || lines.back()->is_packed;
-  const std::int64_t longest = std::max(lines.front()->points, lines.back()->points);
-  // Long lines across leave one block on a multiprocessor, which would slow the other pass too.
-  bool has_ring = lines.size() == 2 && !is_packed && cache_line_bytes * longest <= shared_bytes_;
-  if (has_ring) {
-    shape.cut_batches(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors));
-    has_ring = shape.slot_numbers() * problem_.types.real_bytes <= most_slot_bytes;
-  }
-  prepared.goes_batch_by_batch = is_packed || (lines.size() == 2 && !has_ring);
-  if (prepared.goes_batch_by_batch) shape.cut_batches(std::min(8 * slice_bytes_, 64 * mib));
-
+  TileLimits limits =
+      limits_for(shape, std::max(lines.front()->points, lines.back()->points), room);
+  prepared.batching = cut_into_batches(shape, lines, limits);
   prepared.bytes = shape.bytes() * shape.passes();
-  if (lines.size() == 1 && !is_packed && breaks_in(prepared.bytes, sharing_) > 0) {
-    shape.cut_batches(shape.bytes() / (8 * sharing_.ranks));
-  }
-
-  const TileLimits limits = limits_for(shape, longest, room);
   add_passes(prepared, shape, lines, limits, step.arithmetic.factor);
 
   for (Part& part : prepared.parts) {
     Launch& launch = part.launch;
-    part.grid = plan_grid(launch, {gpu_, limits.real_bytes, targets, part.kernel == Kernel::pack});
-    if (has_ring) part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_);
+    part.grid = plan_grid(launch, {gpu_, sharing_, limits.real_bytes, targets,
+                                   part.kernel == Kernel::pack, prepared.batches});
+    if (launch.pass_count == 2) {
+      part.lag = plan_ring(launch, part.grid.blocks, prepared.batches * most_fields_, sharing_);
+    }
     raise_to(scratch_bytes_[ring], launch.slots.value * launch.slot_numbers * limits.real_bytes);
     raise_to(scratch_bytes_[block_lines],
              std::int64_t{launch.block_lines_each} * part.grid.blocks * sizeof(BlockLines<float>));
   }
   return slices_.size() - 1;
+}
+
+Transforms::Batching Transforms::cut_into_batches(StepShape& shape,
+                                                  const std::vector<const LinePlan*>& lines,
+                                                  TileLimits& limits) const {
+  const LinePlan& first = *lines.front();
+  const LinePlan& second = *lines.back();
+  const bool is_packed = first.is_packed || second.is_packed;
+  if (lines.size() == 1 && !is_packed) return Batching::together;
+  const auto slot_bytes_for = [&](std::int64_t bytes) {
+    shape.cut_batches(bytes);
+    return shape.slot_numbers() * limits.real_bytes;
+  };
+
+  // Small planes are one tile of each pass. Blocks that share them would mostly wait for each
+  // other.
+  if (!is_packed && shape.has_rows_in_planes()) {
+    const std::int64_t bytes = slot_bytes_for(std::min(limits.wanted_bytes, 32 * kib));
+    if (5 * bytes <= 2 * shared_bytes_) {
+      limits.wanted_bytes = 2 * bytes;  // The lines of a tile are rounded down to a power of 2.
+      return Batching::block_by_block;
+    }
+  }
+
+  const bool has_strips = shape.suits_strips() && !second.is_packed;
+  if (has_strips) shape.cut_strips(lines_for_strips(second, limits));
+  // Two passes in one launch have the same blocks, so one whose tile is alone on a multiprocessor
+  // would slow the other. A ring far beyond the cache saves only the tails of the launches, which
+  // is less than unlike tiles lose.
+  const std::int64_t row_bytes = has_strips ? gpu_sector_bytes : gpu_line_bytes / 2;
+  if (!is_packed && 2 * row_bytes * std::max(first.points, second.points) <= shared_bytes_ &&
+      slot_bytes_for(std::min(slice_bytes_, 8 * kib * gpu_.multiprocessors)) <=
+          (first.points == second.points ? 33 : 12) * mib) {
+    return Batching::together;
+  }
+  // The vendor's lengths take a second buffer.
+  shape.cut_batches(std::min(16 * slice_bytes_, 128 * mib) / (is_packed ? 2 : 1));
+  return Batching::one_by_one;
 }
 
 // Small transforms are bound by latency, so they spread over more blocks. But ranks that meet on a
@@ -112,14 +137,16 @@ TileLimits Transforms::limits_for(const StepShape& shape, std::int64_t longest,
   const bool is_small = even_bytes < 32 * kib;
   return {problem_.types.real_bytes,
           is_small ? std::max(even_bytes, 4 * kib)
-                   : std::clamp(cache_line_bytes * longest, 32 * kib, 64 * kib),
+                   : std::clamp(gpu_line_bytes * longest, 32 * kib, 64 * kib),
           is_small, room};
 }
 
 void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
                             const std::vector<const LinePlan*>& lines, const TileLimits& limits,
                             double factor) {
-  Launch common{.axes = shape.axes(), .slot_numbers = shape.slot_numbers()};
+  Launch common{.axes = shape.axes(),
+                .has_own_slots = prepared.batching == Batching::block_by_block,
+                .slot_numbers = shape.slot_numbers()};
   prepared.batches = 1;
   for (int a = 0; a < most_axes; ++a) {
     common.batch_extents[a] = shape.batch_extents()[a];
@@ -128,7 +155,7 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
   }
   const TileLimits if_packed{limits.real_bytes, 2 * limits.wanted_bytes, limits.is_small, gib};
   for (int p = 0; p < shape.passes(); ++p) {
-    if (p == 0 || prepared.goes_batch_by_batch) {
+    if (p == 0 || prepared.batching == Batching::one_by_one) {
       prepared.parts.push_back({common, {}});
     } else {
       prepared.parts.back().launch.pass_count = 2;
@@ -137,8 +164,6 @@ void Transforms::add_passes(Prepared& prepared, const StepShape& shape,
     Pass& pass = part.launch.passes[part.launch.pass_count - 1];
     pass =
         plan_pass(shape.request(p, *lines[p]), lines[p]->is_packed ? if_packed : limits, tables_);
-    pass.reads_ring = p > 0;
-    pass.runs.are_discarded = pass.reads_ring && pass.runs.are_whole;
     if (p == 0 && pass.in.multiplies) pass.tables[Table::of_rows].bytes = scratch_bytes_[rows];
     pass.writes_ring = p + 1 < shape.passes();
     pass.factor = lines[p]->factor * (pass.writes_ring ? 1 : factor);
@@ -197,7 +222,7 @@ int Transforms::waiting_blocks(const Part& part) const {
 // would take too long if it had to do all tiles.
 bool Transforms::can_signal(std::size_t slice, int fields) const {
   const Prepared& prepared = slices_[slice];
-  if (prepared.parts.empty() || prepared.goes_batch_by_batch) return false;
+  if (prepared.parts.empty() || prepared.batching == Batching::one_by_one) return false;
   const double part = sharing_.share() / fields;
   return prepared.bytes <= part * 72 * mib && prepared.tiles <= part * 2560;
 }
@@ -234,29 +259,44 @@ void Transforms::run(std::size_t slice, const Call& call, Stream stream) {
     part.launch.passes[part.launch.pass_count - 1].product.multiplier = multiplier_;
   }
   const std::uint32_t all = prepared.batches * call.field_count;
-  const int breaks = breaks_in(prepared.bytes * call.field_count, sharing_);
-  for (std::uint32_t done = 0; done < all;) {
-    const std::uint32_t end =
-        prepared.goes_batch_by_batch ? done + 1 : next_break(done, all, breaks, sharing_);
+  const std::uint32_t at_once = prepared.batching == Batching::one_by_one ? 1 : all;
+  const std::int64_t bytes = prepared.bytes * call.field_count;
+  for (std::uint32_t first = 0; first < all; first += at_once) {
     for (Part& part : prepared.parts) {
-      part.grid.starts_early = starts_early_ && (breaks == 0 || done == 0);
-      launch(part, done, end - done, stream);
-      part.launch.call.signals = {};
+      // Where a step needs breaks, the end of a batch is one.
+      part.grid.starts_early = starts_early_ && (first == 0 || breaks_in(bytes, sharing_) == 0);
+      run_batches(part, first, at_once, bytes / all * at_once / std::ssize(prepared.parts), stream);
     }
+  }
+}
+
+// One pass breaks off between any two tiles. A ring must run empty, so it takes several batches.
+void Transforms::run_batches(Part& part, std::uint32_t first, std::uint32_t count,
+                             std::int64_t bytes, Stream stream) const {
+  Launch& work = part.launch;
+  const bool has_ring = work.pass_count == 2;
+  const std::uint32_t all = has_ring ? count : count * work.passes[0].tiles.value;
+  const int breaks =
+      part.kernel == Kernel::pack ? 0 : std::min<int>(breaks_in(bytes, sharing_), all / 3);
+  for (std::uint32_t done = 0; done < all;) {
+    const std::uint32_t end = next_break(done, all, breaks, sharing_);
+    work.first_batch = has_ring ? first + done : first;
+    work.batches = has_ring ? end - done : count;
+    work.first_tile = has_ring ? 0 : done;
+    work.tiles = (end - done) * (has_ring ? work.tiles_of_both.value : 1);
+    work.lag = has_ring ? std::min(part.lag, work.batches) : work.batches;
+    launch(part, stream);
+    part.grid.starts_early = false;
+    work.call.signals = {};
     done = end;
   }
 }
 
-void Transforms::launch(Part& part, std::uint32_t first_batch, std::uint32_t batches,
-                        Stream stream) const {
-  Launch& work = part.launch;
-  const bool has_ring = work.pass_count == 2;
-  work.first_batch = first_batch;
-  work.batches = batches;
-  work.tiles = batches * (has_ring ? work.tiles_of_both : work.passes[0].tiles).value;
-  work.lag = has_ring ? std::min(part.lag, batches) : batches;
+void Transforms::launch(const Part& part, Stream stream) const {
+  const Launch& work = part.launch;
   device::Grid grid = part.grid;
-  grid.blocks = static_cast<int>(std::min<std::uint32_t>(grid.blocks, work.tiles));
+  grid.blocks =
+      static_cast<int>(std::min<std::uint32_t>(grid.blocks, work.tiles / work.tiles_drawn()));
   if (!work.call.signals.is_empty()) grid.blocks = std::min(grid.blocks, waiting_blocks(part));
 
   const auto enqueue = is_single_ ? Kernels<float>::launch : Kernels<double>::launch;

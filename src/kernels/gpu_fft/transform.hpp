@@ -45,24 +45,35 @@ class Transforms {
     const device::FftLaunch* vendor = nullptr;
     std::uint32_t lag = 0;  ///< If a call has that many batches.
   };
+  /// How the batches of a slice are done.
+  enum class Batching {
+    together,        ///< In one launch, whose blocks share them, and any ring.
+    block_by_block,  ///< In one launch, each by one block.
+    one_by_one,      ///< Each pass of each in a launch of its own.
+  };
   struct Prepared {
     std::vector<Part> parts;
     std::int64_t batches = 0;  ///< Of one field.
     std::int64_t tiles = 0;    ///< Of one field.
     std::int64_t bytes = 0;    ///< Of one field, in all passes.
-    bool goes_batch_by_batch = false;
+    Batching batching = Batching::together;
   };
 
   const LinePlan& lines_for(const LineRequest& request);
   [[nodiscard]] TileLimits limits_for(const StepShape& shape, std::int64_t longest,
                                       std::int64_t room) const;
+  /// It may cut strips too, and ask for larger tiles.
+  Batching cut_into_batches(StepShape& shape, const std::vector<const LinePlan*>& lines,
+                            TileLimits& limits) const;
   void add_passes(Prepared& prepared, const StepShape& shape,
                   const std::vector<const LinePlan*>& lines, const TileLimits& limits,
                   double factor);
   void add_packing(Part& part, bool has_dft);
   void reserve_terms(const schedule::Step& step);
   [[nodiscard]] int waiting_blocks(const Part& part) const;
-  void launch(Part& part, std::uint32_t first_batch, std::uint32_t batches, Stream stream) const;
+  void run_batches(Part& part, std::uint32_t first, std::uint32_t count, std::int64_t bytes,
+                   Stream stream) const;
+  void launch(const Part& part, Stream stream) const;
 
   schedule::FftProblem problem_;
   std::int64_t slice_bytes_;
