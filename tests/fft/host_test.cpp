@@ -27,8 +27,9 @@ TEST_ON(all_ranks, Large, RandomFfts) {
 TEST_ON(2, Large, FftOfLongLines) {
   const Context context = team.context();
   // The stand-in would take minutes over a prime. A GPU's tile holds 12,288 points, but not 40,000.
-  const std::int64_t length = on_device() ? 12'288 : 16'411;
-  for (const Extents& n : {Extents{3, 40'000}, Extents{length, 2}}) {
+  std::vector<Extents> shapes{{3, 40'000}, {12'288, 2}};
+  if (!on_device()) shapes.push_back({16'411, 2});
+  for (const Extents& n : shapes) {
     const Extents at{n[0] - 2, n[1] / 2};
     const auto spectrum = [&](const Extents& k) {
       long double turns = 0;
@@ -148,6 +149,21 @@ TEST_ON(all_ranks, Ffts, ReproducibleBitsAreThoseOfOneRank) {
   compare_with_one_rank<std::complex<double>>(team, {});
   compare_with_one_rank<float>(team, {.bases = {Basis::dct2, Basis::fourier, Basis::fourier},
                                       .scaling = Scaling::orthonormal});
+}
+
+/// Without `reproducible`, AVX-512 would serve one thread here, and AVX2 eight.
+TEST_ON(1, Ffts, ReproducibleBitsAreThoseOfOneThread) {
+  if (on_device()) GTEST_SKIP() << host_only;
+  const Context one = team.context({.threads = 1});
+  const Context eight = team.context({.threads = 8});
+  for (const std::int64_t length : {1024, 1920, 2000}) {
+    const Extents n{length, 5, 3};
+    const RoundTrip<std::complex<float>> expected(one, Slabs(one, n).across(2), {});
+    const RoundTrip<std::complex<float>> got(eight, Slabs(eight, n).across(2), {});
+    EXPECT_EQ(
+        cells_that_differ(got.modes, got.fft.spectrum(), expected.modes, expected.fft.spectrum()),
+        0);
+  }
 }
 
 /// Ghosts and padding hold NaNs that signal, and no extent fills a vector.

@@ -299,6 +299,22 @@ class NoTransform final : public Transform {
   void run(std::size_t, const std::byte*, std::span<std::byte* const>) const override {}
 };
 
+/// Each thread holds a vector of lines. Where the widest would take well over the plan's spare
+/// memory, narrower ones are about as fast, and the plan stays small beside the field.
+template <class Real>
+const Vectors<Real>& choose_vectors(const schedule::FftProblem& problem, int threads) {
+  const Vectors<Real>& widest = dispatch_vectors<Real>();
+  const auto is_too_large = [&](int axis) {
+    const std::int64_t bytes =
+        problem.all_modes(axis) * problem.element_bytes(problem.types.is_spectrum_complex);
+    return problem.extents()[axis] <= longest_unsplit &&
+           bytes * widest.lanes * threads > problem.spare_bytes() * 3 / 2;
+  };
+  // The bits depend on the instruction set.
+  const bool is_narrow = !problem.reproducible && std::ranges::any_of(problem.axes, is_too_large);
+  return is_narrow ? dispatch_narrow_vectors<Real>() : widest;
+}
+
 template <class Real>
 class HostTransforms final : public Transforms {
  public:
@@ -360,7 +376,7 @@ class HostTransforms final : public Transforms {
   schedule::FftProblem problem_;
   std::int64_t slice_bytes_;
   ThreadPool& pool_;
-  const Vectors<Real>& vectors_ = dispatch_vectors<Real>();
+  const Vectors<Real>& vectors_ = choose_vectors<Real>(problem_, pool_.size());
   Dfts<Real> dfts_{vectors_};
   std::map<LineKind, Line<Real>> lines_;
   std::optional<typename HostTransform<Real>::Middle> middle_;  ///< Its slices share it.

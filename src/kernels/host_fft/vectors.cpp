@@ -266,5 +266,17 @@ const Vectors<double>& dispatch_vectors() {
   return *HWY_DYNAMIC_DISPATCH(double_vectors)();
 }
 
+template <class Real>
+const Vectors<Real>& dispatch_narrow_vectors() {
+  const Vectors<Real>& best = dispatch_vectors<Real>();
+#if HWY_TARGETS & HWY_AVX2
+  if (best.lanes > N_AVX2::table<Real>.lanes) return N_AVX2::table<Real>;
+#endif
+  return best;
+}
+
+template const Vectors<float>& dispatch_narrow_vectors();
+template const Vectors<double>& dispatch_narrow_vectors();
+
 }  // namespace gridloom::kernels::host_fft
 #endif

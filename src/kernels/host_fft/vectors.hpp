@@ -75,4 +75,8 @@ struct Vectors {
 template <class Real>
 const Vectors<Real>& dispatch_vectors();
 
+/// The same, but AVX2 in place of AVX-512.
+template <class Real>
+const Vectors<Real>& dispatch_narrow_vectors();
+
 }  // namespace gridloom::kernels::host_fft
